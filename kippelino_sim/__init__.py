@@ -1,0 +1,3 @@
+"""A 3D physics simulator of the stacking game Kippelino."""
+
+__version__ = "1.0.0"

@@ -1,0 +1,1 @@
+"""The turn loop, matches and builders."""

@@ -1,0 +1,1 @@
+"""Plain immutable data: decks, pieces, moves and records."""

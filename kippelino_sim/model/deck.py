@@ -1,0 +1,79 @@
+"""A deck: the measurements of the pieces and the layout of each board."""
+
+from dataclasses import dataclass, field
+
+Point = tuple[float, float]
+Ring = tuple[Point, ...]
+
+COLOURS = ("red", "green", "blue", "yellow")
+
+
+@dataclass(frozen=True)
+class BoardStock:
+    """What all boards share, unless a board says otherwise. The defaults are classic's estimates."""
+
+    size_mm: Point = (87.0, 56.0)
+    thickness_mm: float = 0.35
+    mass_g: float = 1.7
+    corner_radius_mm: float = 4.0
+    spot_diameter_mm: float = 15.0
+
+
+@dataclass(frozen=True)
+class DiscStock:
+    diameter_mm: float = 15.0
+    height_mm: float = 4.0
+    mass_g: float = 0.5
+
+    @property
+    def radius_mm(self) -> float:
+        return self.diameter_mm / 2
+
+
+@dataclass(frozen=True)
+class Plate:
+    """The bottom plate. It is as thick as the board stock, with the same corners, and never moves."""
+
+    size_mm: Point = (87.0, 56.0)
+    marks_mm: tuple[Point, Point] = ((-17.5, 0.0), (17.5, 0.0))
+
+
+@dataclass(frozen=True)
+class Board:
+    """One board. Its frame has its origin at the centre of its bounding box."""
+
+    id: str
+    raven: tuple[str, str]
+    spots_mm: tuple[Point, ...]  # in the order of COLOURS
+    outline_mm: Ring | None = None  # None: the stock's rounded rectangle
+    holes_mm: tuple[Ring, ...] = ()
+    mass_g: float | None = None
+    thickness_mm: float | None = None
+
+    def spot_mm(self, colour: str) -> Point:
+        return self.spots_mm[COLOURS.index(colour)]
+
+
+@dataclass(frozen=True)
+class Deck:
+    name: str
+    boards: tuple[Board, ...]
+    friction: float = 0.35
+    board: BoardStock = field(default_factory=BoardStock)
+    disc: DiscStock = field(default_factory=DiscStock)
+    plate: Plate = field(default_factory=Plate)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(board.id for board in self.boards)
+
+    @property
+    def reach_mm(self) -> float:
+        """How far a disc's centre may be from a spot's centre and still touch it."""
+        return (self.board.spot_diameter_mm + self.disc.diameter_mm) / 2
+
+    def board_by_id(self, board_id: str) -> Board:
+        for board in self.boards:
+            if board.id == board_id:
+                return board
+        raise KeyError(board_id)

@@ -1,0 +1,45 @@
+"""The errors that users see."""
+
+import unicodedata
+
+_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+_BIDI_CONTROLS = set("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot steer a terminal or a label."""
+    return "".join(
+        ascii(char)[1:-1] if unicodedata.category(char) in _UNPRINTABLE or char in _BIDI_CONTROLS else char
+        for char in text
+    )
+
+
+class KippelinoError(Exception):
+    """Anything that is reported to the user as one line, with exit status 2."""
+
+
+class BadInput(KippelinoError):
+    """A file or an argument that cannot be used."""
+
+    def __init__(self, cause: str, file: str | None = None, place: str | None = None) -> None:
+        super().__init__(cause, file, place)
+        self.cause = cause
+        self.file = file
+        self.place = place
+
+    def __str__(self) -> str:
+        return printable(": ".join(part for part in (self.file, self.place, self.cause) if part))
+
+
+class IllegalMove(KippelinoError):
+    """A move that the rules forbid. `rule` is a stable name, and `reason` a sentence for players."""
+
+    def __init__(self, rule: str, reason: str, move_number: int | None = None) -> None:
+        super().__init__(rule, reason, move_number)
+        self.rule = rule
+        self.reason = reason
+        self.move_number = move_number
+
+    def __str__(self) -> str:
+        place = f"move {self.move_number}: " if self.move_number else ""
+        return printable(f"{place}{self.reason} (rule: {self.rule})")

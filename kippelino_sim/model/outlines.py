@@ -1,0 +1,54 @@
+"""The flat outlines of boards, discs and the plate."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import shapely
+
+from kippelino_sim.model.deck import Board, Deck, Point, Ring
+from kippelino_sim.model.pieces import Array
+
+DISC_SIDES = 128  # within 0.003 mm of a true circle at classic's size
+CORNER_SIDES = 6
+
+
+def circle(radius_mm: float, sides: int = DISC_SIDES) -> Array:
+    angles = np.arange(sides) * (math.tau / sides)
+    return radius_mm * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+@lru_cache(maxsize=64)
+def rounded_rectangle(size_mm: Point, corner_radius_mm: float) -> Ring:
+    """Anticlockwise, centred on the origin."""
+    radius_mm = min(corner_radius_mm, min(size_mm) / 2)
+    points = []
+    for quarter, (sign_x, sign_y) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):
+        for side in range(CORNER_SIDES + 1):
+            angle = (quarter + side / CORNER_SIDES) * math.pi / 2
+            x = sign_x * (size_mm[0] / 2 - radius_mm) + radius_mm * math.cos(angle)
+            y = sign_y * (size_mm[1] / 2 - radius_mm) + radius_mm * math.sin(angle)
+            points.append((round(x, 6), round(y, 6)))
+    return tuple(dict.fromkeys(points))
+
+
+def board_rings(deck: Deck, board: Board | None) -> tuple[Ring, tuple[Ring, ...]]:
+    """A board's outline and holes. None stands for a plain board of the stock."""
+    outline = board.outline_mm if board else None
+    holes = board.holes_mm if board else ()
+    return outline or rounded_rectangle(deck.board.size_mm, deck.board.corner_radius_mm), holes
+
+
+@lru_cache(maxsize=256)
+def _prepared_polygon(outline: Ring, holes: tuple[Ring, ...]) -> shapely.Polygon:
+    polygon = shapely.Polygon(outline, holes)
+    shapely.prepare(polygon)
+    return polygon
+
+
+def board_polygon(deck: Deck, board: Board | None) -> shapely.Polygon:
+    return _prepared_polygon(*board_rings(deck, board))
+
+
+def plate_ring(deck: Deck) -> Ring:
+    return rounded_rectangle(deck.plate.size_mm, deck.board.corner_radius_mm)

@@ -1,0 +1,125 @@
+"""Pieces in space, and the arithmetic of their poses."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.moves import Kind
+
+Array = NDArray[np.float64]
+Vector = tuple[float, float, float]
+Quat = tuple[float, float, float, float]  # x, y, z, w
+
+UPRIGHT: Quat = (0.0, 0.0, 0.0, 1.0)
+LEAN_DEG = 1.0  # a board that tilts more than this is leaning
+
+
+def yaw_quat(angle_deg: float) -> Quat:
+    half_rad = math.radians(angle_deg) / 2
+    return (0.0, 0.0, math.sin(half_rad), math.cos(half_rad))
+
+
+def slope_quat(normal: Sequence[float] | Array) -> Quat:
+    """The shortest turn from straight up to a unit normal that does not point straight down."""
+    x, y, z = (float(part) for part in normal)
+    norm = math.sqrt(2 * (1 + z))
+    return (-y / norm, x / norm, 0.0, (1 + z) / norm)
+
+
+def compose(outer: Quat, inner: Quat) -> Quat:
+    """The turn `inner` followed by `outer`."""
+    ax, ay, az, aw = outer
+    bx, by, bz, bw = inner
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def inverse(quat: Quat) -> Quat:
+    return (-quat[0], -quat[1], -quat[2], quat[3])
+
+
+def rotation_matrix(quat: Sequence[float] | Array) -> Array:
+    """3×3 for one unit quaternion; 3×3×n for an array of 4×n."""
+    x, y, z, w = quat
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+            [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+            [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+        ]
+    )
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A board or a disc. `at_mm` is the centre of its bounding box; its own z axis is its front."""
+
+    kind: Kind
+    at_mm: Vector
+    quat: Quat = UPRIGHT
+    board_id: str | None = None
+
+    @cached_property
+    def rotation(self) -> Array:
+        return rotation_matrix(self.quat)
+
+    @property
+    def tilt_deg(self) -> float:
+        x, y, z, w = self.quat
+        return math.degrees(2 * math.atan2(math.hypot(x, y), math.hypot(z, w)))
+
+    @property
+    def heading_deg(self) -> float:
+        """The `angle` at which a piece is laid so that it has this pose once it takes its slope."""
+        return math.degrees(2 * math.atan2(self.quat[2], self.quat[3]))
+
+    def to_table(self, local_mm: Array) -> Array:
+        """Points (n×3 or 3) from this piece's frame into the table's."""
+        return local_mm @ self.rotation.T + self.at_mm
+
+    def to_own(self, table_mm: Array) -> Array:
+        return (table_mm - self.at_mm) @ self.rotation
+
+    def own_point(self, other: "Piece") -> Point:
+        """Where another piece's centre is on this one."""
+        x, y, _ = self.to_own(np.array(other.at_mm)).tolist()
+        return (x, y)
+
+    def raised(self, by_mm: float) -> "Piece":
+        x, y, z = self.at_mm
+        return Piece(self.kind, (x, y, z + by_mm), self.quat, self.board_id)
+
+    def posed(self, pose: Sequence[float] | Array) -> "Piece":
+        """The same piece at x, y, z and a quaternion."""
+        x, y, z, qx, qy, qz, qw = map(float, pose)
+        return replace(self, at_mm=(x, y, z), quat=(qx, qy, qz, qw))
+
+
+Pieces = tuple[Piece, ...]
+
+
+def pose_array(pieces: Sequence[Piece]) -> Array:
+    """n×7: each piece's centre and quaternion."""
+    return np.array([(*piece.at_mm, *piece.quat) for piece in pieces], dtype=float).reshape(-1, 7)
+
+
+def with_poses(pieces: Sequence[Piece], poses: Array) -> Pieces:
+    return tuple(piece.posed(pose) for piece, pose in zip(pieces, poses.tolist(), strict=True))
+
+
+def board_indices(pieces: Sequence[Piece]) -> list[int]:
+    """The index of each level's board, from level 1 up."""
+    return [index for index, piece in enumerate(pieces) if piece.kind == "board"]
+
+
+def max_tilt_deg(pieces: Sequence[Piece]) -> float:
+    return max((piece.tilt_deg for piece in pieces if piece.kind == "board"), default=0.0)

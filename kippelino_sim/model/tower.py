@@ -1,0 +1,73 @@
+"""What a tower file holds."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.moves import FreePiece, HouseRules, Move
+from kippelino_sim.model.recording import Step
+
+Mode = Literal["team", "versus"]
+HandSetting = Literal["practice", "normal", "shaky"]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A person, or the builder that `builder` names. `helper` turns on the aids for a child."""
+
+    name: str
+    builder: str | None = None
+    hand: HandSetting = "normal"
+    helper: bool = False
+
+
+@dataclass(frozen=True)
+class MatchSetup:
+    seats: tuple[Seat, ...]
+    mode: Mode = "team"
+    first_seat: int = 0
+    minus_point_limit: int = 3
+    seed: int = 0  # decides every deal and every hand error
+
+
+@dataclass(frozen=True)
+class Build:
+    """One tower: a deal and its moves, or else a free build.
+
+    `steps` is the recording, one a move (one in all for a free build), and None in a hand-written file.
+    """
+
+    order: tuple[str, ...]
+    moves: tuple[Move, ...] = ()
+    free_pieces: tuple[FreePiece, ...] | None = None
+    steps: tuple[Step, ...] | None = None
+
+
+@dataclass(frozen=True)
+class MatchRecord:
+    setup: MatchSetup
+    minus_points: tuple[int, ...]  # by seat, the last tower counted in
+    earlier: tuple[Build, ...] = ()
+    used_undo: bool = False
+    used_hints: bool = False
+
+
+@dataclass(frozen=True)
+class EngineStamp:
+    """What simulated a save. Results repeat bit for bit only under an equal stamp."""
+
+    name: str
+    build: str
+    settings: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Tower:
+    """A tower file. `build` is its last tower; a save also has `engine`, and may have `match`."""
+
+    deck: Deck
+    build: Build
+    rules: HouseRules = field(default_factory=HouseRules)
+    match: MatchRecord | None = None
+    engine: EngineStamp | None = None
+    title: str | None = None

@@ -1,0 +1,1 @@
+"""Statics, the hand and PyBullet. Measures, and knows no rules."""

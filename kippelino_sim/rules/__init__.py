@@ -1,0 +1,1 @@
+"""Legality, turns and scoring. Judges, and knows no physics."""
