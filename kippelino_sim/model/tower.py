@@ -35,12 +35,14 @@ class Build:
     """One tower: a deal and its moves, or else a free build.
 
     `steps` is the recording, one a move (one in all for a free build), and None in a hand-written file.
+    In a save that was edited by hand it is None too, and `stale_steps` is the recording from before the edit.
     """
 
     order: tuple[str, ...]
     moves: tuple[Move, ...] = ()
     free_pieces: tuple[FreePiece, ...] | None = None
     steps: tuple[Step, ...] | None = None
+    stale_steps: tuple[Step, ...] | None = None
 
 
 @dataclass(frozen=True)

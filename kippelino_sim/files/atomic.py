@@ -1,0 +1,75 @@
+"""Writing a file so that it is either the old one or the new one, whatever happens meanwhile."""
+
+import contextlib
+import errno
+import os
+import stat
+from pathlib import Path
+
+from kippelino_sim.model.errors import KippelinoError, printable
+
+UNFINISHED_PATTERN = ".kippelino-*.tmp"
+
+
+class CannotWrite(KippelinoError):
+    """The disk refused. Whatever was there before is untouched."""
+
+    def __init__(self, file: str, cause: str) -> None:
+        super().__init__(file, cause)
+        self.file = file
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return printable(f"{self.file}: cannot be written: {self.cause}")
+
+
+def describe_os_error(error: Exception) -> str:
+    text = getattr(error, "strerror", None) or str(error)
+    return text[:1].lower() + text[1:]
+
+
+def write_atomically(path: str | Path, data: bytes) -> None:
+    """Replace or create `path`, and any missing folders. A link is followed, and permissions are kept."""
+    try:
+        target = Path(path)
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # a device or a pipe, which must not be replaced by a file
+        else:
+            _replace(Path(os.path.realpath(target)), data)
+    except BrokenPipeError:
+        raise
+    except (OSError, ValueError) as error:
+        raise CannotWrite(str(path), describe_os_error(error)) from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    existed = target.exists()
+    if existed and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    with contextlib.suppress(FileExistsError):  # a file in the way is named better by the open below
+        target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = target.with_name(UNFINISHED_PATTERN.replace("*", os.urandom(8).hex()))
+    try:
+        with unfinished.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if existed:
+            with contextlib.suppress(OSError):  # not every file system has permissions
+                unfinished.chmod(stat.S_IMODE(target.stat().st_mode))
+        unfinished.replace(target)
+    except BaseException:
+        with contextlib.suppress(OSError):
+            unfinished.unlink()
+        raise
+    _flush_folder(target.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Make the rename outlast a power cut, on the systems that can."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

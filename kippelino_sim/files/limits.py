@@ -1,0 +1,39 @@
+"""How much a file may hold. Everything is far above real use, and keeps a refusal quick and small."""
+
+MEGABYTE = 2**20
+
+JSON_BYTES = 32 * MEGABYTE
+JSON_VALUES = 1_000_000
+TOML_BYTES = 2 * MEGABYTE
+TOML_VALUES = 150_000  # the TOML parser is some thirty times slower
+NESTING = 32
+SHEET_BYTES = 2 * MEGABYTE  # a CSV, or a workbook both packed and unpacked
+SHEET_ROWS = 5_000
+SHEET_COLUMNS = 200
+MESH_BYTES = 8 * MEGABYTE
+MESH_TRIANGLES = 20_000
+
+FEWEST_BOARDS = 2
+BOARDS = 60
+BOARD_POINTS = 2_000  # of an outline and its holes
+DECK_POINTS = 30_000
+TEXT_LENGTH = 200
+
+PIECES = 1_000  # of a free build
+MOVES = 2_000  # of one tower
+TOWERS = 1_000  # of a match
+MATCH_MOVES = 20_000
+SEATS = 4
+MOTION_POSES = 2_000_000  # frames times pieces, over a whole file: 112 MB once unpacked
+
+# Each range is the least and the most.
+WIDTH_MM = (1.0, 2_000.0)  # of a board or the plate
+DIAMETER_MM = (0.1, 500.0)
+THICKNESS_MM = (0.01, 200.0)  # of a board or a disc
+CORNER_RADIUS_MM = (0.0, 1_000.0)
+MASS_G = (0.001, 10_000.0)
+FRICTION = (0.0, 10.0)
+SPOT_MM = (-2_000.0, 2_000.0)  # a point in a deck
+POSITION_MM = (-10_000.0, 10_000.0)  # a point in a tower
+ANGLE_DEG = (-36_000.0, 36_000.0)
+MESH_LENGTH_MM = (15.0, 800.0)  # outside this, a mesh is taken to be in another unit

@@ -1,0 +1,181 @@
+"""Loading and saving towers: files written by hand, and saves with their match and recording."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic_core import core_schema
+
+from kippelino_sim.files import limits
+from kippelino_sim.files.atomic import CannotWrite, write_atomically
+from kippelino_sim.files.build_format import BUILD_FIELDS, BuildFormat
+from kippelino_sim.files.deck_format import check_marks
+from kippelino_sim.files.decks import deck_from_data, deck_to_data, load_named_deck
+from kippelino_sim.files.documents import check_value_count, json_text, read_document
+from kippelino_sim.files.schema import (
+    ANYTHING,
+    TEXT,
+    TRUTH,
+    after,
+    check_heading,
+    reader,
+    several,
+    table,
+    whole_number,
+    word,
+)
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.moves import HouseRules
+from kippelino_sim.model.tower import EngineStamp, HandSetting, MatchRecord, MatchSetup, Mode, Seat, Tower
+
+FORMAT = "kippelino-tower"
+VERSION = 1
+
+_MOST_POINTS = 10**9
+_SEAT = table(
+    {"name": TEXT, "builder": TEXT, "hand": word("hand", get_args(HandSetting)), "helper": TRUTH},
+    required=["name"],
+)
+_SETUP_FIELDS = {
+    "seats": several(after(lambda seat: Seat(**seat), _SEAT), "seats", limits.SEATS, least=1),
+    "mode": word("mode", get_args(Mode)),
+    "first_seat": whole_number(0, limits.SEATS - 1),
+    "minus_point_limit": whole_number(1, _MOST_POINTS),
+    "seed": core_schema.int_schema(),
+}
+_MATCH = table(
+    {
+        **_SETUP_FIELDS,
+        "minus_points": several(whole_number(0, _MOST_POINTS), "scores", limits.SEATS),
+        "used_undo": TRUTH,
+        "used_hints": TRUTH,
+        "earlier": several(table(BUILD_FIELDS), "towers", limits.TOWERS),
+    },
+    required=["seats"],
+)
+_SETTINGS = core_schema.dict_schema(TEXT, core_schema.float_schema(allow_inf_nan=False), max_length=1_000)
+_ENGINE = table({"name": TEXT, "build": TEXT, "settings": _SETTINGS}, required=["name", "build"])
+_RULES = table({"adjustments": whole_number(0, _MOST_POINTS), "holding": TRUTH})
+_read_tower = reader(
+    table(
+        {
+            "format": ANYTHING,
+            "version": ANYTHING,
+            "title": TEXT,
+            "deck": ANYTHING,
+            "rules": after(lambda rules: HouseRules(**rules), _RULES),
+            **BUILD_FIELDS,
+            "engine": after(
+                lambda stamp: EngineStamp(
+                    stamp["name"], stamp["build"], tuple(stamp.get("settings", {}).items())
+                ),
+                _ENGINE,
+            ),
+            "match": _MATCH,
+        }
+    )
+)
+_read_deck_name = reader(TEXT)
+
+
+def load_tower(path: str | Path) -> Tower:
+    """Read a tower file, in JSON or TOML. Its moves are not judged here."""
+    data = read_document(path)
+    if data == {}:
+        raise BadInput("is empty", str(path))
+    return tower_from_data(data, str(path), Path(path).parent)
+
+
+def tower_from_data(data: Any, file: str | None = None, folder: Path | None = None) -> Tower:
+    """Validate a tower file's data. Errors name `file`; a deck or a mesh is looked for from `folder`."""
+    check_heading(data, FORMAT, VERSION, file)
+    values = _read_tower(data, file, "")
+    deck = _deck(values.get("deck", "classic"), file, folder)
+    if "pieces" not in values:
+        check_marks(deck, file, "deck")
+    builds = BuildFormat(deck, values.get("rules", HouseRules()), file)
+    match = _match(values["match"], builds) if "match" in values else None
+    return Tower(
+        deck, builds.from_values(values), builds.rules, match, values.get("engine"), values.get("title")
+    )
+
+
+def _deck(value: Any, file: str | None, folder: Path | None) -> Deck:
+    if isinstance(value, dict):
+        return deck_from_data(value, file, folder, "deck")
+    return load_named_deck(_read_deck_name(value, file, "deck"), folder, file)
+
+
+def _match(values: dict[str, Any], builds: BuildFormat) -> MatchRecord:
+    setup = MatchSetup(**{key: values[key] for key in _SETUP_FIELDS if key in values})
+    builds.seats = seats = len(setup.seats)
+    minus_points = values.get("minus_points", (0,) * seats)
+    earlier = values.get("earlier", ())
+    if setup.first_seat >= seats:
+        raise BadInput(f"must be from 0 to {seats - 1}", builds.file, "match.first_seat")
+    if len(minus_points) != seats:
+        raise BadInput(
+            f"must have one score for each of the {seats} seats", builds.file, "match.minus_points"
+        )
+    if (
+        sum(max(len(each.get("moves", ())), len(each.get("recording", ()))) for each in earlier)
+        > limits.MATCH_MOVES
+    ):
+        raise BadInput(
+            f"has more than the limit of {limits.MATCH_MOVES:,} moves", builds.file, "match.earlier"
+        )
+    return MatchRecord(
+        setup,
+        minus_points,
+        tuple(
+            builds.from_values(each, f"match, earlier tower {number}")
+            for number, each in enumerate(earlier, 1)
+        ),
+        values.get("used_undo", False),
+        values.get("used_hints", False),
+    )
+
+
+def _match_to_data(match: MatchRecord, builds: BuildFormat) -> dict[str, Any]:
+    return asdict(match.setup) | {
+        "seats": [asdict(seat) for seat in match.setup.seats],
+        "minus_points": list(match.minus_points),
+        "used_undo": match.used_undo,
+        "used_hints": match.used_hints,
+        # The latest towers have the first claim on the room for motions.
+        "earlier": [builds.to_data(build) for build in reversed(match.earlier)][::-1],
+    }
+
+
+def tower_to_data(tower: Tower) -> dict[str, Any]:
+    """A tower file that needs no other. What people read and edit comes first, and the recordings last."""
+    builds = BuildFormat(tower.deck, tower.rules)
+    build = builds.to_data(tower.build)
+    engine = tower.engine
+    data = {
+        "format": FORMAT,
+        "version": VERSION,
+        "title": tower.title,
+        "rules": asdict(tower.rules),
+        **{key: build.pop(key, None) for key in ("order", "moves", "pieces")},
+        "deck": deck_to_data(tower.deck),
+        "engine": engine and {"name": engine.name, "build": engine.build, "settings": dict(engine.settings)},
+        "match": tower.match and _match_to_data(tower.match, builds),
+        **build,
+    }
+    return {key: value for key, value in data.items() if value is not None}
+
+
+def tower_to_bytes(tower: Tower) -> bytes:
+    """The content of the tower's file."""
+    return (json_text(tower_to_data(tower)) + "\n").encode(errors="replace")
+
+
+def save_tower(tower: Tower, path: str | Path) -> None:
+    """Write JSON, atomically. A file too large to be read again never replaces one that can be."""
+    data = tower_to_bytes(tower)
+    if len(data) > limits.JSON_BYTES:
+        raise CannotWrite(str(path), f"it would pass the limit of {limits.JSON_BYTES // limits.MEGABYTE} MB")
+    check_value_count(data.decode(), limits.JSON_VALUES, str(path))
+    write_atomically(path, data)
