@@ -1,0 +1,85 @@
+"""Exact contact areas between the flat sides of pieces."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kippelino_sim.model.pieces import Array
+from kippelino_sim.physics.solids import Solid, overlap_corners
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """Where `upper` rests on `lower`. The normals point into `upper`."""
+
+    lower: int
+    upper: int
+    points_mm: Array  # n×3
+    normals: Array  # n×3, or 1×3 when they are all the same
+    is_flat: bool = False
+    is_whole_face: bool = False
+
+    @cached_property
+    def slope(self) -> float:
+        """The tangent of the steepest normal's tilt."""
+        return math.tan(math.acos(min(1.0, max(1e-9, float(self.normals[:, 2].min())))))
+
+    @cached_property
+    def height_mm(self) -> float:
+        return float(self.points_mm[0, 2])
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    contact_mm: float
+    overlap_mm: float
+    flat_deg: float
+
+
+def find_patch(solids: list[Solid], first: int, second: int, tolerance: Tolerance) -> Patch | None:
+    if solids[first].is_steep or solids[second].is_steep:
+        return None
+    # Judged on the larger one's plane, since a disc may lie on the low end of a sloping board.
+    small, large = sorted((first, second), key=lambda index: solids[index].shape.radius_mm)
+    above = solids[large].up @ np.subtract(solids[small].piece.at_mm, solids[large].piece.at_mm) > 0
+    lower, upper = (large, small) if above else (small, large)
+    gaps = _gaps(solids[lower], solids[upper])
+    if gaps is not None and gaps[1].min() < -tolerance.overlap_mm:
+        lower, upper = upper, lower
+        gaps = _gaps(solids[lower], solids[upper])
+    if gaps is None:
+        return None
+    points_mm, gaps_mm, is_whole_face = gaps
+    if not -tolerance.overlap_mm <= gaps_mm.min() <= tolerance.contact_mm:
+        return None
+    if solids[lower].up @ solids[upper].up > math.cos(math.radians(tolerance.flat_deg)):
+        return Patch(lower, upper, points_mm, solids[lower].up[None], True, is_whole_face)
+    points_mm = points_mm[gaps_mm <= tolerance.contact_mm]
+    if is_whole_face:
+        return Patch(lower, upper, points_mm, solids[large].up[None])
+    normals = np.array([_normal_at(point, solids[lower], solids[upper]) for point in points_mm])
+    return Patch(lower, upper, points_mm, normals)
+
+
+def _gaps(lower: Solid, upper: Solid) -> tuple[Array, Array, bool] | None:
+    corners_mm, is_whole_face = overlap_corners(lower, upper)
+    if not len(corners_mm):
+        return None
+    heights_mm = lower.top.heights_mm(corners_mm)
+    gaps_mm = upper.bottom.heights_mm(corners_mm) - heights_mm
+    return np.column_stack([corners_mm, heights_mm]), gaps_mm, is_whole_face
+
+
+def _normal_at(point_mm: Array, lower: Solid, upper: Solid) -> Array:
+    """An edge on a face pushes along the face's normal; two crossed edges push square to both."""
+    lower_edge = lower.top.edge_through(point_mm)
+    if lower_edge is None:
+        return lower.up
+    upper_edge = upper.bottom.edge_through(point_mm)
+    if upper_edge is None:
+        return upper.up
+    normal = np.cross(lower_edge, upper_edge)
+    length = float(np.linalg.norm(normal))
+    return lower.up if length < 0.05 else normal * math.copysign(1 / length, normal[2])

@@ -1,0 +1,173 @@
+"""The hand: it lowers pieces until they touch, on the slope of what they land on."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.moves import FreePiece
+from kippelino_sim.model.pieces import (
+    UPRIGHT,
+    Array,
+    Piece,
+    Pieces,
+    Quat,
+    compose,
+    inverse,
+    rotation_matrix,
+    slope_quat,
+    yaw_quat,
+)
+from kippelino_sim.physics.contacts import Tolerance
+from kippelino_sim.physics.programmes import minimise
+from kippelino_sim.physics.settings import SETTINGS
+from kippelino_sim.physics.shapes import Shapes
+from kippelino_sim.physics.solids import Solid, overlap_corners
+from kippelino_sim.physics.structure import TABLE, Structure, bit_indices
+
+_GRIP = Tolerance(contact_mm=0.3, overlap_mm=0.3, flat_deg=1.0)  # what comes along with a lifted board
+_PIVOTS = 3
+_PARALLEL_COSINE = 0.9999
+
+
+def free_build(shapes: Shapes, free_pieces: tuple[FreePiece, ...]) -> Structure:
+    """Lower each piece, flat, onto what is under it."""
+    ground = Structure.bare(shapes)
+    solids = list(ground.solids)
+    bounds_mm = np.concatenate([ground.bounds_mm, np.empty((len(free_pieces), 2, 3))])
+    for free in free_pieces:
+        piece = Piece(free.kind, (*free.at_mm, 0.0), yaw_quat(free.angle_deg), free.board_id)
+        mover = Solid(shapes.of(piece), piece)
+        lift_mm = _lift_mm(mover, solids, bounds_mm[: len(solids)])
+        solids.append(Solid(mover.shape, piece.raised(lift_mm)))
+        bounds_mm[len(solids) - 1] = solids[-1].bounds_mm
+    return ground.changed(tuple(solid.piece for solid in solids[len(ground.solids) :]))
+
+
+def board_over(structure: Structure, board_id: str, at_mm: Point, angle_deg: float, discs: tuple[int, ...]) -> Piece:
+    """A board in the plane of two discs' tops. Other pieces may still be in its way."""
+    tops = [structure.solids[disc] for disc in discs]
+    up = tops[0].up + tops[1].up
+    up = up / np.linalg.norm(up)
+    rise_mm = structure.shapes.disc.half_size_mm[2] + structure.shapes.board(board_id).half_size_mm[2]
+    plane_mm = max(float(up @ disc.piece.at_mm) for disc in tops) + rise_mm
+    height_mm = float((plane_mm - up[:2] @ at_mm) / up[2])
+    return Piece("board", (*at_mm, height_mm), compose(slope_quat(up), yaw_quat(angle_deg)), board_id)
+
+
+def disc_on(shapes: Shapes, board: Piece, at_mm: Point) -> Piece:
+    rise_mm = shapes.of(board).half_size_mm[2] + shapes.disc.half_size_mm[2]
+    return Piece("disc", tuple(board.to_table(np.array([*at_mm, rise_mm])).tolist()), board.quat)
+
+
+def set_down(structure: Structure, board: Piece, discs: tuple[int, ...], leaving: Pieces = ()) -> Piece:
+    """Lower a board onto two discs. If it meets something else first, it pivots until it lies on both."""
+    solids = [solid for solid in structure.solids if not any(solid.piece is piece for piece in leaving)]
+    shape = structure.shapes.of(board)
+    for pivots_left in range(_PIVOTS, -1, -1):
+        frame = slope_quat(board.rotation[:, 2])
+        mover = Solid(shape, _seen_from(frame, board))
+        around = _solids_from(frame, _within_reach(solids, board, shape.radius_mm))
+        lift_mm = _lift_mm(mover, around)
+        board = replace(board, at_mm=tuple((board.at_mm + lift_mm * board.rotation[:, 2]).tolist()))
+        if lift_mm < SETTINGS.contact_mm or not pivots_left:
+            break
+        under = [_peaks(mover, disc) for disc in _solids_from(frame, [structure.solids[i] for i in discs])]
+        if not all(len(peaks) for peaks in under):
+            break
+        anchor_mm = np.mean([peaks.mean(axis=0) for peaks in under], axis=0)
+        peaks_mm = np.concatenate([_peaks(mover, solid) for solid in around]) - anchor_mm
+        rows = np.column_stack([peaks_mm[:, :2], np.ones(len(peaks_mm))])
+        plane = minimise(np.array([0, 0, 1.0]), rows, peaks_mm[:, 2], np.full(len(rows), np.inf), -np.inf)
+        if plane is None:
+            break
+        turn = rotation_matrix(frame)
+        up = turn @ np.array([-plane[0], -plane[1], 1.0])
+        up /= np.linalg.norm(up)
+        plane_mm = up @ turn @ (anchor_mm + (0, 0, plane[2])) + shape.half_size_mm[2]
+        at_mm = board.at_mm[:2]
+        quat = compose(slope_quat(up), yaw_quat(board.heading_deg))
+        board = replace(board, at_mm=(*at_mm, float((plane_mm - up[:2] @ at_mm) / up[2])), quat=quat)
+    return board
+
+
+def carried_by(structure: Structure, board: int) -> list[int]:
+    """A board, every later board, and all that lies on them."""
+    grip = Structure.bare(structure.shapes, tolerance=_GRIP).changed(structure.pieces)
+    bits = 0
+    for index in range(board, len(grip.pieces)):
+        if grip.pieces[index].kind == "board":
+            bits |= grip.carried[index]
+    return [index for index in bit_indices(bits) if index >= board or grip.pieces[index].kind == "disc"]
+
+
+def shift(structure: Structure, board: int, target: Piece, discs: tuple[int, ...]) -> Pieces:
+    """Lift a board with all that it carries, and set it down as `target`."""
+    pieces = list(structure.pieces)
+    carried = [index for index in carried_by(structure, board) if index not in discs]
+    start = pieces[board]
+    end = set_down(structure, target, discs, leaving=tuple(pieces[index] for index in carried))
+    turn = compose(end.quat, inverse(start.quat))
+    for index in carried:
+        at_mm = end.to_table(start.to_own(np.array(pieces[index].at_mm)))
+        quat = np.array(compose(turn, pieces[index].quat))
+        pieces[index] = pieces[index].posed([*at_mm, *quat / np.linalg.norm(quat)])
+    # A leaning board higher up may reach further down than the one in hand.
+    staying = [solid for index, solid in enumerate(structure.solids) if index not in carried]
+    movers = [Solid(structure.shapes.of(pieces[index]), pieces[index]) for index in carried if index != board]
+    lift_mm = max((_lift_mm(mover, staying) for mover in movers if not mover.is_steep), default=0.0)
+    if lift_mm > SETTINGS.contact_mm:
+        for index in carried:
+            pieces[index] = pieces[index].raised(lift_mm)
+    return tuple(pieces)
+
+
+def _within_reach(solids: list[Solid], board: Piece, radius_mm: float) -> list[Solid]:
+    """Leaves out what is well below a board's lowest possible corner."""
+    lowest_mm = board.at_mm[2] - radius_mm * float(np.hypot(*board.rotation[:2, 2]))
+    floor_mm = lowest_mm - radius_mm / 5
+    return [solid for solid in solids[:TABLE] if solid.bounds_mm[1, 2] >= floor_mm] + solids[TABLE:]
+
+
+def _seen_from(frame: Quat, piece: Piece) -> Piece:
+    at_mm = np.array(piece.at_mm) @ rotation_matrix(frame)
+    return piece.posed([*at_mm, *compose(inverse(frame), piece.quat)])
+
+
+def _solids_from(frame: Quat, solids: list[Solid]) -> list[Solid]:
+    if frame == UPRIGHT:
+        return solids
+    return [Solid(solid.shape, _seen_from(frame, solid.piece)) for solid in solids]
+
+
+def _lift_mm(mover: Solid, solids: list[Solid], bounds_mm: Array | None = None) -> float:
+    """How far a piece must rise, or sink if negative, to just touch the highest thing under it."""
+    if bounds_mm is None:
+        bounds_mm = np.array([solid.bounds_mm for solid in solids])
+    beside = (bounds_mm[:, 0, :2] > mover.bounds_mm[1, :2]) | (bounds_mm[:, 1, :2] < mover.bounds_mm[0, :2])
+    at_most_mm = np.where(beside.any(axis=1), -np.inf, bounds_mm[:, 1, 2] - mover.bounds_mm[0, 2])
+    lift_mm = -np.inf
+    for index in np.argsort(-at_most_mm, kind="stable"):
+        if at_most_mm[index] <= lift_mm + 1e-9:
+            break
+        peaks_mm = _peaks(mover, solids[index])
+        if len(peaks_mm):
+            lift_mm = max(lift_mm, float((peaks_mm[:, 2] - mover.bottom.heights_mm(peaks_mm[:, :2])).max()))
+    return lift_mm
+
+
+def _peaks(mover: Solid, solid: Solid) -> Array:
+    """The points of a solid (n×3) that a piece coming straight down could meet first."""
+    found = [np.empty((0, 3))]
+    if not solid.is_steep:
+        corners_mm, _ = overlap_corners(solid, mover)
+        found.append(np.column_stack([corners_mm, solid.top.heights_mm(corners_mm)]))
+    if solid.is_steep or (solid.shape.is_disc and solid.up[2] < _PARALLEL_COSINE):
+        # The side of a tilted piece shows from above too.
+        ring_mm = shapely.get_coordinates(shapely.segmentize(solid.shape.polygon, solid.shape.radius_mm / 20))
+        heights_mm = np.linspace(-1, 1, 17) * solid.shape.half_size_mm[2]
+        side_mm = np.column_stack([np.tile(ring_mm, (len(heights_mm), 1)), heights_mm.repeat(len(ring_mm))])
+        side_mm = solid.piece.to_table(side_mm)
+        found.append(side_mm[shapely.contains_xy(mover.bottom.polygon, side_mm[:, 0], side_mm[:, 1])])
+    return np.concatenate(found)

@@ -1,0 +1,44 @@
+"""Every tolerance of the physics, with its unit and its trade-off."""
+
+from dataclasses import dataclass
+
+ENGINES = ("auto", "bullet")
+GRAVITY_MM_S2 = 9810.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    # Shorter steps help more than more iterations. PyBullet's own 240 Hz fells every sound tower.
+    step_s: float = 0.0005
+    solver_iterations: int = 20
+    # Steps shrink so that no point travels further in one. Above a card's thickness, cards pass through cards.
+    step_travel_mm: float = 0.25
+    # The world is looked at this often. Longer is faster, and smears a bump over more time.
+    chunk_s: float = 0.005
+    frame_s: float = 0.01
+
+    # A board this near the table or the plate touches it.
+    touch_mm: float = 0.02
+    # Statics counts a gap this small as contact. Less rejects the solver's own noise; more freezes early.
+    contact_mm: float = 0.05
+    # An overlap this deep between two faces means that the pieces lie side by side instead.
+    overlap_mm: float = 0.15
+    # Faces this near to parallel lie flat on each other.
+    flat_deg: float = 0.25
+
+    # A locked joint is unlocked once its real load would have moved it this far.
+    lock_slip_mm: float = 0.05
+    # `auto` asks statics for a proof once nothing has moved this far in this time.
+    quiet_mm: float = 0.04
+    quiet_s: float = 0.02
+    # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
+    still_mm: float = 1.0
+    still_deg: float = 0.5
+    still_s: float = 0.5
+
+    give_up_s: float = 10.0
+    # How long a collapse is played on after the touch, when it is recorded.
+    play_out_s: float = 2.0
+
+
+SETTINGS = Settings()

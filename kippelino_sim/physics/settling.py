@@ -1,0 +1,159 @@
+"""Letting go of a structure, and following it until it rests or collapses."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kippelino_sim.model.pieces import Array, board_indices
+from kippelino_sim.model.recording import Collapse, Motion
+from kippelino_sim.physics.equilibrium import stands
+from kippelino_sim.physics.kinematics import State, lengths
+from kippelino_sim.physics.locks import Locks
+from kippelino_sim.physics.settings import SETTINGS, Settings
+from kippelino_sim.physics.statics import Statics, analyse
+from kippelino_sim.physics.structure import TABLE, Structure
+from kippelino_sim.physics.world import World, opened_world
+
+FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and n×7 poses
+
+
+@dataclass(frozen=True)
+class Release:
+    statics: Statics  # at the end
+    collapse: Collapse | None = None
+    settled: bool = True
+    motion: Motion | None = None
+
+
+def release(
+    statics: Statics,
+    engine: str = "auto",
+    *,
+    record: bool = False,
+    at_least_s: float = 0.0,
+    on_frame: FrameWatcher | None = None,
+    settings: Settings = SETTINGS,
+) -> Release:
+    """Let go of everything at once. A recorded collapse is played out; any other ends at the touch."""
+    if not statics.structure.pieces or (engine == "auto" and stands(statics)):
+        return Release(statics)
+    with opened_world(statics.structure, settings) as world:
+        return _Fall(world, statics, engine == "auto", record, on_frame).follow(at_least_s)
+
+
+class _Fall:
+    def __init__(self, world: World, statics: Statics, freezes: bool, record: bool, on_frame: FrameWatcher | None) -> None:
+        self.world, self.settings, self.masses = world, world.settings, world.masses
+        self.start, self.freezes, self.record, self.on_frame = statics.structure, freezes, record, on_frame
+        self.state = self.masses.at_rest(self.start)
+        self.time_s = 0.0
+        self.frames = [(0.0, self.state.poses)]
+        self.history = deque([(0.0, self.state)])
+        self.collapse: Collapse | None = None
+        self.next_proof_s = self.settings.quiet_s
+        joints = [joint for joint in statics.joints if joint.support.is_flat] if freezes else []
+        self.locks = Locks(self.start, joints, self.masses, self.state, self.settings)
+        world.arrange(self.state, *self.locks.groups())
+
+    def follow(self, at_least_s: float) -> Release:
+        while True:
+            self._advance()
+            if self.collapse:
+                return self._play_out(self.collapse)
+            if self.freezes and (proof := self._proof_of_rest()):
+                return Release(proof, motion=self._motion())
+            if self.time_s >= at_least_s and self._is_still():
+                if not self.locks:
+                    return Release(analyse(self._structure()), motion=self._motion())
+                # Still, yet not proven: perhaps only a lock holds it.
+                self.locks.free_all()
+                self.world.arrange(self.state, *self.locks.groups())
+                self.history = deque([(self.time_s, self.state)])
+            if self.time_s >= max(at_least_s, self.settings.give_up_s):
+                return Release(analyse(self._structure()), settled=False, motion=self._motion())
+
+    def _play_out(self, collapse: Collapse) -> Release:
+        if self.record:
+            # The ground now carries part of the load, which the locks do not allow for.
+            self.locks.free_all()
+            self.world.arrange(self.state, *self.locks.groups())
+            end_s = self.time_s + self.settings.play_out_s
+            while self.time_s < end_s and not (self.time_s > collapse.after_s + 0.2 and self._moved_mm(0.1) < 0.2):
+                self._advance()
+        # Nothing is built on a collapse, so its contacts are not worked out.
+        return Release(Statics(self._structure(), (), (), False, True), collapse, motion=self._motion())
+
+    def _advance(self) -> None:
+        """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
+        settings = self.settings
+        travel_mm = self.masses.top_speed_mm_s(self.state) * settings.chunk_s
+        steps = max(round(settings.chunk_s / settings.step_s), min(100, math.ceil(travel_mm / settings.step_travel_mm)))
+        step_s = settings.chunk_s / steps
+        while True:
+            taken, touch = self.world.advance(steps, step_s, watch_ground=not self.collapse)
+            state = self.world.read()
+            # The blow of a touch comes too late to change it, but is kept out of the locks' sums.
+            if touch or not self.locks or not self.locks.free_overloaded(self.state, state, taken * step_s):
+                break
+            self.world.arrange(self.state, *self.locks.groups())
+        self.state, self.time_s = state, round(self.time_s + taken * step_s, 9)
+        self.history.append((self.time_s, state))
+        while self.history[1][0] <= self.time_s - settings.still_s + 1e-9:
+            self.history.popleft()
+        if touch:
+            level = board_indices(self.start.pieces).index(touch.piece) + 1
+            self.collapse = Collapse(level, "table" if touch.ground == TABLE else "plate", after_s=self.time_s)
+        if touch or self.time_s >= self.frames[-1][0] + settings.frame_s - 1e-9:
+            self._keep_frame()
+
+    def _keep_frame(self) -> None:
+        if not self.record:
+            self.frames.clear()
+        self.frames.append((self.time_s, self.state.poses))
+        if self.on_frame:
+            self.on_frame(self.time_s, self.state.poses)
+
+    def _moved_mm(self, span_s: float) -> float:
+        earlier = self.history[max(0, len(self.history) - 1 - round(span_s / self.settings.chunk_s))][1]
+        return float(self.masses.travel_mm(earlier, self.state).max())
+
+    def _proof_of_rest(self) -> Statics | None:
+        settings = self.settings
+        if self.time_s < self.next_proof_s or self._moved_mm(settings.quiet_s) > settings.quiet_mm:
+            return None
+        # The top of a swing looks as quiet from end to end.
+        if self._moved_mm(settings.quiet_s / 2) > settings.quiet_mm:
+            return None
+        statics = analyse(self._structure())
+        if stands(statics):
+            return statics
+        self.next_proof_s = self.time_s + max(settings.quiet_s, self.time_s / 5)
+        return None
+
+    def _is_still(self) -> bool:
+        settings = self.settings
+        if self.history[0][0] > self.time_s - settings.still_s + 1e-9:
+            return False
+        return all(self._is_near(self.history[index][1]) for index in range(0, len(self.history), 10))
+
+    def _is_near(self, earlier: State) -> bool:
+        if lengths(self.state.poses[:, :3] - earlier.poses[:, :3]).max() >= self.settings.still_mm:
+            return False
+        turns_rad = lengths(self.state.rotations[:, :, 2] - earlier.rotations[:, :, 2])[self.masses.is_board]
+        return bool((turns_rad < math.radians(self.settings.still_deg)).all())
+
+    def _structure(self) -> Structure:
+        poses, moving = self.state.poses.tolist(), self.world.moving
+        pieces = enumerate(self.start.pieces)
+        return self.start.changed(tuple(piece.posed(poses[i]) if moving[i] else piece for i, piece in pieces))
+
+    def _motion(self) -> Motion | None:
+        if not self.record:
+            return None
+        if self.frames[-1][0] < self.time_s:
+            self._keep_frame()
+        times_s, poses = zip(*self.frames, strict=True)
+        return Motion(np.array(times_s), np.array(poses))

@@ -1,0 +1,123 @@
+"""What physics needs to know of each piece, measured from its mesh through trimesh."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+import numpy as np
+import shapely
+
+from kippelino_sim.model import meshes
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.outlines import rounded_rectangle
+from kippelino_sim.model.pieces import Array, Piece
+
+_TABLE_SIZE_MM = 2e6  # no piece can reach its edge
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """A prism in its own frame. The inertia is about the centre of mass, in g·mm²."""
+
+    is_disc: bool
+    polygon: shapely.Polygon
+    half_size_mm: Array
+    mass_g: float
+    mass_centre_mm: Array
+    inertia: Array
+
+    @cached_property
+    def rings_mm(self) -> list[Array]:
+        """The outline, anticlockwise, then any holes; each ends on its first point."""
+        return [shapely.get_coordinates(ring) for ring in shapely.get_rings(self.polygon)]
+
+    @cached_property
+    def radius_mm(self) -> float:
+        return float(np.hypot(*self.rings_mm[0].T).max())
+
+    @cached_property
+    def half_planes(self) -> Array | None:
+        """`half_planes` of the outline, if it is convex."""
+        return half_planes(self.rings_mm[0]) if _is_convex(self.polygon) else None
+
+    @cached_property
+    def primitive(self) -> Literal["cylinder", "box"] | None:
+        """The exact shape that this mesh stands for. PyBullet is faster and steadier on those."""
+        if self.is_disc:
+            return "cylinder"
+        return "box" if self.polygon.area > self.polygon.envelope.area * (1 - 1e-9) else None
+
+    @cached_property
+    def convex_parts(self) -> list[shapely.Polygon]:
+        """Triangles, merged with their neighbours while the result stays convex."""
+        if self.half_planes is not None:
+            return [self.polygon]
+        waiting = list(shapely.constrained_delaunay_triangles(self.polygon).geoms)
+        parts = []
+        while waiting:
+            part = waiting.pop()
+            while (index := _convex_partner(part, waiting)) is not None:
+                part = part.union(waiting.pop(index)).convex_hull
+            parts.append(part)
+        return parts
+
+
+def half_planes(ring_mm: Array) -> Array:
+    """Rows (nx, ny, d) of a closed anticlockwise convex ring: inside is where n·p ≤ d."""
+    along = ring_mm[1:] - ring_mm[:-1]
+    normals = along[:, ::-1] * (1, -1) / np.hypot(*along.T)[:, None]
+    return np.column_stack([normals, (normals * ring_mm[:-1]).sum(axis=1)])
+
+
+def _is_convex(polygon: shapely.Geometry) -> bool:
+    return bool(polygon.area > polygon.convex_hull.area * (1 - 1e-9))
+
+
+def _convex_partner(part: shapely.Polygon, others: list[shapely.Polygon]) -> int | None:
+    for index in np.flatnonzero(shapely.touches(part, others)):
+        if _is_convex(part.union(others[index])):
+            return int(index)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _measure(name: str, prism: meshes.Prism, mass_g: float) -> Shape:
+    mesh = meshes.prism_mesh(name, prism)
+    top_faces = mesh.triangles[(mesh.triangles[:, :, 2] > 0).all(axis=1)]
+    outline = shapely.orient_polygons(shapely.union_all(shapely.polygons(top_faces[:, :, :2])))
+    return Shape(
+        is_disc=name == "disc",
+        polygon=outline,
+        half_size_mm=np.abs(mesh.bounds).max(axis=0),
+        mass_g=mass_g,
+        mass_centre_mm=np.round(mesh.center_mass, 9),
+        inertia=np.round(mesh.moment_inertia * (mass_g / mesh.volume), 9),
+    )
+
+
+class Shapes:
+    """The shapes of one deck."""
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck = deck
+        self.disc = _measure("disc", meshes.disc_prism(deck), deck.disc.mass_g)
+        self.plate = _measure("plate", meshes.plate_prism(deck), 0.0)
+        table = shapely.Polygon(rounded_rectangle((_TABLE_SIZE_MM, _TABLE_SIZE_MM), 0))
+        half_size_mm = np.array([_TABLE_SIZE_MM / 2, _TABLE_SIZE_MM / 2, 1000.0])
+        self.table = Shape(False, table, half_size_mm, 0.0, np.zeros(3), np.zeros((3, 3)))
+        self._boards: dict[str | None, Shape] = {}
+
+    def board(self, board_id: str | None) -> Shape:
+        if board_id not in self._boards:
+            board = None if board_id is None else self.deck.board_by_id(board_id)
+            mass_g = (board and board.mass_g) or self.deck.board.mass_g
+            self._boards[board_id] = _measure("board", meshes.board_prism(self.deck, board), mass_g)
+        return self._boards[board_id]
+
+    def of(self, piece: Piece) -> Shape:
+        return self.disc if piece.kind == "disc" else self.board(piece.board_id)
+
+
+@lru_cache(maxsize=32)
+def shapes_of(deck: Deck) -> Shapes:
+    return Shapes(deck)

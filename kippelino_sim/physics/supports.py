@@ -1,0 +1,70 @@
+"""The area, seen from above, over which a piece can be held up."""
+
+import math
+from functools import cached_property, lru_cache
+
+import numpy as np
+import shapely
+
+from kippelino_sim.model.pieces import Array
+from kippelino_sim.physics.contacts import Patch
+from kippelino_sim.physics.shapes import half_planes
+
+# A contact, and the one under it when the load goes through a disc.
+Column = tuple[Patch, Patch | None]
+
+_SLIVER_MM = 1e-4  # gives a point or a line of contact an outline
+
+
+def _hull(points_mm: Array) -> shapely.Geometry:
+    return shapely.convex_hull(shapely.linestrings(np.concatenate([points_mm[:, :2], points_mm[:1, :2]])))
+
+
+def _bearing_points(column: Column) -> Array:
+    """A disc passes a load straight down only where both its faces are in contact."""
+    above, below = column
+    if below is None or (below.is_whole_face and below.slope < 1e-6):
+        return above.points_mm[:, :2]
+    return shapely.get_coordinates(shapely.intersection(_hull(above.points_mm), _hull(below.points_mm)))
+
+
+class Support:
+    """The convex hull of some contacts."""
+
+    def __init__(self, columns: tuple[Column, ...]) -> None:
+        points_mm = np.concatenate([_bearing_points(column) for column in columns])
+        self.bears = len(points_mm) > 0
+        if not self.bears:
+            points_mm = np.concatenate([above.points_mm[:, :2] for above, _ in columns])
+        hull = _hull(points_mm)
+        if not isinstance(hull, shapely.Polygon):
+            hull = hull.buffer(_SLIVER_MM, quad_segs=2)
+        ring_mm = shapely.get_coordinates(hull)[::-1]  # GEOS goes clockwise
+        self.ring_mm = ring_mm[np.append(True, np.abs(np.diff(ring_mm, axis=0)).sum(axis=1) > 1e-9)]
+        patches = [patch for column in columns for patch in column if patch]
+        self.slope = max(patch.slope for patch in patches)
+        self.is_flat = all(patch.is_flat for patch in patches)
+
+    @cached_property
+    def half_planes(self) -> Array:
+        return half_planes(self.ring_mm)
+
+    def margin(self, point_mm: Array) -> tuple[float, float]:
+        """A point's distance to the edge, negative outside, and the direction of tipping in degrees."""
+        planes = self.half_planes
+        inside_mm = planes[:, 2] - planes[:, :2] @ point_mm
+        nearest = int(inside_mm.argmin())
+        margin_mm, (x, y) = float(inside_mm[nearest]), planes[nearest, :2]
+        if margin_mm < -1e-9:
+            edges, offsets = np.diff(self.ring_mm, axis=0), point_mm - self.ring_mm[:-1]
+            shares = np.clip((offsets * edges).sum(axis=1) / (edges * edges).sum(axis=1), 0, 1)
+            misses = offsets - shares[:, None] * edges
+            x, y = misses[np.hypot(*misses.T).argmin()]
+            margin_mm = -math.hypot(x, y)
+        return margin_mm, math.degrees(math.atan2(y, x)) % 360
+
+
+@lru_cache(maxsize=512)
+def support_of(columns: tuple[Column, ...]) -> Support:
+    """Patches outlive a move while their pieces stay put, so most supports are worked out once."""
+    return Support(columns)

@@ -1,0 +1,295 @@
+"""The PyBullet world. No other module imports pybullet."""
+
+import math
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import shapely
+from trimesh.transformations import quaternion_from_matrix
+
+from kippelino_sim.model.pieces import Array
+from kippelino_sim.physics import kinematics
+from kippelino_sim.physics.colliders import UNIT_MM, compound_urdf, hull_vertices, scratch_file
+from kippelino_sim.physics.contacts import Patch
+from kippelino_sim.physics.kinematics import Masses, State
+from kippelino_sim.physics.settings import GRAVITY_MM_S2, SETTINGS, Settings
+from kippelino_sim.physics.shapes import Shape
+from kippelino_sim.physics.structure import PLATE, TABLE, Structure
+
+_IN_USE = threading.RLock()
+_ROCK_MM = 0.03  # how far a rim is dipped to find its contact points
+_DISTANCE, _FORCE, _POINT_ON_B, _NORMAL_ON_B = 8, 9, 6, 7  # fields of a contact point
+
+
+@cache
+def _bullet() -> Any:
+    """Imported late, and with its banner, which C prints, sent nowhere."""
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        standard_error = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            import pybullet
+        finally:
+            os.dup2(standard_error, 2)
+            os.close(standard_error)
+    return pybullet
+
+
+@cache
+def _client(purpose: str) -> dict[str, int]:
+    """One connection a purpose, as the keyword that selects it."""
+    return {"physicsClientId": _bullet().connect(_bullet().DIRECT)}
+
+
+def _convex_shapes(shape: Shape, client: dict[str, int]) -> list[int]:
+    bullet, (x, y, z) = _bullet(), (shape.half_size_mm / UNIT_MM).tolist()
+    if shape.primitive == "cylinder":
+        return [bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=x, height=2 * z, **client)]
+    if shape.primitive == "box":
+        return [bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=(x, y, z), **client)]
+    hulls = hull_vertices(shape)
+    return [bullet.createCollisionShape(bullet.GEOM_MESH, vertices=hull.tolist(), **client) for hull in hulls]
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """Pieces that move as one. Their poses are kept in the body's frame."""
+
+    id: int
+    pieces: list[int]
+    own_poses: Array
+
+
+@dataclass(frozen=True)
+class Touch:
+    piece: int
+    ground: int  # TABLE or PLATE
+
+
+class World:
+    """The pieces of one structure, in rigid groups. Use it through `opened_world`."""
+
+    def __init__(self, structure: Structure, settings: Settings) -> None:
+        self.bullet, self.client = _bullet(), _client("world")
+        self.structure, self.settings = structure, settings
+        self.masses = Masses(structure)
+        self.bodies: dict[tuple[int, ...], Body] = {}
+        self._frozen: tuple[tuple[int, ...], int | None] = ((), None)
+        self._shape_ids: dict[Shape, int] = {}
+        self._step_s = settings.step_s
+        # A fresh world for every release is what makes results repeat bit for bit.
+        self.bullet.resetSimulation(**self.client)
+        self.bullet.setGravity(0, 0, -GRAVITY_MM_S2 / UNIT_MM, **self.client)
+        self.bullet.setPhysicsEngineParameter(
+            fixedTimeStep=settings.step_s,
+            numSolverIterations=settings.solver_iterations,
+            warmStartingFactor=1.0,
+            solverResidualThreshold=0.0,
+            deterministicOverlappingPairs=1,
+            enableFileCaching=0,
+            **self.client,
+        )
+        table, plate = structure.solids[TABLE:]
+        plane = self.bullet.createCollisionShape(self.bullet.GEOM_PLANE, **self.client)
+        self._ground = {
+            self._create(plane, np.array([0, 0, 0, *table.piece.quat]), 0.0): TABLE,
+            self._create(self._shape_id(plate.shape), np.array([*plate.piece.at_mm, *plate.piece.quat]), 0.0): PLATE,
+        }
+
+    def arrange(self, state: State, frozen: list[int], groups: list[list[int]]) -> None:
+        """Put everything at `state`. Bodies that stay as they were keep their contact points."""
+        wanted = {tuple(group) for group in groups}
+        for key in [key for key in self.bodies if key not in wanted]:
+            self.bullet.removeBody(self.bodies.pop(key).id, **self.client)
+        if tuple(frozen) != self._frozen[0]:
+            if self._frozen[1] is not None:
+                self.bullet.removeBody(self._frozen[1], **self.client)
+            origin = np.array([0, 0, 0, 0, 0, 0, 1.0])
+            body_id = self._load_compound(frozen, state.poses[frozen], origin, fixed=True) if frozen else None
+            self._frozen = (tuple(frozen), body_id)
+        new = [self._add(state, group) for group in groups if tuple(group) not in self.bodies]
+        self._owners = np.zeros(len(state.poses), dtype=int)
+        self._own_poses = state.poses.copy()
+        for number, body in enumerate(self.bodies.values(), start=1):
+            self._owners[body.pieces] = number
+            self._own_poses[body.pieces] = body.own_poses
+        self.moving = self._owners > 0
+        self._find_contact_points(state, new)
+        for body in self.bodies.values():
+            self._put(body, state)
+
+    def advance(self, steps: int, step_s: float, watch_ground: bool) -> tuple[int, Touch | None]:
+        """Step, stopping early if a board touches the ground. Returns the steps taken."""
+        if step_s != self._step_s:
+            self._step_s = step_s
+            self.bullet.setTimeStep(step_s, **self.client)
+        step, client_id = self.bullet.stepSimulation, self.client["physicsClientId"]
+        for taken in range(1, steps + 1):
+            step(client_id)
+            if watch_ground and (touch := self._touch()):
+                return taken, touch
+        return steps, None
+
+    def read(self) -> State:
+        pose_of, speed_of = self.bullet.getBasePositionAndOrientation, self.bullet.getBaseVelocity
+        client_id = self.client["physicsClientId"]
+        rows = [(0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0)]  # the frame of the frozen pieces
+        for body in self.bodies.values():
+            (at, quat), (speed, spin) = pose_of(body.id, client_id), speed_of(body.id, client_id)
+            rows.append(at + quat + speed + spin)
+        owners = np.array(rows)[self._owners]
+        centres_mm, quats, spins_rad_s = owners[:, :3] * UNIT_MM, owners[:, 3:7], owners[:, 10:]
+        at_mm = centres_mm + kinematics.turned(kinematics.matrices(quats), self._own_poses[:, :3])
+        poses = np.hstack([at_mm, kinematics.products(quats, self._own_poses[:, 3:])])
+        state = self.masses.state(poses, owners[:, 7:10] * UNIT_MM, spins_rad_s)
+        state.speeds_mm_s[:] += kinematics.cross(spins_rad_s, state.mass_centres_mm - centres_mm)
+        return state
+
+    def _touch(self) -> Touch | None:
+        suspects = [
+            (point, ground)
+            for body_id, ground in self._ground.items()
+            for point in self.bullet.getContactPoints(body_id, **self.client)
+            if point[2] in self._board_bodies
+            # A force across a gap means that the board would have gone through within this step.
+            and (point[_DISTANCE] * UNIT_MM < self.settings.touch_mm or point[_FORCE] > 0)
+        ]
+        for point, ground in sorted(suspects, key=lambda suspect: suspect[0][_DISTANCE]):
+            piece = self._piece_at(self._board_bodies[point[2]], np.array(point[_POINT_ON_B]) * UNIT_MM)
+            if self.masses.is_board[piece]:
+                return Touch(piece, ground)
+        return None
+
+    def _piece_at(self, body: Body, point_mm: Array) -> int:
+        if len(body.pieces) == 1:
+            return body.pieces[0]
+        state = self.read()
+
+        def distance_mm(piece: int) -> float:
+            x, y, z = (point_mm - state.poses[piece, :3]) @ state.rotations[piece]
+            shape = self.structure.solids[piece].shape
+            return math.hypot(shape.polygon.distance(shapely.Point(x, y)), max(0, abs(z) - shape.half_size_mm[2]))
+
+        return min(body.pieces, key=distance_mm)
+
+    def _add(self, state: State, group: list[int]) -> Body:
+        shape = self.structure.solids[group[0]].shape
+        moments = np.diag(shape.inertia)
+        is_aligned = not shape.mass_centre_mm.any() and np.allclose(shape.inertia, np.diag(moments), atol=1e-6)
+        if len(group) == 1 and is_aligned and len(shape.convex_parts) == 1:
+            mass_g, own_poses = shape.mass_g, np.array([[0, 0, 0, 0, 0, 0, 1.0]])
+            body_id = self._create(self._shape_id(shape), state.poses[group[0]], mass_g)
+        else:
+            mass_g, centre_mm, inertia = self.masses.combined(state, group)
+            moments, axes = np.linalg.eigh(inertia)
+            axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
+            w, x, y, z = quaternion_from_matrix(axes)
+            undo = np.tile([-x, -y, -z, w], (len(group), 1))
+            own_at_mm = (state.poses[group, :3] - centre_mm) @ axes
+            own_poses = np.hstack([own_at_mm, kinematics.products(undo, state.poses[group, 3:])])
+            body_id = self._load_compound(group, own_poses, np.array([*centre_mm, x, y, z, w]), fixed=False)
+        # PyBullet's own inertia is that of a box round the shape and its margin.
+        inertia_diagonal = (moments / UNIT_MM**2).tolist()
+        self.bullet.changeDynamics(body_id, -1, mass=mass_g, localInertiaDiagonal=inertia_diagonal, **self.client)
+        self.bodies[tuple(group)] = Body(body_id, group, own_poses)
+        return self.bodies[tuple(group)]
+
+    def _shape_id(self, shape: Shape) -> int:
+        if shape not in self._shape_ids:
+            (self._shape_ids[shape],) = _convex_shapes(shape, self.client)
+        return self._shape_ids[shape]
+
+    def _create(self, shape_id: int, pose: Array, mass_g: float) -> int:
+        at, quat = (pose[:3] / UNIT_MM).tolist(), pose[3:].tolist()
+        body_id = self.bullet.createMultiBody(mass_g, shape_id, -1, at, quat, useMaximalCoordinates=True, **self.client)
+        return self._give_surface(body_id)
+
+    def _load_compound(self, group: list[int], own_poses: Array, pose: Array, fixed: bool) -> int:
+        shapes = [self.structure.solids[piece].shape for piece in group]
+        path = scratch_file(".urdf", compound_urdf(shapes, own_poses[:, :3], kinematics.matrices(own_poses[:, 3:])))
+        flags = self.bullet.URDF_USE_IMPLICIT_CYLINDER | self.bullet.URDF_IGNORE_VISUAL_SHAPES
+        at, quat = (pose[:3] / UNIT_MM).tolist(), pose[3:].tolist()
+        try:
+            body_id = self.bullet.loadURDF(str(path), at, quat, True, fixed, flags, **self.client)
+        finally:
+            path.unlink()
+        if fixed:
+            self.bullet.changeDynamics(body_id, -1, mass=0, **self.client)
+            self.bullet.setCollisionFilterGroupMask(body_id, -1, 2, ~2, **self.client)
+        return self._give_surface(body_id)
+
+    def _give_surface(self, body_id: int) -> int:
+        # Bullet multiplies the two bodies' friction, and damps unless told not to.
+        friction = math.sqrt(self.structure.shapes.deck.friction)
+        self.bullet.changeDynamics(
+            body_id, -1, lateralFriction=friction, restitution=0, linearDamping=0, angularDamping=0, **self.client
+        )
+        return body_id
+
+    def _body_pose(self, body: Body, state: State) -> tuple[Array, Array]:
+        piece, (own_pose, *_) = body.pieces[0], body.own_poses
+        quat = kinematics.products(state.poses[None, piece, 3:], own_pose[None, 3:] * (-1, -1, -1, 1))
+        return state.poses[piece, :3] - kinematics.matrices(quat)[0] @ own_pose[:3], quat[0]
+
+    def _put(self, body: Body, state: State) -> None:
+        piece, (centre_mm, quat) = body.pieces[0], self._body_pose(body, state)
+        spin_rad_s = state.spins_rad_s[piece]
+        arm_mm = centre_mm - state.mass_centres_mm[piece]
+        speed_mm_s = state.speeds_mm_s[piece] + kinematics.cross(spin_rad_s[None], arm_mm[None])[0]
+        self.bullet.resetBasePositionAndOrientation(body.id, (centre_mm / UNIT_MM).tolist(), quat.tolist(), **self.client)
+        self.bullet.resetBaseVelocity(body.id, (speed_mm_s / UNIT_MM).tolist(), spin_rad_s.tolist(), **self.client)
+
+    def _find_contact_points(self, state: State, new: list[Body]) -> None:
+        """Bullet finds one point of a contact a step, so a new piece would lurch. Show it each rim first."""
+        self._board_bodies = {b.id: b for b in self.bodies.values() if self.masses.is_board[b.pieces].any()}
+        discs = [body for body in new if body.id not in self._board_bodies and len(body.pieces) == 1]
+        if not discs:
+            return
+        for body in self.bodies.values():
+            self._put(body, state)
+        poses = state.poses[[body.pieces[0] for body in discs]]
+        dip = _ROCK_MM / self.structure.shapes.disc.radius_mm / 2
+        for rock in ((dip, 0, 0, 1), (-dip, 0, 0, 1), (0, dip, 0, 1), (0, -dip, 0, 1)):
+            quats = kinematics.products(poses[:, 3:], np.tile(rock, (len(discs), 1)) / math.hypot(dip, 1))
+            for body, at, quat in zip(discs, (poses[:, :3] / UNIT_MM).tolist(), quats.tolist(), strict=True):
+                self.bullet.resetBasePositionAndOrientation(body.id, at, quat, **self.client)
+            self.bullet.performCollisionDetection(**self.client)
+
+
+@contextmanager
+def opened_world(structure: Structure, settings: Settings = SETTINGS) -> Iterator[World]:
+    """There is one connection, so threads take turns."""
+    with _IN_USE:
+        yield World(structure, settings)
+
+
+def closest_points(structure: Structure, pairs: list[tuple[int, int]], within_mm: float) -> list[tuple[Patch, float]]:
+    """Where each pair of pieces comes nearest, and the gap there, negative for an overlap."""
+    found = []
+    with _IN_USE:
+        bullet, client = _bullet(), _client("queries")
+        bullet.resetSimulation(**client)
+        shapes = {structure.solids[piece].shape for pair in pairs for piece in pair}
+        shape_ids = {shape: _convex_shapes(shape, client) for shape in shapes}
+        for lower, upper in pairs:
+            a, b = structure.solids[upper], structure.solids[lower]
+            poses = {
+                "collisionShapePositionA": [part / UNIT_MM for part in a.piece.at_mm],
+                "collisionShapePositionB": [part / UNIT_MM for part in b.piece.at_mm],
+                "collisionShapeOrientationA": a.piece.quat,
+                "collisionShapeOrientationB": b.piece.quat,
+            }
+            for part_a in shape_ids[a.shape]:
+                for part_b in shape_ids[b.shape]:
+                    for point in bullet.getClosestPoints(
+                        -1, -1, within_mm / UNIT_MM, collisionShapeA=part_a, collisionShapeB=part_b, **poses, **client
+                    ):
+                        at_mm, normal = np.array([point[_POINT_ON_B]]) * UNIT_MM, np.array([point[_NORMAL_ON_B]])
+                        found.append((Patch(lower, upper, at_mm, normal), point[_DISTANCE] * UNIT_MM))
+    return found
