@@ -18,8 +18,8 @@ _MARKS = (
 )
 
 
-def too_large(most_bytes: int, file: str) -> BadInput:
-    return BadInput(f"is larger than the limit of {most_bytes // MEGABYTE} MB", file)
+def too_large(most_bytes: int, file: str, how: str = "is larger") -> BadInput:
+    return BadInput(f"{how} than the limit of {most_bytes // MEGABYTE} MB", file)
 
 
 def read_bytes(path: str | Path, most_bytes: int) -> bytes:

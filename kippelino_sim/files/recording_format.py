@@ -1,4 +1,4 @@
-"""The recorded steps of a tower as plain data. A step holds only the pieces that it changed, to the last bit."""
+"""The recorded steps of a tower as plain data. A step holds only the pieces it changed, bit for bit."""
 
 import math
 import struct
