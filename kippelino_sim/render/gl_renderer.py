@@ -1,0 +1,223 @@
+"""Draws a scene with OpenGL 3.3. It needs a current context, and redoes only the passes that changed."""
+
+import ctypes
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pyglet import gl
+
+from kippelino_sim.render import shaders
+from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.gl_objects import (
+    Program,
+    Target,
+    Uploads,
+    Vertices,
+    bind_texture,
+    delete_texture,
+    image_texture,
+    packed,
+    set_sampling,
+)
+from kippelino_sim.render.lighting import lamp_matrix
+from kippelino_sim.render.overlays import overlay_triangles
+from kippelino_sim.render.scene import Item, Model, Scene, Size, Texture
+
+SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render")
+MOTION_PIXELS = 960 * 540  # what software GL draws of a moving frame, before it is stretched
+FINE_SAMPLES = 4
+LAMP_MAP_PX = 1024
+SHADE_MAP_PX = 320
+PLUMB_MAP_PX = 256
+PLUMB_DARKNESS = 0.42
+CONTACT_FADE_PER_RADIUS = 9.0  # a piece darkens the ground under it up to a height of radius / this
+
+
+class _Drawable(NamedTuple):
+    item: Item
+    vertices: Vertices
+    texture: int
+    uniforms: ctypes.Array
+
+
+def _upload_model(model: Model) -> Vertices:
+    return Vertices((3, 3, 2)).load(model.vertices, model.faces)
+
+
+def _upload_texture(texture: Texture) -> int:
+    name = image_texture(texture.image, repeat=True)
+    gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
+    set_sampling(gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST)
+    return name
+
+
+def _draw_shapes(program: Program, drawables: list[_Drawable]) -> None:
+    for drawable in drawables:
+        program.set_packed("item", drawable.uniforms)
+        drawable.vertices.draw()
+
+
+class Renderer:
+    def __init__(self) -> None:
+        name = gl.current_context.get_info().get_renderer().lower()
+        self.software = any(word in name for word in SOFTWARE_RENDERERS)
+        self._silhouette = Program(shaders.SILHOUETTE)
+        self._piece = Program(shaders.PIECE, ("picture", "plumb_map", "lamp_map"))
+        self._ground_shade = Program(shaders.GROUND_SHADE)
+        self._blur = Program(shaders.BLUR, ("picture",))
+        self._ground = Program(shaders.GROUND, ("picture", "shade_map"))
+        self._overlay = Program(shaders.OVERLAY)
+        self._lamp_map = Target((LAMP_MAP_PX, LAMP_MAP_PX), colour=False)
+        self._plumb_map = Target((PLUMB_MAP_PX, PLUMB_MAP_PX))
+        self._sharp_shade, self._shade_map = (Target((SHADE_MAP_PX, SHADE_MAP_PX)) for _ in range(2))
+        self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4))
+        self._models = Uploads(_upload_model, Vertices.delete, limit=80)
+        self._textures = Uploads(_upload_texture, delete_texture, limit=80)
+        self._targets = Uploads(
+            lambda key: Target(key[0], depth=True, samples=key[1]), Target.delete, limit=3
+        )
+        self._drawables: dict[Item, _Drawable] = {}
+        self._shadowed: dict[str, object] = {}
+        self._plumb = (0.0, 0.0, 0.0, 0.0)
+
+    def draw(self, scene: Scene, shot: Shot, size: Size, fine: bool = True) -> Target:
+        """The picture, good until the next call. One that is not `fine` is jagged, and may be smaller."""
+        shrink = 1.0 if fine else min(1.0, math.sqrt(MOTION_PIXELS / (size[0] * size[1])))
+        drawn_size = (max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink)))
+        self._targets.trim()
+        drawables = self._prepare(scene.items)
+        self._draw_shadows(drawables, scene.radius_mm)
+        target = self._targets[drawn_size, FINE_SAMPLES if fine else 0]
+        target.clear(*(part / 255 for part in scene.ground.dusk))
+        self._draw_scene(scene, drawables, shot, size)
+        if fine:
+            resolved = self._targets[size, 0]
+            target.copy_to(resolved.name, size)
+            return resolved
+        return target
+
+    def _prepare(self, items: tuple[Item, ...]) -> list[_Drawable]:
+        """Highest first, so that the depth test spares the shading of most of a tower."""
+        self._models.trim()
+        self._textures.trim()
+        uploaded = {
+            model: (self._models[model], self._textures[model.texture]) for model in {i.model for i in items}
+        }
+        drawables = []
+        for item in sorted(items, key=lambda item: -item.at_mm[2]):
+            if (drawable := self._drawables.get(item)) is None or drawable[1:3] != uploaded[item.model]:
+                colours = [part / 255 for part in (*item.tint, item.opacity * 255, *item.glow)]
+                uniforms = packed([*item.at_mm, item.scale, *item.quat, *colours])
+                drawable = _Drawable(item, *uploaded[item.model], uniforms)
+            drawables.append(drawable)
+        self._drawables = {drawable.item: drawable for drawable in drawables}
+        return drawables
+
+    def _changed(self, shadow: str, drawables: list[_Drawable], radius_mm: float) -> bool:
+        state = ([drawable.item for drawable in drawables], radius_mm)
+        before, self._shadowed[shadow] = self._shadowed.get(shadow), state
+        return before != state
+
+    def _draw_shadows(self, drawables: list[_Drawable], radius_mm: float) -> None:
+        casters = [drawable for drawable in drawables if drawable.item.shadow == "cast"]
+        in_hand = [drawable for drawable in drawables if drawable.item.shadow == "plumb"]
+        gl.glEnable(gl.GL_CULL_FACE)
+        gl.glDisable(gl.GL_BLEND)
+        if casters_moved := self._changed("cast", casters, radius_mm):
+            gl.glEnable(gl.GL_DEPTH_TEST)
+            self._lamp_map.clear()
+            self._silhouette.use()
+            self._silhouette.set_matrix("matrix", lamp_matrix(radius_mm))
+            _draw_shapes(self._silhouette, casters)
+        gl.glDisable(gl.GL_DEPTH_TEST)
+        if hand_moved := self._changed("plumb", in_hand, radius_mm):
+            self._draw_plumb_map(in_hand)
+        if casters_moved or hand_moved:
+            self._draw_ground_shade(casters, in_hand, radius_mm)
+
+    def _draw_plumb_map(self, in_hand: list[_Drawable]) -> None:
+        self._plumb_map.clear()
+        self._plumb = (0.0, 0.0, 0.0, 0.0)
+        if not in_hand:
+            return
+        items = [drawable.item for drawable in in_hand]
+        x, y, _ = items[0].at_mm
+        half_mm = 1.05 * max(
+            math.dist(item.at_mm[:2], (x, y)) + item.model.radius_mm * item.scale for item in items
+        )
+        self._plumb = (x, y, 0.5 / half_mm, PLUMB_DARKNESS)
+        self._silhouette.use()
+        rows = [(1, 0, 0, -x), (0, 1, 0, -y), (0, 0, 0, 0), (0, 0, 0, half_mm)]
+        self._silhouette.set_matrix("matrix", np.array(rows))
+        _draw_shapes(self._silhouette, in_hand)
+
+    def _draw_ground_shade(
+        self, casters: list[_Drawable], in_hand: list[_Drawable], radius_mm: float
+    ) -> None:
+        self._sharp_shade.clear()
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendEquation(gl.GL_MAX)
+        self._ground_shade.use()
+        fade_per_mm = CONTACT_FADE_PER_RADIUS / radius_mm
+        low = [drawable for drawable in casters if drawable.item.at_mm[2] * fade_per_mm < 1]
+        for drawables, from_lamp, fade in [(casters, 1, 0.0), (low, 0, fade_per_mm), (in_hand, 0, 0.0)]:
+            gl.glColorMask(from_lamp, not from_lamp, False, False)
+            self._ground_shade.set("shade", 1 / radius_mm, from_lamp, fade, 0)
+            _draw_shapes(self._ground_shade, drawables)
+        gl.glColorMask(True, True, True, True)
+        gl.glBlendEquation(gl.GL_FUNC_ADD)
+        gl.glDisable(gl.GL_BLEND)
+        self._shade_map.bind()
+        self._blur.use()
+        self._blur.set("stride", *(texels / SHADE_MAP_PX for texels in (1.4, 0.5, -0.5, 1.4)))
+        bind_texture(0, self._sharp_shade.texture)
+        self._quad.draw_quad()
+
+    def _draw_scene(self, scene: Scene, drawables: list[_Drawable], shot: Shot, size: Size) -> None:
+        matrix = shot.matrix(size)
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
+        self._piece.use()
+        self._piece.set_matrix("matrix", matrix)
+        self._piece.set_matrix("lamp_matrix", lamp_matrix(scene.radius_mm))
+        self._piece.set("eye", *shot.eye_mm, 3.4 * scene.radius_mm / LAMP_MAP_PX)
+        self._draw_pieces([drawable for drawable in drawables if drawable.item.opacity >= 1])
+
+        if scene.ground.opacity < 1:
+            gl.glEnable(gl.GL_BLEND)
+        self._ground.use()
+        self._ground.set_matrix("matrix", matrix)
+        self._ground.set("layout_mm", *scene.ground.tile_mm, scene.radius_mm, 0)
+        self._ground.set("dusk", *(part / 255 for part in scene.ground.dusk), scene.ground.opacity)
+        bind_texture(1, self._shade_map.texture)
+        bind_texture(0, self._textures[scene.ground.texture])
+        self._quad.draw_quad()
+
+        # What is see-through hides nothing, so marks under a board in hand still show.
+        gl.glEnable(gl.GL_BLEND)
+        gl.glDepthMask(False)
+        self._draw_pieces([drawable for drawable in reversed(drawables) if drawable.item.opacity < 1])
+        gl.glDisable(gl.GL_CULL_FACE)
+        for on_top in (False, True):
+            if overlays := [overlay for overlay in scene.overlays if overlay.on_top == on_top]:
+                self._overlay.use()
+                self._overlay.set_matrix("matrix", matrix)
+                self._overlay_vertices.load(overlay_triangles(overlays, shot, size)).draw()
+            gl.glDisable(gl.GL_DEPTH_TEST)
+        gl.glDepthMask(True)
+        gl.glDisable(gl.GL_BLEND)
+
+    def _draw_pieces(self, drawables: list[_Drawable]) -> None:
+        self._piece.use()
+        bind_texture(2, self._lamp_map.texture)
+        bind_texture(1, self._plumb_map.texture)
+        texture, shadow = None, None
+        for drawable in drawables:
+            if drawable.texture != texture:
+                bind_texture(0, texture := drawable.texture)
+            if drawable.item.shadow != shadow:
+                shadow = drawable.item.shadow
+                self._piece.set("plumb", *self._plumb[:3], 0.0 if shadow == "plumb" else self._plumb[3])
+            self._piece.set_packed("item", drawable.uniforms)
+            drawable.vertices.draw()

@@ -1,0 +1,52 @@
+"""Still pictures. They need no display, and no GL either."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from kippelino_sim.files.atomic import write_atomically
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.pieces import Piece
+from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.context import offscreen
+from kippelino_sim.render.plain_renderer import draw_plainly
+from kippelino_sim.render.scene import Scene, Size
+from kippelino_sim.render.table import table_for
+
+PICTURE_SIZE = (1280, 720)
+
+
+def scene_picture(scene: Scene, shot: Shot, size: Size = PICTURE_SIZE, quick: bool = False) -> Image.Image:
+    """RGB. Call it from the main thread. `quick` gives up smooth edges where they are dear: with no GL."""
+    if (graphics := offscreen()) is None:
+        return draw_plainly(scene, shot, size, oversampling=1 if quick else 2)
+    window, renderer = graphics
+    window.switch_to()
+    return renderer.draw(scene, shot, size).read()
+
+
+def picture(
+    deck: Deck, pieces: Sequence[Piece], size: Size = PICTURE_SIZE, marked_level: int | None = None
+) -> Image.Image:
+    """A close view of a tower. `marked_level` is painted red, as the board that touched."""
+    table = table_for(deck)
+    return scene_picture(table.scene(pieces, marked_level=marked_level), table.portrait(pieces, size), size)
+
+
+def png_bytes(image: Image.Image) -> bytes:
+    stream = io.BytesIO()
+    image.save(stream, "PNG", compress_level=3)
+    return stream.getvalue()
+
+
+def save_picture(
+    deck: Deck,
+    pieces: Sequence[Piece],
+    path: str | Path,
+    size: Size = PICTURE_SIZE,
+    marked_level: int | None = None,
+) -> None:
+    """Write `picture` as a PNG."""
+    write_atomically(path, png_bytes(picture(deck, pieces, size, marked_level)))

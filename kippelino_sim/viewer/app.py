@@ -1,0 +1,108 @@
+"""Opening the window, or saying in one line why that cannot be done."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kippelino_sim.render.context import (
+    GL_VERSION,
+    NoDisplay,
+    NoGraphics,
+    configure_pyglet,
+    gl_config,
+    has_display,
+)
+from kippelino_sim.render.symbols import spot_image
+from kippelino_sim.viewer.theme import LEAST_SIZE
+from kippelino_sim.viewer.view import View
+
+if TYPE_CHECKING:
+    from kippelino_sim.viewer.window import Window
+
+SMALLEST_WINDOW = (640, 360)
+_WITHOUT_A_WINDOW = "`kippelino demo` and `kippelino replay FILE --out X.gif` need no window"
+_GET_GL = (
+    "install Mesa (on Debian or Ubuntu: apt install libgl1 libgl1-mesa-dri)"
+    if sys.platform == "linux"
+    else "update the graphics driver"
+)
+
+
+def _home() -> View:
+    from kippelino_sim.viewer.menu import MenuView
+
+    return MenuView()
+
+
+def _view_for_file(path: Path) -> View:
+    from kippelino_sim.viewer.opening import view_for_file
+
+    return view_for_file(path)
+
+
+def require_display() -> None:
+    if not has_display():
+        raise NoDisplay(f"there is no display: run this on a desktop, or over `ssh -X`; {_WITHOUT_A_WINDOW}")
+
+
+def _screen() -> Any:
+    require_display()
+    configure_pyglet()
+    try:
+        import pyglet.display
+
+        return pyglet.display.get_display().get_default_screen()
+    except Exception as error:  # the X libraries are missing, or the server does not answer
+        name = os.environ.get("DISPLAY", "")
+        raise NoDisplay(f"the display {name} cannot be opened: check DISPLAY; {_WITHOUT_A_WINDOW}") from error
+
+
+def _native_window() -> Any:
+    screen, needed = _screen(), "OpenGL {}.{}".format(*GL_VERSION)
+    try:
+        import pyglet.window
+
+        config = screen.get_best_config(gl_config())
+    except Exception as error:  # each platform and driver fails in a way of its own
+        raise NoGraphics(f"the window needs {needed}, and there is no OpenGL here: {_GET_GL}") from error
+    too_old = NoGraphics(
+        f"the window needs {needed}, and the one here is older: {_GET_GL}, or a newer version"
+    )
+    # pyglet multiplies the size by the pixel ratio. A Mac's screen is measured without it.
+    ratio = 1 if sys.platform == "darwin" else screen.get_scale()
+    fit = min(1.0, screen.width / ratio / LEAST_SIZE[0], screen.height / ratio / LEAST_SIZE[1])
+    width, height = (round(length * fit) for length in LEAST_SIZE)
+    try:
+        native = pyglet.window.Window(
+            width, height, "Kippelino", resizable=True, visible=False, file_drops=True, config=config
+        )
+    except Exception as error:
+        raise too_old from error
+    if not native.context.get_info().have_version(*GL_VERSION):
+        native.close()
+        raise too_old
+    native.set_minimum_size(*SMALLEST_WINDOW)
+    native.set_icon(pyglet.image.ImageData(64, 64, "RGBA", spot_image("green", 64).tobytes(), -64 * 4))
+    native.set_visible()
+    return native
+
+
+def open_window(first: View) -> "Window":
+    """Raises NoDisplay, or else NoGraphics."""
+    native = _native_window()
+    from kippelino_sim.viewer.window import Window
+
+    return Window(native, first, _home, _view_for_file)
+
+
+def run(first: View) -> None:
+    """Show a view until the window is closed. Raises NoDisplay, or else NoGraphics."""
+    window = open_window(first)
+    import pyglet
+
+    try:
+        pyglet.app.run(None)
+    finally:
+        window.close()
+        window.native.close()

@@ -1,0 +1,227 @@
+"""The one window. It shows a view, and sleeps until something happens."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pyglet
+
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.errors import KippelinoError
+from kippelino_sim.render.scene import Size
+from kippelino_sim.viewer import theme
+from kippelino_sim.viewer.background import Background
+from kippelino_sim.viewer.dialogs import Question, help_panel, toast_panel
+from kippelino_sim.viewer.hud import Hud
+from kippelino_sim.viewer.inputs import Inputs
+from kippelino_sim.viewer.painter import Painter
+from kippelino_sim.viewer.view import View
+from kippelino_sim.viewer.widgets import Panel
+
+FRAME_S = 1 / 60
+LONGEST_STEP_S = 0.25  # after a stall, animations go on from where they were
+REFINE_AFTER_S = 0.2
+CLOSING_WAIT_S = 3.0  # for a save that is being written
+
+
+class Window:
+    """`home` makes the view that `back` ends on, and `view_for_file` the one for a dropped file."""
+
+    def __init__(
+        self, native: Any, first: View, home: Callable[[], View], view_for_file: Callable[[Path], View]
+    ) -> None:
+        self.native = native
+        self.hud, self.painter, self.background = Hud(), Painter(native), Background(self.wake)
+        self._home, self._view_for_file = home, view_for_file
+        self._inputs = Inputs(self)
+        self._views: list[View] = []
+        self._help_shown = False
+        self._question: Question | None = None
+        self._toast: Panel | None = None
+        self._frame_due = self._moving = self._hud_stale = self._closed = False
+        self._last_frame_s = self._last_change_s = 0.0
+        self._listen()
+        self.show(first)
+
+    @property
+    def view(self) -> View:
+        return self._views[-1]
+
+    @property
+    def size_px(self) -> Size:
+        width, height = self.native.get_size()
+        return (max(1, int(width)), max(1, int(height)))
+
+    @property
+    def px_per_unit(self) -> float:
+        width, height = self.size_px
+        return min(width / theme.LEAST_SIZE[0], height / theme.LEAST_SIZE[1])
+
+    @property
+    def size(self) -> Point:
+        """In HUD units, as every position that a view sees is."""
+        (width, height), scale = self.size_px, self.px_per_unit
+        return (width / scale, height / scale)
+
+    @property
+    def held(self) -> set[str]:
+        """The names of the letters and named keys that are down, "shift" and "ctrl" among them."""
+        return self._inputs.held
+
+    @property
+    def at_rest(self) -> bool:
+        """Nothing is moving or being worked out."""
+        return not (self._moving or self.background.busy)
+
+    def holds(self, view: View) -> bool:
+        return view in self._views
+
+    def show(self, view: View) -> None:
+        """Close every view, and show this one."""
+        self._switch([view])
+
+    def push(self, view: View) -> None:
+        """Show a view, from which `back` returns to this one."""
+        self._switch([*self._views, view])
+
+    def back(self) -> None:
+        self._switch(self._views[:-1] or [self._home()])
+
+    def _switch(self, views: list[View]) -> None:
+        if self._views:
+            self.view.on_leave()
+        self._views, self.hud = views, Hud()
+        self._help_shown, self._question = False, None
+        self._inputs.let_go()
+        self.view.window = self
+        self.view.on_enter()
+        self.redraw()
+
+    def open_file(self, path: str | Path) -> None:
+        """Read a file in the background and watch it. What was on screen is one Escape away."""
+        self.view.work(lambda: self._view_for_file(Path(path)), self.push)
+
+    def toast(self, text: str, problem: bool = False) -> None:
+        """Show a message for about as long as it takes to read."""
+        self._toast = toast_panel(text, problem)
+        pyglet.clock.unschedule(self._drop_toast)
+        pyglet.clock.schedule_once(self._drop_toast, min(12.0, 2.5 + len(text) / 18))
+        self.redraw()
+
+    def _drop_toast(self, _elapsed_s: float) -> None:
+        self._toast = None
+        self.redraw()
+
+    def ask(
+        self, title: str, answer: str, then: Callable[[str], object], verb: str = "Save", note: str = ""
+    ) -> None:
+        """Ask for a line of text, with `answer` filled in. Nothing is called if the user cancels."""
+        self._question = Question(title, answer, then, verb, note)
+        self.redraw()
+
+    def _drop_question(self) -> None:
+        self._question = None
+
+    def toggle_help(self) -> None:
+        self._help_shown = not self._help_shown
+
+    def after(self, delay_s: float, action: Callable[[], object]) -> None:
+        """Call `action` later, unless the view that is on screen now has been closed by then."""
+        view = self.view
+
+        def act(_elapsed_s: float) -> None:
+            if self.holds(view):
+                with self._showing_errors():
+                    action()
+                self.redraw()
+
+        pyglet.clock.schedule_once(act, delay_s)
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self.view.on_leave()
+            self.native.set_visible(False)
+            self.background.wait(CLOSING_WAIT_S)
+            pyglet.app.exit()
+
+    def wake(self) -> None:
+        """`redraw`, from any thread."""
+        pyglet.app.platform_event_loop.post_event(self.native, "on_wake")
+
+    def redraw(self) -> None:
+        """Ask for a frame. Input and finished work do so by themselves."""
+        self._hud_stale = True
+        if not self._frame_due:
+            self._frame_due = True
+            wait_s = self._last_frame_s + FRAME_S - time.perf_counter()
+            pyglet.clock.schedule_once(self._frame, max(0.0, wait_s))
+
+    @contextlib.contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except KippelinoError as error:
+            self.toast(str(error), problem=True)
+
+    def _listen(self) -> None:
+        def handler(action: Callable[..., object], needs_hud: bool) -> Callable[..., bool]:
+            def handle(*arguments: Any) -> bool:
+                if not self._closed:
+                    with self._showing_errors():
+                        if needs_hud:  # several events may come between two frames
+                            self.lay_out()
+                        action(*arguments)
+                    self.redraw()
+                return True  # keeps pyglet from closing the window on Escape
+
+            return handle
+
+        actions = {name: getattr(self._inputs, name) for name in dir(Inputs) if name.startswith("on_")}
+        actions |= {
+            "on_close": self.close,
+            "on_expose": self.painter.expose,
+            "on_resize": lambda *_: self.painter.expose(),
+            "on_draw": self.painter.expose,  # sent while the system holds up the event loop
+            "on_file_drop": lambda x, y, paths: paths and self.open_file(paths[0]),
+            "on_wake": lambda: None,
+        }
+        self.native.register_event_type("on_wake")
+        for name, action in actions.items():
+            needs_hud = name.startswith(("on_key_press", "on_text", "on_mouse_press", "on_mouse_release"))
+            self.native.set_handler(name, handler(action, needs_hud))
+
+    def lay_out(self) -> None:
+        """Bring the HUD up to date with the view."""
+        if self._hud_stale:
+            self._hud_stale = False
+            question = self._question.panel(self._drop_question) if self._question else None
+            controls = help_panel(self.view.help(), self.toggle_help) if self._help_shown else None
+            self.hud.lay_out([*self.view.hud(), question, controls, self._toast], self.size)
+
+    def _frame(self, _elapsed_s: float) -> None:
+        if self._closed:
+            return
+        now_s = time.perf_counter()
+        elapsed_s = min(now_s - self._last_frame_s, LONGEST_STEP_S if self._moving else FRAME_S)
+        self._last_frame_s, self._frame_due, self._moving = now_s, False, True
+        with self._showing_errors():
+            self.background.deliver()
+            self._moving = self.view.update(elapsed_s) | self.view.camera.advance(elapsed_s)
+        self._hud_stale = True
+        self.lay_out()
+        refine = now_s - self._last_change_s >= REFINE_AFTER_S
+        self.native.switch_to()
+        scene, stamps = self.view.scene(), self.hud.stamps()
+        if self.painter.paint(scene, self.view.camera.shot, stamps, self.size_px, self.px_per_unit, refine):
+            self._last_change_s = now_s
+        pyglet.clock.unschedule(self._refine)
+        if self._moving:
+            self.redraw()
+        elif self.painter.rough:
+            pyglet.clock.schedule_once(self._refine, REFINE_AFTER_S)
+
+    def _refine(self, _elapsed_s: float) -> None:
+        self.redraw()

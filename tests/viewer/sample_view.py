@@ -1,0 +1,69 @@
+"""A view with one of every widget, which notes what reaches it."""
+
+from kippelino_sim.files.decks import load_deck
+from kippelino_sim.model.pieces import Piece
+from kippelino_sim.render.overlays import at_height, circle_points
+from kippelino_sim.render.scene import Mark, Texture
+from kippelino_sim.render.symbols import spot_image
+from kippelino_sim.render.table import table_for
+from kippelino_sim.viewer import theme
+from kippelino_sim.viewer.controls import Button, Choice, TextField
+from kippelino_sim.viewer.view import View
+from kippelino_sim.viewer.widgets import Panel, Picture, Row, Text
+
+TARGET_MM = (46.0, -44.0, 0.0)
+TARGET_COLOUR = (255, 0, 255)
+HANDS = ("Practice", "Normal", "Shaky")
+
+
+class SampleView(View):
+    def __init__(self):
+        super().__init__()
+        self.table = table_for(load_deck("classic"))
+        self.pieces = [Piece("disc", (x, 0, 2.35)) for x in (-17.5, 17.5)]
+        self.camera.reset(self.table.shot(self.pieces))
+        self.spot = Texture(spot_image("red", 96))
+        self.name, self.hand, self.menu_open = "Ada", 0, False
+        self.keys, self.picks, self.started = [], [], 0
+
+    def scene(self):
+        target = Mark(at_height(circle_points(TARGET_MM[:2], 2), 0), (*TARGET_COLOUR, 255))
+        return self.table.scene(self.pieces, self.table.deck.ids, 22, overlays=[target])
+
+    def setter(self, name):
+        return lambda value: setattr(self, name, value)
+
+    def start(self):
+        self.started += 1
+        self.menu_open = False
+
+    def hud(self):
+        setup = [
+            Text("New game", theme.HEADING, bold=True),
+            Row([Text("Name", width=80), TextField("Name", self.name, self.setter("name"))]),
+            Row([Text("Hand", width=80), Choice("Hand", HANDS, self.hand, self.setter("hand"), width=220)]),
+            Button("Continue", self.start, enabled=False),
+            Button("Start", self.start, primary=True),
+        ]
+        open_menu = Button("Set up", lambda: setattr(self, "menu_open", True), key="n")
+        return [
+            Panel([Row([Picture(self.spot, 40), Text(self.name, theme.HEADING, bold=True)])], "top-left"),
+            Panel([Row(self.camera_buttons())], "top-right", colour=None),
+            Panel([open_menu], "bottom-left", colour=None),
+            Panel(setup, modal=True, on_escape=lambda: setattr(self, "menu_open", False))
+            if self.menu_open
+            else None,
+        ]
+
+    def help(self):
+        return [("N", "Set up a game")]
+
+    def on_key(self, key):
+        self.keys.append(key)
+        return False
+
+    def on_escape(self):
+        self.keys.append("escape")
+
+    def on_click(self, pointer):
+        self.picks.append(self.on_plane(pointer.at, (0, 0, 0)))
