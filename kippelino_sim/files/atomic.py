@@ -1,7 +1,6 @@
 """Writing a file so that it is either the old one or the new one, whatever happens meanwhile."""
 
 import contextlib
-import errno
 import os
 import stat
 from pathlib import Path
@@ -44,8 +43,8 @@ def write_atomically(path: str | Path, data: bytes) -> None:
 
 def _replace(target: Path, data: bytes) -> None:
     existed = target.exists()
-    if existed and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, "the file is read-only")
+    if existed:
+        os.close(os.open(target, os.O_WRONLY))  # a rename would replace even a read-only file
     with contextlib.suppress(FileExistsError):  # a file in the way is named better by the open below
         target.parent.mkdir(parents=True, exist_ok=True)
     unfinished = target.with_name(UNFINISHED_PATTERN.replace("*", os.urandom(8).hex()))

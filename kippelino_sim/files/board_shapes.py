@@ -8,6 +8,7 @@ import shapely
 
 from kippelino_sim.files import limits
 from kippelino_sim.model.deck import Ring
+from kippelino_sim.model.pieces import Array
 
 _CENTRED_MM = 1e-6  # nearer than this is left alone, so that a saved outline reads back bit for bit
 _LEAST_AREA_MM2 = 1.0
@@ -22,10 +23,12 @@ def _without_repeats(ring: Ring) -> Ring:
     return points
 
 
-def _check_polygon(polygon: shapely.Polygon) -> None:
+def _check_polygon(polygon: shapely.Polygon, centre_mm: Array) -> None:
     if not polygon.is_valid:
         where = re.search(r"\[(\S+) (\S+)\]", shapely.is_valid_reason(polygon))
-        near = f" near [{float(where[1]):g}, {float(where[2]):g}]" if where else ""
+        near = (
+            f" near [{float(where[1]) + centre_mm[0]:g}, {float(where[2]) + centre_mm[1]:g}]" if where else ""
+        )
         if shapely.Polygon(polygon.exterior).is_valid:
             raise ValueError(f"the holes must lie inside the outline and cross nothing, but fail to{near}")
         raise ValueError(
@@ -48,12 +51,14 @@ def tidy_shape(outline: Ring, holes: tuple[Ring, ...]) -> tuple[Ring, tuple[Ring
         raise ValueError(
             f"the outline and holes have {points:,} points, and the limit is {limits.BOARD_POINTS:,}"
         )
-    polygon = shapely.Polygon(_without_repeats(outline), [_without_repeats(hole) for hole in holes])
-    centre_mm = np.reshape(polygon.bounds, (2, 2)).mean(axis=0)
-    with np.errstate(all="ignore"):  # GEOS may underflow on a sliver, which is refused anyway
-        _check_polygon(polygon)
+    rings = [outline, *holes]
+    centre_mm = (np.min(outline, axis=0) + np.max(outline, axis=0)) / 2
     if np.abs(centre_mm).max() > _CENTRED_MM:
-        polygon = shapely.transform(polygon, lambda points_mm: np.round(points_mm - centre_mm, 9))
-    polygon = shapely.orient_polygons(polygon)
+        rings = [tuple(map(tuple, np.round(ring - centre_mm, 9).tolist())) for ring in rings]
+    edge, *inner = map(_without_repeats, rings)
+    # What is checked is exactly what a save will hold, or rounding could make that save unreadable.
+    with np.errstate(all="ignore"):  # GEOS may underflow on a sliver
+        polygon = shapely.orient_polygons(shapely.Polygon(edge, inner))
+        _check_polygon(polygon, centre_mm)
     edge, *inner = (tuple(ring.coords)[:-1] for ring in (polygon.exterior, *polygon.interiors))
     return edge, tuple(inner)

@@ -125,7 +125,7 @@ def _boards(
 def _board(index: int, entry: dict[str, Any], folder: Path | None) -> Board:
     classic_boards = _classic_values()["boards"]
     fallback = classic_boards[index] if index < len(classic_boards) else {}
-    raven = entry.get("raven", fallback.get("raven"))
+    raven = (fallback | entry).get("raven", ())
     spots = fallback.get("spots", {}) | entry.get("spots", {})
     missing = [f"spots.{colour}" for colour in COLOURS if colour not in spots] if raven else ["raven"]
     if missing:

@@ -90,11 +90,12 @@ def _find_columns(header: list[Any], file: str, place: str) -> dict[str, int]:
 
 
 def _is_remark(row: list[Any], columns: dict[str, int]) -> bool:
-    """An empty row, a note, or the header again. A lone id is none of these: that row was cut off."""
+    """An empty row, a note, units, or the header again. A lone id is none of these: that row was cut off."""
     cells = [str(row[index]) for index in columns.values() if index < len(row) and row[index] != ""]
     is_note = len(cells) == 1 and (" " in cells[0] or cells[0].startswith("#"))
     is_comment = bool(row) and str(row[0]).startswith("# ") and len(cells) < len(columns)
-    return not cells or is_note or is_comment or _heading_count(row) >= _FEWEST_HEADINGS
+    is_units = all(cell.lower().strip("()[]") == "mm" for cell in cells)
+    return is_units or is_note or is_comment or _heading_count(row) >= _FEWEST_HEADINGS
 
 
 def _with_raven_joined(row: list[Any], index: int) -> list[Any]:
@@ -192,14 +193,14 @@ def left_out_of_csv(deck: Deck) -> list[str]:
 
 def csv_text(deck: Deck) -> str:
     stream = io.StringIO()
-    stream.write(",".join(COLUMNS) + "\n")
+    plain = csv.writer(stream, lineterminator="\n")
+    quoted = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    plain.writerow(COLUMNS)
     for board in deck_to_data(deck)["boards"]:
         name = f"'{board['id']}" if _NEEDS_APOSTROPHE.match(board["id"]) else board["id"]
         # Where semicolons or tabs part the cells, an unquoted one could start a new cell with a formula.
-        quoting = csv.QUOTE_NONNUMERIC if re.search(r"[;\t\r|]", name) else csv.QUOTE_MINIMAL
+        writer = quoted if re.search(r"[;\t|]", name) else plain
         numbers = [value for point in board["spots"].values() for value in point]
-        csv.writer(stream, lineterminator="\n", quoting=quoting).writerow(
-            [name, "+".join(board["raven"]), *numbers]
-        )
+        writer.writerow([name, "+".join(board["raven"]), *numbers])
     text = stream.getvalue()
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles accents

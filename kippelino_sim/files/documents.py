@@ -25,8 +25,9 @@ _SLIPS = (
     r"|(?P<truth>\b(?:True|TRUE|False|FALSE)\b)"
     rf"|(?P<decimal>[:=][ \t]*+[-+{MINUS_SIGNS}]?\d++,\d++(?=[ \t]*+(?:[,}}#\n]|\Z)))"
 )
-_JSON_SLIPS = re.compile(rf"{_STRING}|{_SLIPS}|(?P<blank>//[^\n]*+|,(?=\s*+[\]}}]))")
-_TOML_SLIPS = re.compile(rf"{_STRING}|'[^'\n]*+'|#[^\n]*+|{_SLIPS}")
+# Not compiled until a file needs mending, which few do.
+_JSON_SLIPS = rf"{_STRING}|{_SLIPS}|(?P<blank>//[^\n]*+|,(?=\s*+[\]}}]))"
+_TOML_SLIPS = rf"{_STRING}|'[^'\n]*+'|#[^\n]*+|{_SLIPS}"
 _MENDS: dict[str | None, Callable[[str], str]] = {
     None: str,  # a string or a comment
     "minus": lambda _: "-",
@@ -50,7 +51,7 @@ def read_document(path: str | Path) -> Any:
     is_json = text.lstrip().startswith(("{", "//")) or (says_json and not re.match(r"\s*(#|\w+\s*=)", text))
     if not is_json and len(data) > limits.TOML_BYTES:
         raise too_large(limits.TOML_BYTES, file)
-    check_value_count(text, limits.JSON_VALUES if is_json else limits.TOML_VALUES, file)
+    check_value_count(text, limits.JSON_VALUES if is_json else limits.TOML_VALUES, file, is_json)
     try:
         return _parse_json(text, file) if is_json else _parse_toml(text, file)
     except RecursionError:
@@ -59,20 +60,24 @@ def read_document(path: str | Path) -> Any:
         raise BadInput("holds a number with thousands of digits", file) from None
 
 
-def check_value_count(text: str, most: int, file: str) -> None:
-    """Counted before parsing, since a few bytes can make a value that takes a hundred."""
-    if len(text) > most and sum(map(text.count, ",[{\n" if most == limits.TOML_VALUES else ",[{")) > most:
+def count_values(text: str, is_json: bool = True) -> int:
+    """Never too few. Counted before parsing, as a few bytes can make a value that takes a hundred."""
+    return sum(map(text.count, ",[{" if is_json else ",[{\n"))
+
+
+def check_value_count(text: str, most: int, file: str, is_json: bool = True) -> None:
+    if count_values(text, is_json) > most:
         raise BadInput(f"holds more than the limit of {most:,} values", file)
 
 
-def _parse_forgivingly(text: str, parse: Callable[[str], Any], slips: re.Pattern[str]) -> Any:
+def _parse_forgivingly(text: str, parse: Callable[[str], Any], slips: str) -> Any:
     """Every mend keeps the length, so the line and column of an error stay true."""
     try:
         return parse(text)
     except (json.JSONDecodeError, tomllib.TOMLDecodeError):
         if len(text) > _MOST_MENDED_CHARACTERS:
             raise
-    return parse(slips.sub(lambda match: _MENDS[match.lastgroup](match[0]), text))
+    return parse(re.sub(slips, lambda match: _MENDS[match.lastgroup](match[0]), text))
 
 
 def _parse_json(text: str, file: str) -> Any:

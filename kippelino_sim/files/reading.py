@@ -47,6 +47,13 @@ def _declared_encoding(data: bytes) -> str | None:
     return None
 
 
+def _unfenced(text: str) -> str:
+    """Without the code fence that comes along from a manual or a chat. Lines keep their numbers."""
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") :].rstrip().removesuffix("```")
+    return text
+
+
 def decode_text(data: bytes, file: str) -> str:
     """UTF-8, UTF-16, UTF-32 or Windows-1252, with every kind of line end made a newline."""
     declared = _declared_encoding(data)
@@ -56,7 +63,7 @@ def decode_text(data: bytes, file: str) -> str:
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+            return _unfenced(text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
     if declared:
         raise BadInput(f"is damaged or cut off: it starts as {declared.upper()} text, but is not", file)
     raise BadInput("is not text in UTF-8, UTF-16 or Windows-1252", file)

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic_core import core_schema
@@ -56,7 +56,7 @@ RECORDING = several(_STEP, "steps", limits.MOVES)
 class MotionAllowance:
     """The poses that the motions of one file may still hold."""
 
-    poses: int = limits.MOTION_POSES
+    poses: int = field(default_factory=lambda: limits.MOTION_POSES)
 
     def take(self, frames: int, pieces: int) -> bool:
         self.poses -= frames * max(pieces, 1)

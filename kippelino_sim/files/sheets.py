@@ -16,6 +16,7 @@ from kippelino_sim.model.errors import BadInput
 _SEPARATORS = ",;\t|"
 _MOST_SHEETS = 50
 _ZIP_START = b"PK\x03\x04"
+_ZIP_ENTRY = b"PK\x01\x02"
 _OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
 
 
@@ -31,11 +32,13 @@ class Grid:
 
 def read_grids(path: str | Path) -> list[Grid]:
     file = str(path)
-    data = read_bytes(path, limits.SHEET_BYTES)
+    data = read_bytes(path, limits.WORKBOOK_BYTES)
     if data.startswith(_OLD_EXCEL_START):
         raise BadInput("is an old or password-protected Excel file; save it as plain .xlsx or .csv", file)
     if data.startswith(_ZIP_START):
         return _workbook_grids(data, file)
+    if len(data) > limits.SHEET_BYTES:
+        raise too_large(limits.SHEET_BYTES, file)
     text = decode_text(data, file)
     if not text.strip():
         raise BadInput("is empty", file)
@@ -59,24 +62,34 @@ def _text_grid(text: str, separator: str, file: str) -> Grid:
     return Grid(rows, separator=separator, fault=fault)
 
 
-def _check_packing(data: bytes, file: str) -> None:
-    """zipfile unpacks no more than a part declares."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = archive.infolist()
-        if sum(part.file_size for part in parts) > limits.SHEET_BYTES:
-            raise too_large(limits.SHEET_BYTES, file, "unpacks to more")
-        # Spreadsheets never write entities, with which a few bytes of XML can stand for gigabytes.
-        if any(b"<!ENTITY" in archive.read(part).replace(b"\0", b"") for part in parts):
-            raise BadInput("is not a workbook as spreadsheets save it", file)
+def _without_pictures(data: bytes, file: str) -> io.BytesIO:
+    """The workbook packed again, within the limits. zipfile unpacks no more than a part declares."""
+    if data.count(_ZIP_ENTRY) > limits.WORKBOOK_PARTS:
+        raise BadInput(f"has more than the limit of {limits.WORKBOOK_PARTS:,} parts", file)
+    stream = io.BytesIO()
+    room = limits.SHEET_BYTES
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(stream, "w") as new:
+        for part in old.infolist():
+            content = b""
+            if not part.filename.startswith("xl/media/"):
+                if (room := room - part.file_size) < 0:
+                    raise too_large(limits.SHEET_BYTES, file, "unpacks to more")
+                with old.open(part) as packed:
+                    content = packed.read(part.file_size)
+            # Spreadsheets never write entities, with which a few bytes of XML can stand for gigabytes.
+            if b"<!ENTITY" in content.replace(b"\0", b""):
+                raise BadInput("is not a workbook as spreadsheets save it", file)
+            new.writestr(part.filename, content)
+    return stream
 
 
 def _workbook_grids(data: bytes, file: str) -> list[Grid]:
     import openpyxl
 
     try:
-        _check_packing(data, file)
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which do not matter here
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            stream = _without_pictures(data, file)
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
             if len(book.worksheets) > _MOST_SHEETS:
                 raise BadInput(f"has more than the limit of {_MOST_SHEETS} sheets", file)
             return [_sheet_grid(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]

@@ -15,7 +15,9 @@ MINUS_SIGNS = "\u2212\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d"
 
 _SHOWN_LENGTH = 40
 _LISTED_CHOICES = 14
-_PLAIN_SIGNS = str.maketrans(dict.fromkeys(MINUS_SIGNS, "-") | {",": ".", "\u200b": "", "\ufeff": ""})
+_PLAIN_SIGNS = str.maketrans(
+    dict.fromkeys(MINUS_SIGNS, "-") | {",": ".", "．": ".", "\u200b": "", "\ufeff": ""}
+)
 _NUMBER = re.compile(r"([-+]?)\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\D*)")
 _UNIT_SPELLINGS = {"°": ("°", "deg", "degrees")}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -36,14 +38,15 @@ def shown(value: Any) -> str:
 
 def plain_key(text: str) -> str:
     """`Corner Radius`, `corner-radius` and `cornerRadius` are all one key."""
-    return "".join(text.casefold().replace("_", " ").replace("-", " ").split())
+    plain = unicodedata.normalize("NFKC", text[: limits.TEXT_LENGTH]).casefold()
+    return "".join(plain.replace("_", " ").replace("-", " ").split())
 
 
 def nearest(word: str, choices: Collection[str], cutoff: float = 0.6) -> str | None:
     import difflib
 
     by_key = {plain_key(choice): choice for choice in choices}
-    matches = difflib.get_close_matches(plain_key(word[: limits.TEXT_LENGTH]), by_key, n=1, cutoff=cutoff)
+    matches = difflib.get_close_matches(plain_key(word), by_key, n=1, cutoff=cutoff)
     return by_key[matches[0]] if matches else None
 
 
@@ -59,7 +62,7 @@ def read_word(value: Any, what: str, choices: Collection[str]) -> str:
     if isinstance(value, str):
         if value in choices:
             return value
-        key = plain_key(value[: limits.TEXT_LENGTH])
+        key = plain_key(value)
         for choice in choices:
             if plain_key(choice) == key:
                 return choice
@@ -97,7 +100,7 @@ def read_text(value: Any) -> str:
         raise ValueError(f"is longer than the limit of {limits.TEXT_LENGTH} characters")
     if not value.isascii() and re.search("[\ud800-\udfff]", value):
         raise ValueError("holds half of a Unicode character")
-    return unicodedata.normalize("NFC", value.strip())
+    return unicodedata.normalize("NFC", value.strip().replace("\r", "\n"))  # as line ends are read in files
 
 
 def read_id(value: Any) -> str:

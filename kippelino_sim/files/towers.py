@@ -11,13 +11,15 @@ from kippelino_sim.files.atomic import CannotWrite, write_atomically
 from kippelino_sim.files.build_format import BUILD_FIELDS, BuildFormat
 from kippelino_sim.files.deck_format import check_marks
 from kippelino_sim.files.decks import deck_from_data, deck_to_data, load_named_deck
-from kippelino_sim.files.documents import check_value_count, json_text, read_document
+from kippelino_sim.files.documents import count_values, json_text, read_document
 from kippelino_sim.files.schema import (
     ANYTHING,
     TEXT,
     TRUTH,
     after,
+    before,
     check_heading,
+    peek,
     reader,
     several,
     table,
@@ -33,6 +35,17 @@ FORMAT = "kippelino-tower"
 VERSION = 1
 
 _MOST_POINTS = 10**9
+
+
+def _check_match_length(towers: Any) -> Any:
+    """Before the towers are read, which takes far longer than counting."""
+    for key in ("moves", "recording", "pieces") if isinstance(towers, list) else ():
+        lists = (peek(tower, key) for tower in towers[: limits.TOWERS])
+        if sum(len(each) for each in lists if isinstance(each, list)) > limits.MATCH_MOVES:
+            raise ValueError(f"has more than the limit of {limits.MATCH_MOVES:,} moves")
+    return towers
+
+
 _SEAT = table(
     {"name": TEXT, "builder": TEXT, "hand": word("hand", get_args(HandSetting)), "helper": TRUTH},
     required=["name"],
@@ -50,7 +63,7 @@ _MATCH = table(
         "minus_points": several(whole_number(0, _MOST_POINTS), "scores", limits.SEATS),
         "used_undo": TRUTH,
         "used_hints": TRUTH,
-        "earlier": several(table(BUILD_FIELDS), "towers", limits.TOWERS),
+        "earlier": before(_check_match_length, several(table(BUILD_FIELDS), "towers", limits.TOWERS)),
     },
     required=["seats"],
 )
@@ -118,13 +131,6 @@ def _match(values: dict[str, Any], builds: BuildFormat) -> MatchRecord:
         raise BadInput(
             f"must have one score for each of the {seats} seats", builds.file, "match.minus_points"
         )
-    if (
-        sum(max(len(each.get("moves", ())), len(each.get("recording", ()))) for each in earlier)
-        > limits.MATCH_MOVES
-    ):
-        raise BadInput(
-            f"has more than the limit of {limits.MATCH_MOVES:,} moves", builds.file, "match.earlier"
-        )
     return MatchRecord(
         setup,
         minus_points,
@@ -139,7 +145,7 @@ def _match(values: dict[str, Any], builds: BuildFormat) -> MatchRecord:
 
 def _match_to_data(match: MatchRecord, builds: BuildFormat) -> dict[str, Any]:
     return asdict(match.setup) | {
-        "seats": [asdict(seat) for seat in match.setup.seats],
+        "seats": [asdict(seat) | {"name": seat.name[: limits.TEXT_LENGTH]} for seat in match.setup.seats],
         "minus_points": list(match.minus_points),
         "used_undo": match.used_undo,
         "used_hints": match.used_hints,
@@ -156,7 +162,7 @@ def tower_to_data(tower: Tower) -> dict[str, Any]:
     data = {
         "format": FORMAT,
         "version": VERSION,
-        "title": tower.title,
+        "title": tower.title and tower.title[: limits.TEXT_LENGTH],
         "rules": asdict(tower.rules),
         **{key: build.pop(key, None) for key in ("order", "moves", "pieces")},
         "deck": deck_to_data(tower.deck),
@@ -167,15 +173,23 @@ def tower_to_data(tower: Tower) -> dict[str, Any]:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def tower_to_bytes(tower: Tower) -> bytes:
-    """The content of the tower's file."""
-    return (json_text(tower_to_data(tower)) + "\n").encode(errors="replace")
+def tower_to_bytes(tower: Tower, file: str = "the save") -> bytes:
+    """The content of the tower's file. Raises CannotWrite rather than give one too large to be read again."""
+    text = json_text(tower_to_data(tower)) + "\n"
+    data = text.encode(errors="replace")
+    earlier = tower.match.earlier if tower.match else ()
+    for count, most, what in [
+        (len(data), limits.JSON_BYTES, "bytes"),
+        (count_values(text), limits.JSON_VALUES, "values"),
+        (len(tower.build.moves), limits.MOVES, "moves in a tower"),
+        (sum(len(build.moves) for build in earlier), limits.MATCH_MOVES, "moves in a match"),
+        (len(earlier), limits.TOWERS, "towers"),
+    ]:
+        if count > most:
+            raise CannotWrite(file, f"it would pass the limit of {most:,} {what}")
+    return data
 
 
 def save_tower(tower: Tower, path: str | Path) -> None:
-    """Write JSON, atomically. A file too large to be read again never replaces one that can be."""
-    data = tower_to_bytes(tower)
-    if len(data) > limits.JSON_BYTES:
-        raise CannotWrite(str(path), f"it would pass the limit of {limits.JSON_BYTES // limits.MEGABYTE} MB")
-    check_value_count(data.decode(), limits.JSON_VALUES, str(path))
-    write_atomically(path, data)
+    """Write JSON, atomically."""
+    write_atomically(path, tower_to_bytes(tower, str(path)))

@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import re
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -103,7 +104,7 @@ class Recovered(Generic[Game]):
 
 def latest_autosave(kind: str, load: Callable[[Path], Game]) -> Recovered[Game]:
     """A file is damaged if `load` raises KippelinoError or ValueError. It is moved, never deleted."""
-    set_aside = []
+    set_aside: list[Path] = []
     for path in _newest_first(_autosave_folder(kind)):
         try:
             return Recovered(load(path), path, tuple(set_aside))
@@ -178,8 +179,8 @@ def read_preference(name: str, default: Value) -> Value:
         value = read_document(_preference_path(name))
     except KippelinoError:
         return default
-    if type(default) is float and type(value) is int:
-        value = float(value)
+    if type(default) is float and type(value) in (int, float):
+        value = float(value) if abs(value) <= sys.float_info.max else None  # NaN fails this too
     return value if type(value) is type(default) else default
 
 
