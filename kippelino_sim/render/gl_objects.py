@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 
 
 def _keeping_the_gil(function: Any) -> Callable[..., None]:
-    """ctypes gives up the GIL for every call, and beside a busy thread a frame would queue for it each time."""
+    """ctypes gives up the GIL for each call, so beside a busy thread a frame would queue for it often."""
     try:
         return ctypes.PYFUNCTYPE(None, *function.argtypes)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     except (AttributeError, ctypes.ArgumentError):  # where pyglet links late, it gives a stand-in
@@ -104,7 +104,7 @@ class Program:
 
 def packed(values: Sequence[float]) -> ctypes.Array:
     array = (ctypes.c_float * len(values))()
-    array[:] = values
+    array[:] = list(values)
     return array
 
 

@@ -74,7 +74,7 @@ class Renderer:
         self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4))
         self._models = Uploads(_upload_model, Vertices.delete, limit=80)
         self._textures = Uploads(_upload_texture, delete_texture, limit=80)
-        self._targets = Uploads(
+        self._targets: Uploads[tuple[Size, int], Target] = Uploads(
             lambda key: Target(key[0], depth=True, samples=key[1]), Target.delete, limit=3
         )
         self._drawables: dict[Item, _Drawable] = {}

@@ -4,10 +4,10 @@ import numpy as np
 
 from kippelino_sim.model.pieces import Array
 
-TO_LAMP = np.array([-0.46, -0.22, 0.86]) / np.linalg.norm([-0.46, -0.22, 0.86])
-LAMP = np.array([0.80, 0.70, 0.56])
-SKY = np.array([0.36, 0.37, 0.42])
-BOUNCE = np.array([0.40, 0.31, 0.24])  # from the table
+TO_LAMP = np.array([-0.48, -0.36, 0.80]) / np.linalg.norm([-0.48, -0.36, 0.80])
+LAMP = np.array([0.60, 0.60, 0.56])
+SKY = np.array([0.54, 0.46, 0.40])
+BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
 POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
 
 

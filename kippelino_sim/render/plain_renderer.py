@@ -61,7 +61,11 @@ def _fragments(corners_mm: Array, matrix: Array, size: Size, cull: bool = True) 
 def _corners(item: Item) -> Array:
     """n×3×8: each triangle's corners on the table, with their normals and texture points."""
     turn, vertices = rotation_matrix(item.quat).T, item.model.vertices
-    posed = [vertices[:, :3] @ turn * item.scale + item.at_mm, vertices[:, 3:6] @ turn, vertices[:, 6:]]
+    posed: list[np.ndarray] = [
+        vertices[:, :3] @ turn * item.scale + item.at_mm,
+        vertices[:, 3:6] @ turn,
+        vertices[:, 6:],
+    ]
     return np.hstack(posed)[item.model.faces]
 
 

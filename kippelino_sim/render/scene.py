@@ -29,7 +29,7 @@ class Texture:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Triangles, anticlockwise from outside. `vertices` is n×8: position, normal, and u, v from the top left."""
+    """Triangles, anticlockwise from outside. `vertices` is n×8: position, normal, u and v from the top."""
 
     vertices: NDArray[np.float32]
     faces: NDArray[np.uint32]

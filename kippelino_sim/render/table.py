@@ -66,6 +66,11 @@ class Table:
             )
         return self._boards[board_id]
 
+    def paint_boards(self) -> None:
+        """Make all the art now, perhaps in the background, and not as each board first shows."""
+        for board_id in self.deck.ids:
+            self._board_model(board_id)
+
     def item(self, piece: Piece) -> Item:
         if piece.kind == "disc":
             return Item(self._disc, piece.at_mm, piece.quat, name="disc")
@@ -162,10 +167,10 @@ class Table:
         distance_mm = max(335 * self.scale, 2.6 * height_mm + 140 * self.scale)
         return Shot((0.0, 8 * self.scale, round(0.55 * height_mm + 4 * self.scale, 1)), distance_mm)
 
-    def portrait(self, pieces: Sequence[Piece], size: Size) -> Shot:
+    def portrait(self, pieces: Sequence[Piece], size: Size, fill: float = 0.8) -> Shot:
         """A close view of just these pieces and the plate, for a picture of this size."""
         items = [self._plate, *map(self.item, pieces)]
-        return framing(items, size, yaw_deg=-20, pitch_deg=21)
+        return framing(items, size, yaw_deg=-20, pitch_deg=15, fill=fill)
 
 
 @lru_cache(maxsize=4)

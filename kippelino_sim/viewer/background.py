@@ -14,7 +14,7 @@ Job = tuple[Callable[[], Any], Future]
 
 
 class Background:
-    """Jobs run one at a time, in order. The thread is a daemon, so a long job cannot keep the program open."""
+    """Jobs run one at a time, in order. The thread is a daemon: no job can keep the program open."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
         self._wake = wake

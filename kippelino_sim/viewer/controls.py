@@ -44,7 +44,7 @@ def key_cap(chord: str) -> str:
 class Button(Control):
     """`key`, such as "u" or "ctrl+z", presses it from anywhere and is shown on it. `face` replaces the label.
 
-    A `primary` button is green and has a menu's focus at first. A `selected` one is lit, as a toggle that is on.
+    A `primary` button is green and has a menu's focus at first. A `selected` one is lit.
     """
 
     label: str

@@ -28,7 +28,7 @@ class Key:
 
 @dataclass(frozen=True)
 class Pointer:
-    """`at` is in HUD units from the top left. `by` is the way moved, or for a scroll the clicks right and up."""
+    """`at` is in HUD units from the top left. `by` is the way moved, or a scroll's clicks right and up."""
 
     at: Point
     by: Point = (0.0, 0.0)

@@ -89,7 +89,7 @@ class Text(Widget):
 
 @dataclass(frozen=True)
 class Picture(Widget):
-    """Keep the texture from frame to frame. Its picture may be RGBA, and should be twice as large as shown."""
+    """Keep the texture from frame to frame. Its picture may be RGBA, and is best twice the size shown."""
 
     texture: Texture
     height: float

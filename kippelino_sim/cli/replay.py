@@ -1,0 +1,137 @@
+"""`kippelino replay`: watch a file, export it, or verify it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kippelino_sim.model.errors import BadInput, printable
+
+if TYPE_CHECKING:
+    from kippelino_sim.model.tower import Tower
+    from kippelino_sim.render.film import Film
+
+EXAMPLES = """\
+kippelino replay tower.json
+kippelino replay tower.json --out build.gif
+kippelino replay match.json --tower 2 --out to-share.json
+kippelino replay tower.json --verify"""
+
+DIFFERENCE_STATUS = 1
+SIDE_PX = (16, 4096)
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A tower file or an Iceberg game.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            help="Export, with no window: the end as .png or .glb, the whole game as .gif, .webp or .mp4,"
+            " or the tower without its players as .json."
+        ),
+    ] = None,
+    verify: Annotated[
+        bool,
+        typer.Option(
+            "--verify", help="Simulate again, with no window, and name the first move that differs."
+        ),
+    ] = False,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="The export's size in pixels, such as 640x360.")
+    ] = None,
+    tower: Annotated[
+        int | None, typer.Option(metavar="N", help="Which tower of a match to show. The last, if left out.")
+    ] = None,
+) -> None:
+    """Watch a saved tower or Iceberg game, export it, or verify it."""
+    size_px = _read_size(size) if size else None
+    if out:
+        _check_out(out, file)
+    elif size:
+        raise BadInput("is the size of an export, so it needs --out", place="--size")
+    _replay_tower(file, out, verify, size_px, tower)
+
+
+def _read_size(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"([0-9]{1,5})[x×]([0-9]{1,5})", text.strip().lower())
+    if not sides or not all(SIDE_PX[0] <= int(side) <= SIDE_PX[1] for side in sides.groups()):
+        raise BadInput("must be like 640x360, each side from {} to {}".format(*SIDE_PX), place="--size")
+    return int(sides[1]), int(sides[2])
+
+
+def _check_out(out: Path, file: Path) -> None:
+    from kippelino_sim.render.exports import SUFFIXES
+
+    if out.suffix.lower() not in (*SUFFIXES, ".json"):
+        raise BadInput(f"the name must end in {', '.join(SUFFIXES)} or .json", str(out))
+    if out.resolve() == file.resolve():
+        raise BadInput("is the file being replayed; choose another name", str(out))
+
+
+def _replay_tower(
+    file: Path, out: Path | None, verify: bool, size_px: tuple[int, int] | None, number: int | None
+) -> None:
+    from kippelino_sim.files.towers import load_tower, save_tower
+    from kippelino_sim.render.tower_film import TowerFilm
+    from kippelino_sim.viewer import app
+    from kippelino_sim.viewer.opening import naming, with_recording
+    from kippelino_sim.viewer.replay import ReplayView
+    from kippelino_sim.viewer.replay_facts import builds_of, without_players
+
+    whole = load_tower(file)
+    count = len(builds_of(whole))
+    if number is not None and not 1 <= number <= count:
+        raise BadInput(f"has {count} tower{'s' * (count > 1)}, so there is no tower {number}", str(file))
+    with naming(file):
+        agrees = _verify(whole, file) if verify else True
+        if out or not verify:
+            chosen = with_recording(replace(whole, build=builds_of(whole)[(number or count) - 1]))
+    if out and out.suffix.lower() == ".json":
+        save_tower(without_players(chosen), out)
+        print(printable(f"Wrote {out}"))
+    elif out:
+        _export(TowerFilm(chosen), out, size_px)
+    elif not verify:
+        app.run(ReplayView(chosen, file.stem, whole=whole, number=number))
+    if not agrees:
+        raise typer.Exit(DIFFERENCE_STATUS)
+
+
+def _export(film: "Film", out: Path, size_px: tuple[int, int] | None) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from kippelino_sim.render.exports import export
+
+    with Progress(
+        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
+    ) as progress:
+        task = progress.add_task("Drawing frames", visible=False)
+        export(
+            film,
+            out,
+            size_px,
+            lambda done, total: progress.update(task, completed=done, total=total, visible=True),
+        )
+    print(printable(f"Wrote {out}"))
+
+
+def _verify(tower: "Tower", file: Path) -> bool:
+    from kippelino_sim.game.replay import verify
+
+    result = verify(tower)
+    if result.agrees:
+        has_recording = tower.build.steps is not None or tower.build.stale_steps is not None
+        compared = "as recorded" if has_recording else "twice; the file has no recording to compare with"
+        moves = f"{result.moves_compared} move{'s' * (result.moves_compared != 1)}"
+        print(printable(f"{file}: {moves} came out the same {compared}"))
+        return True
+    which = f" of tower {result.tower}" if tower.match and tower.match.earlier else ""
+    print(printable(f"{file}: move {result.move}{which} differs: {result.difference}"))
+    if result.builds_differ and result.saved_by and result.checked_by:
+        saved, checked = result.saved_by.build, result.checked_by.build
+        origin = "with other engine settings" if saved == checked else f"by {saved}, and this is {checked}"
+        print(printable(f"It was saved {origin}. Only the same engine repeats a game bit for bit."))
+    return False
