@@ -1,3 +1,45 @@
-"""A 3D physics simulator of the stacking game Kippelino."""
+"""A 3D physics simulator of the stacking game Kippelino.
+
+The names in `__all__` are the public API; docs/python-api.md describes them. They load on first use,
+so that a command imports only what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kippelino_sim.api import *  # noqa: F403
 
 __version__ = "1.0.0"
+
+__all__ = [  # noqa: F405
+    "Adjust",
+    "BadInput",
+    "Concede",
+    "Game",
+    "Hand",
+    "HouseRules",
+    "IllegalMove",
+    "KippelinoError",
+    "LetGo",
+    "PlaceBoard",
+    "PlaceDisc",
+    "View",
+    "build_tower",
+    "check",
+    "load_deck",
+    "load_tower",
+    "save_picture",
+    "save_tower",
+    "verify",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("kippelino_sim.api"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -2,9 +2,11 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from kippelino_sim.model.errors import printable
+from kippelino_sim.model.errors import BadInput, IllegalMove, printable
 
 BAD_INPUT_STATUS = 2
 
@@ -15,3 +17,14 @@ def print_json(value: dict[str, Any]) -> None:
 
 def print_problem(problem: Exception | str) -> None:
     print(f"kippelino: {printable(str(problem))}", file=sys.stderr)
+
+
+@contextmanager
+def in_file(file: str) -> Iterator[None]:
+    """Make errors from judging a file's content name that file."""
+    try:
+        yield
+    except IllegalMove as refusal:
+        raise BadInput(str(refusal), file) from None
+    except BadInput as error:
+        raise BadInput(error.cause, error.file or file, error.place) from None

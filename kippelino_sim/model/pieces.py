@@ -72,6 +72,16 @@ class Piece:
     def rotation(self) -> Array:
         return rotation_matrix(self.quat)
 
+    @cached_property
+    def up(self) -> Array:
+        """The normal of whichever flat side is uppermost."""
+        return self.rotation[:, 2] if self.rotation[2, 2] >= 0 else -self.rotation[:, 2]
+
+    @property
+    def slope_deg(self) -> float:
+        """The tilt, whichever side is up."""
+        return min(self.tilt_deg, 180 - self.tilt_deg)
+
     @property
     def tilt_deg(self) -> float:
         x, y, z, w = self.quat

@@ -26,7 +26,9 @@ def hull_vertices(shape: Shape) -> list[Array]:
     for part in shape.convex_parts:
         ring_mm = shapely.get_coordinates(part.intersection(inner).convex_hull.simplify(1e-6))[:-1]
         if len(ring_mm) >= 3:
-            caps = [np.column_stack([ring_mm, np.full(len(ring_mm), side * half_height_mm)]) for side in (-1, 1)]
+            caps = [
+                np.column_stack([ring_mm, np.full(len(ring_mm), side * half_height_mm)]) for side in (-1, 1)
+            ]
             hulls.append(np.concatenate(caps) / UNIT_MM)
     return hulls
 
@@ -39,11 +41,15 @@ def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
 def scratch_file(suffix: str, text: str) -> Path:
     """PyBullet reads compound shapes from files alone."""
     try:
-        with tempfile.NamedTemporaryFile("w", suffix=suffix, dir=_scratch_folder().name, delete=False) as file:
+        with tempfile.NamedTemporaryFile(
+            "w", suffix=suffix, dir=_scratch_folder().name, delete=False
+        ) as file:
             file.write(text)
     except OSError as error:
         cause = error.strerror or error
-        raise KippelinoError(f"PyBullet needs a temporary file: {cause}. Point TMPDIR at a folder with room.") from None
+        raise KippelinoError(
+            f"PyBullet needs a temporary file: {cause}. Point TMPDIR at a folder with room."
+        ) from None
     return Path(file.name)
 
 
@@ -54,13 +60,17 @@ def _geometries(shape: Shape) -> list[str]:
         return [f'<cylinder radius="{x}" length="{2 * z}"/>']
     if shape.primitive == "box":
         return [f'<box size="{2 * x} {2 * y} {2 * z}"/>']
-    return [f'<mesh filename="{scratch_file(".obj", _hull_text(hull)).name}"/>' for hull in hull_vertices(shape)]
+    return [
+        f'<mesh filename="{scratch_file(".obj", _hull_text(hull)).name}"/>' for hull in hull_vertices(shape)
+    ]
 
 
 def _hull_text(vertices: Array) -> str:
     # PyBullet takes the hull of the vertices that faces use; which faces does not matter.
     corners = np.arange(len(vertices))
-    mesh = trimesh.Trimesh(vertices, np.column_stack([corners, corners - 1, corners - 2]) % len(corners), process=False)
+    mesh = trimesh.Trimesh(
+        vertices, np.column_stack([corners, corners - 1, corners - 2]) % len(corners), process=False
+    )
     return str(trimesh.exchange.obj.export_obj(mesh, include_normals=False, digits=10, header=None))
 
 
@@ -76,5 +86,7 @@ def compound_urdf(shapes: list[Shape], centres_mm: Array, rotations: Array) -> s
         for shape, (x, y, z, roll, pitch, yaw) in zip(shapes, poses, strict=True)
         for geometry in _geometries(shape)
     )
-    inertial = '<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>'
+    inertial = (
+        '<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>'
+    )
     return f'<robot name="group"><link name="group">{inertial}{parts}</link></robot>'

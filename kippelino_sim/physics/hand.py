@@ -1,11 +1,11 @@
 """The hand: it lowers pieces until they touch, on the slope of what they land on."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
-from kippelino_sim.model.deck import Point
 from kippelino_sim.model.moves import FreePiece
 from kippelino_sim.model.pieces import (
     UPRIGHT,
@@ -22,11 +22,12 @@ from kippelino_sim.model.pieces import (
 from kippelino_sim.physics.contacts import Tolerance
 from kippelino_sim.physics.programmes import minimise
 from kippelino_sim.physics.settings import SETTINGS
-from kippelino_sim.physics.shapes import Shapes
+from kippelino_sim.physics.shapes import Shape, Shapes
 from kippelino_sim.physics.solids import Solid, overlap_corners
 from kippelino_sim.physics.structure import TABLE, Structure, bit_indices
 
 _GRIP = Tolerance(contact_mm=0.3, overlap_mm=0.3, flat_deg=1.0)  # what comes along with a lifted board
+_FLUSH_MM = 1e-6
 _PIVOTS = 3
 _PARALLEL_COSINE = 0.9999
 
@@ -45,26 +46,26 @@ def free_build(shapes: Shapes, free_pieces: tuple[FreePiece, ...]) -> Structure:
     return ground.changed(tuple(solid.piece for solid in solids[len(ground.solids) :]))
 
 
-def board_over(structure: Structure, board_id: str, at_mm: Point, angle_deg: float, discs: tuple[int, ...]) -> Piece:
-    """A board in the plane of two discs' tops. Other pieces may still be in its way."""
-    tops = [structure.solids[disc] for disc in discs]
-    up = tops[0].up + tops[1].up
-    up = up / np.linalg.norm(up)
-    rise_mm = structure.shapes.disc.half_size_mm[2] + structure.shapes.board(board_id).half_size_mm[2]
-    plane_mm = max(float(up @ disc.piece.at_mm) for disc in tops) + rise_mm
-    height_mm = float((plane_mm - up[:2] @ at_mm) / up[2])
-    return Piece("board", (*at_mm, height_mm), compose(slope_quat(up), yaw_quat(angle_deg)), board_id)
-
-
-def disc_on(shapes: Shapes, board: Piece, at_mm: Point) -> Piece:
-    rise_mm = shapes.of(board).half_size_mm[2] + shapes.disc.half_size_mm[2]
-    return Piece("disc", tuple(board.to_table(np.array([*at_mm, rise_mm])).tolist()), board.quat)
+def set_disc_down(structure: Structure, disc: Piece, leaving: Pieces = ()) -> Piece:
+    """A disc that is aimed at a board stops on whatever is over the board there."""
+    in_the_way = _reaching(_without(structure, leaving), disc, structure.shapes.disc)
+    if not in_the_way:
+        return disc
+    frame = slope_quat(disc.up)
+    lift_mm = _lift_mm(Solid(structure.shapes.disc, _seen_from(frame, disc)), _solids_from(frame, in_the_way))
+    return replace(disc, at_mm=tuple((disc.at_mm + lift_mm * disc.up).tolist())) if lift_mm > 0 else disc
 
 
 def set_down(structure: Structure, board: Piece, discs: tuple[int, ...], leaving: Pieces = ()) -> Piece:
     """Lower a board onto two discs. If it meets something else first, it pivots until it lies on both."""
-    solids = [solid for solid in structure.solids if not any(solid.piece is piece for piece in leaving)]
+    solids = _without(structure, leaving)
     shape = structure.shapes.of(board)
+    is_level_pair = all(
+        abs(structure.solids[disc].furthest_mm(board.up) - _underside_mm(board, shape)) < _FLUSH_MM
+        for disc in discs
+    )
+    if is_level_pair and not _reaching(solids, board, shape):
+        return board
     for pivots_left in range(_PIVOTS, -1, -1):
         frame = slope_quat(board.rotation[:, 2])
         mover = Solid(shape, _seen_from(frame, board))
@@ -121,6 +122,22 @@ def shift(structure: Structure, board: int, target: Piece, discs: tuple[int, ...
         for index in carried:
             pieces[index] = pieces[index].raised(lift_mm)
     return tuple(pieces)
+
+
+def _without(structure: Structure, leaving: Pieces) -> list[Solid]:
+    gone = {id(piece) for piece in leaving}
+    return [solid for solid in structure.solids if id(solid.piece) not in gone]
+
+
+def _underside_mm(piece: Piece, shape: Shape) -> float:
+    return float(piece.up @ piece.at_mm - shape.half_size_mm[2])
+
+
+def _reaching(solids: list[Solid], piece: Piece, shape: Shape) -> list[Solid]:
+    """The solids that may reach above the plane of a piece's underside, near the piece."""
+    floor_mm = _underside_mm(piece, shape) + _FLUSH_MM
+    lowest_mm = piece.at_mm[2] - shape.radius_mm * math.hypot(*piece.up[:2]) - shape.half_size_mm[2]
+    return [s for s in solids if s.bounds_mm[1, 2] > lowest_mm and s.furthest_mm(piece.up) > floor_mm]
 
 
 def _within_reach(solids: list[Solid], board: Piece, radius_mm: float) -> list[Solid]:

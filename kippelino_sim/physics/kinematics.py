@@ -76,7 +76,9 @@ class Masses:
 
     def state(self, poses: Array, speeds_mm_s: Array, spins_rad_s: Array) -> State:
         rotations = matrices(poses[:, 3:])
-        return State(poses, rotations, poses[:, :3] + turned(rotations, self.centres_mm), speeds_mm_s, spins_rad_s)
+        return State(
+            poses, rotations, poses[:, :3] + turned(rotations, self.centres_mm), speeds_mm_s, spins_rad_s
+        )
 
     def at_rest(self, structure: Structure) -> State:
         still = np.zeros((len(structure.pieces), 3))

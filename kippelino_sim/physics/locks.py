@@ -21,7 +21,9 @@ class Locks:
     integrated to the distance that it would have moved, and past `lock_slip_mm` the joint must be freed.
     """
 
-    def __init__(self, structure: Structure, joints: list[Joint], masses: Masses, state: State, settings: Settings) -> None:
+    def __init__(
+        self, structure: Structure, joints: list[Joint], masses: Masses, state: State, settings: Settings
+    ) -> None:
         self.joints, self._masses, self._settings = joints, masses, settings
         self._friction = structure.shapes.deck.friction
         self._locked = np.ones(len(joints), dtype=bool)

@@ -1,8 +1,16 @@
 """Every tolerance of the physics, with its unit and its trade-off."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-ENGINES = ("auto", "bullet")
+
+class Engine(StrEnum):
+    AUTO = "auto"
+    BULLET = "bullet"
+
+
+ENGINES = tuple(engine.value for engine in Engine)
+MOST_SECONDS = 600.0  # that a tower may be left for
 GRAVITY_MM_S2 = 9810.0
 
 

@@ -1,18 +1,25 @@
 """Letting go of a structure, and following it until it rests or collapses."""
 
 import math
+import platform
+import sys
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cache
 
 import numpy as np
+import shapely
 
-from kippelino_sim.model.pieces import Array, board_indices
+from kippelino_sim import __version__
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.pieces import Array, Pieces, board_indices
 from kippelino_sim.model.recording import Collapse, Motion
+from kippelino_sim.model.tower import EngineStamp
 from kippelino_sim.physics.equilibrium import stands
 from kippelino_sim.physics.kinematics import State, lengths
 from kippelino_sim.physics.locks import Locks
-from kippelino_sim.physics.settings import SETTINGS, Settings
+from kippelino_sim.physics.settings import ENGINES, SETTINGS, Settings
 from kippelino_sim.physics.statics import Statics, analyse
 from kippelino_sim.physics.structure import TABLE, Structure
 from kippelino_sim.physics.world import World, opened_world
@@ -27,6 +34,19 @@ class Release:
     settled: bool = True
     motion: Motion | None = None
 
+    @property
+    def pieces(self) -> Pieces:
+        return self.statics.structure.pieces
+
+
+@cache
+def engine_stamp(engine: str) -> EngineStamp:
+    """Everything that a result's last bit depends on."""
+    if engine not in ENGINES:
+        raise BadInput(f"there is no engine {engine!r}; choose {' or '.join(ENGINES)}")
+    build = f"kippelino-sim {__version__}, numpy {np.__version__}, shapely {shapely.__version__}, {sys.platform} {platform.machine()}"
+    return EngineStamp(engine, build, tuple((key, float(value)) for key, value in asdict(SETTINGS).items()))
+
 
 def release(
     statics: Statics,
@@ -38,6 +58,7 @@ def release(
     settings: Settings = SETTINGS,
 ) -> Release:
     """Let go of everything at once. A recorded collapse is played out; any other ends at the touch."""
+    engine_stamp(engine)
     if not statics.structure.pieces or (engine == "auto" and stands(statics)):
         return Release(statics)
     with opened_world(statics.structure, settings) as world:
@@ -45,7 +66,9 @@ def release(
 
 
 class _Fall:
-    def __init__(self, world: World, statics: Statics, freezes: bool, record: bool, on_frame: FrameWatcher | None) -> None:
+    def __init__(
+        self, world: World, statics: Statics, freezes: bool, record: bool, on_frame: FrameWatcher | None
+    ) -> None:
         self.world, self.settings, self.masses = world, world.settings, world.masses
         self.start, self.freezes, self.record, self.on_frame = statics.structure, freezes, record, on_frame
         self.state = self.masses.at_rest(self.start)
@@ -81,7 +104,9 @@ class _Fall:
             self.locks.free_all()
             self.world.arrange(self.state, *self.locks.groups())
             end_s = self.time_s + self.settings.play_out_s
-            while self.time_s < end_s and not (self.time_s > collapse.after_s + 0.2 and self._moved_mm(0.1) < 0.2):
+            while self.time_s < end_s and not (
+                self.time_s > collapse.after_s + 0.2 and self._moved_mm(0.1) < 0.2
+            ):
                 self._advance()
         # Nothing is built on a collapse, so its contacts are not worked out.
         return Release(Statics(self._structure(), (), (), False, True), collapse, motion=self._motion())
@@ -90,7 +115,10 @@ class _Fall:
         """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
         settings = self.settings
         travel_mm = self.masses.top_speed_mm_s(self.state) * settings.chunk_s
-        steps = max(round(settings.chunk_s / settings.step_s), min(100, math.ceil(travel_mm / settings.step_travel_mm)))
+        steps = max(
+            round(settings.chunk_s / settings.step_s),
+            min(100, math.ceil(travel_mm / settings.step_travel_mm)),
+        )
         step_s = settings.chunk_s / steps
         while True:
             taken, touch = self.world.advance(steps, step_s, watch_ground=not self.collapse)
@@ -105,7 +133,9 @@ class _Fall:
             self.history.popleft()
         if touch:
             level = board_indices(self.start.pieces).index(touch.piece) + 1
-            self.collapse = Collapse(level, "table" if touch.ground == TABLE else "plate", after_s=self.time_s)
+            self.collapse = Collapse(
+                level, "table" if touch.ground == TABLE else "plate", after_s=self.time_s
+            )
         if touch or self.time_s >= self.frames[-1][0] + settings.frame_s - 1e-9:
             self._keep_frame()
 

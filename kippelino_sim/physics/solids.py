@@ -1,5 +1,6 @@
 """A shape at a pose, and where the faces of two such solids lie over each other."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -46,7 +47,7 @@ class Solid:
         self.shape = shape
         self.piece = piece
         rotation = piece.rotation
-        self.up = rotation[:, 2] if rotation[2, 2] >= 0 else -rotation[:, 2]
+        self.up = piece.up
         self.is_steep = bool(self.up[2] < _STEEP_COSINE)
         reach_mm = np.abs(rotation) @ shape.half_size_mm
         self.bounds_mm = np.array([piece.at_mm - reach_mm, piece.at_mm + reach_mm])
@@ -59,6 +60,18 @@ class Solid:
     @cached_property
     def bottom(self) -> Face:
         return Face(self, -1)
+
+    def furthest_mm(self, direction: Array) -> float:
+        """No point of the solid is further along a unit direction."""
+        along = direction @ self.piece.rotation
+        if self.shape.is_disc:
+            reach_mm = (
+                math.hypot(along[0], along[1]) * self.shape.radius_mm
+                + abs(along[2]) * self.shape.half_size_mm[2]
+            )
+        else:
+            reach_mm = np.abs(along) @ self.shape.half_size_mm
+        return float(direction @ self.piece.at_mm + reach_mm)
 
     def surrounds(self, face: Face, own_face: Face) -> bool:
         """A quick test that `face` lies wholly over or under `own_face`. False where it cannot tell."""

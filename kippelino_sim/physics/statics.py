@@ -25,7 +25,6 @@ class Joint:
     support: Support
 
 
-
 @dataclass(frozen=True)
 class Level:
     """A board's support and load, for those who plan a move or draw the balance."""
@@ -57,7 +56,9 @@ def analyse(structure: Structure) -> Statics:
     loads_g, load_lines_mm = _loads(structure, [carried[top] for top in tops])
     levels, joints = [], []
     level_number, near_ground = 0, False
-    for top, cut, load_g, load_line_mm in zip(tops, _cuts(structure, tops), loads_g, load_lines_mm, strict=True):
+    for top, cut, load_g, load_line_mm in zip(
+        tops, _cuts(structure, tops), loads_g, load_lines_mm, strict=True
+    ):
         is_board = pieces[top].kind == "board"
         level_number += is_board
         if not cut:
@@ -86,7 +87,8 @@ def _posts(structure: Structure) -> dict[int, Patch]:
     return {
         disc: structure.under[disc][0]
         for disc, patches in over.items()
-        if len(patches) == len(structure.under[disc]) == 1 and structure.pieces[patches[0].upper].kind == "board"
+        if len(patches) == len(structure.under[disc]) == 1
+        and structure.pieces[patches[0].upper].kind == "board"
     }
 
 

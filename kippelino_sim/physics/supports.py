@@ -13,6 +13,7 @@ from kippelino_sim.physics.shapes import half_planes
 # A contact, and the one under it when the load goes through a disc.
 Column = tuple[Patch, Patch | None]
 
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
 _SLIVER_MM = 1e-4  # gives a point or a line of contact an outline
 
 
@@ -48,6 +49,17 @@ class Support:
     @cached_property
     def half_planes(self) -> Array:
         return half_planes(self.ring_mm)
+
+    @cached_property
+    def outer_planes(self) -> Array:
+        """32 half planes round the support. Starting from its longest edge keeps a pair of discs' sides exact."""
+        ring_mm = self.ring_mm @ np.array([1, 1j])
+        edges = np.diff(ring_mm)
+        longest = edges[np.abs(edges).argmax()]
+        normals = _DIRECTIONS * longest / abs(longest)
+        return np.column_stack(
+            [normals.real, normals.imag, (ring_mm[:, None] * normals.conj()).real.max(axis=0)]
+        )
 
     def margin(self, point_mm: Array) -> tuple[float, float]:
         """A point's distance to the edge, negative outside, and the direction of tipping in degrees."""

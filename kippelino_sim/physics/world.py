@@ -99,7 +99,9 @@ class World:
         plane = self.bullet.createCollisionShape(self.bullet.GEOM_PLANE, **self.client)
         self._ground = {
             self._create(plane, np.array([0, 0, 0, *table.piece.quat]), 0.0): TABLE,
-            self._create(self._shape_id(plate.shape), np.array([*plate.piece.at_mm, *plate.piece.quat]), 0.0): PLATE,
+            self._create(
+                self._shape_id(plate.shape), np.array([*plate.piece.at_mm, *plate.piece.quat]), 0.0
+            ): PLATE,
         }
 
     def arrange(self, state: State, frozen: list[int], groups: list[list[int]]) -> None:
@@ -174,14 +176,18 @@ class World:
         def distance_mm(piece: int) -> float:
             x, y, z = (point_mm - state.poses[piece, :3]) @ state.rotations[piece]
             shape = self.structure.solids[piece].shape
-            return math.hypot(shape.polygon.distance(shapely.Point(x, y)), max(0, abs(z) - shape.half_size_mm[2]))
+            return math.hypot(
+                shape.polygon.distance(shapely.Point(x, y)), max(0, abs(z) - shape.half_size_mm[2])
+            )
 
         return min(body.pieces, key=distance_mm)
 
     def _add(self, state: State, group: list[int]) -> Body:
         shape = self.structure.solids[group[0]].shape
         moments = np.diag(shape.inertia)
-        is_aligned = not shape.mass_centre_mm.any() and np.allclose(shape.inertia, np.diag(moments), atol=1e-6)
+        is_aligned = not shape.mass_centre_mm.any() and np.allclose(
+            shape.inertia, np.diag(moments), atol=1e-6
+        )
         if len(group) == 1 and is_aligned and len(shape.convex_parts) == 1:
             mass_g, own_poses = shape.mass_g, np.array([[0, 0, 0, 0, 0, 0, 1.0]])
             body_id = self._create(self._shape_id(shape), state.poses[group[0]], mass_g)
@@ -196,7 +202,9 @@ class World:
             body_id = self._load_compound(group, own_poses, np.array([*centre_mm, x, y, z, w]), fixed=False)
         # PyBullet's own inertia is that of a box round the shape and its margin.
         inertia_diagonal = (moments / UNIT_MM**2).tolist()
-        self.bullet.changeDynamics(body_id, -1, mass=mass_g, localInertiaDiagonal=inertia_diagonal, **self.client)
+        self.bullet.changeDynamics(
+            body_id, -1, mass=mass_g, localInertiaDiagonal=inertia_diagonal, **self.client
+        )
         self.bodies[tuple(group)] = Body(body_id, group, own_poses)
         return self.bodies[tuple(group)]
 
@@ -207,12 +215,16 @@ class World:
 
     def _create(self, shape_id: int, pose: Array, mass_g: float) -> int:
         at, quat = (pose[:3] / UNIT_MM).tolist(), pose[3:].tolist()
-        body_id = self.bullet.createMultiBody(mass_g, shape_id, -1, at, quat, useMaximalCoordinates=True, **self.client)
+        body_id = self.bullet.createMultiBody(
+            mass_g, shape_id, -1, at, quat, useMaximalCoordinates=True, **self.client
+        )
         return self._give_surface(body_id)
 
     def _load_compound(self, group: list[int], own_poses: Array, pose: Array, fixed: bool) -> int:
         shapes = [self.structure.solids[piece].shape for piece in group]
-        path = scratch_file(".urdf", compound_urdf(shapes, own_poses[:, :3], kinematics.matrices(own_poses[:, 3:])))
+        path = scratch_file(
+            ".urdf", compound_urdf(shapes, own_poses[:, :3], kinematics.matrices(own_poses[:, 3:]))
+        )
         flags = self.bullet.URDF_USE_IMPLICIT_CYLINDER | self.bullet.URDF_IGNORE_VISUAL_SHAPES
         at, quat = (pose[:3] / UNIT_MM).tolist(), pose[3:].tolist()
         try:
@@ -228,7 +240,13 @@ class World:
         # Bullet multiplies the two bodies' friction, and damps unless told not to.
         friction = math.sqrt(self.structure.shapes.deck.friction)
         self.bullet.changeDynamics(
-            body_id, -1, lateralFriction=friction, restitution=0, linearDamping=0, angularDamping=0, **self.client
+            body_id,
+            -1,
+            lateralFriction=friction,
+            restitution=0,
+            linearDamping=0,
+            angularDamping=0,
+            **self.client,
         )
         return body_id
 
@@ -242,8 +260,12 @@ class World:
         spin_rad_s = state.spins_rad_s[piece]
         arm_mm = centre_mm - state.mass_centres_mm[piece]
         speed_mm_s = state.speeds_mm_s[piece] + kinematics.cross(spin_rad_s[None], arm_mm[None])[0]
-        self.bullet.resetBasePositionAndOrientation(body.id, (centre_mm / UNIT_MM).tolist(), quat.tolist(), **self.client)
-        self.bullet.resetBaseVelocity(body.id, (speed_mm_s / UNIT_MM).tolist(), spin_rad_s.tolist(), **self.client)
+        self.bullet.resetBasePositionAndOrientation(
+            body.id, (centre_mm / UNIT_MM).tolist(), quat.tolist(), **self.client
+        )
+        self.bullet.resetBaseVelocity(
+            body.id, (speed_mm_s / UNIT_MM).tolist(), spin_rad_s.tolist(), **self.client
+        )
 
     def _find_contact_points(self, state: State, new: list[Body]) -> None:
         """Bullet finds one point of a contact a step, so a new piece would lurch. Show it each rim first."""
@@ -269,7 +291,9 @@ def opened_world(structure: Structure, settings: Settings = SETTINGS) -> Iterato
         yield World(structure, settings)
 
 
-def closest_points(structure: Structure, pairs: list[tuple[int, int]], within_mm: float) -> list[tuple[Patch, float]]:
+def closest_points(
+    structure: Structure, pairs: list[tuple[int, int]], within_mm: float
+) -> list[tuple[Patch, float]]:
     """Where each pair of pieces comes nearest, and the gap there, negative for an overlap."""
     found = []
     with _IN_USE:
@@ -288,8 +312,17 @@ def closest_points(structure: Structure, pairs: list[tuple[int, int]], within_mm
             for part_a in shape_ids[a.shape]:
                 for part_b in shape_ids[b.shape]:
                     for point in bullet.getClosestPoints(
-                        -1, -1, within_mm / UNIT_MM, collisionShapeA=part_a, collisionShapeB=part_b, **poses, **client
+                        -1,
+                        -1,
+                        within_mm / UNIT_MM,
+                        collisionShapeA=part_a,
+                        collisionShapeB=part_b,
+                        **poses,
+                        **client,
                     ):
-                        at_mm, normal = np.array([point[_POINT_ON_B]]) * UNIT_MM, np.array([point[_NORMAL_ON_B]])
+                        at_mm, normal = (
+                            np.array([point[_POINT_ON_B]]) * UNIT_MM,
+                            np.array([point[_NORMAL_ON_B]]),
+                        )
                         found.append((Patch(lower, upper, at_mm, normal), point[_DISTANCE] * UNIT_MM))
     return found

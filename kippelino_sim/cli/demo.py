@@ -1,0 +1,53 @@
+"""`kippelino demo`."""
+
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kippelino_sim.cli.output import print_json
+from kippelino_sim.cli.verdicts import print_verdict
+from kippelino_sim.model.errors import BadInput, printable
+
+EXAMPLES = """\
+kippelino demo
+kippelino demo --seed 7 --out tower.json
+kippelino demo --deck my-deck.toml --json
+"""
+
+
+def demo(
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides the deal.")] = 0,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to save. [default: demo-tower.json]")
+    ] = None,
+    deck: Annotated[
+        str, typer.Option("--deck", metavar="DECK", help="A built-in deck or a file.")
+    ] = "classic",
+    as_json: Annotated[bool, typer.Option("--json", help="The verdict as JSON, as for check.")] = False,
+) -> None:
+    """Let the expert build a tower, and save it with a picture beside it."""
+    from kippelino_sim import api
+
+    if out and (not out.name or out.suffix.lower() in (".png", ".toml")):
+        raise BadInput(
+            "the save is JSON, and its picture goes beside it: use a name like tower.json", str(out)
+        )
+    tower = api.build_tower(api.load_deck(deck), "expert", seed).to_tower()
+    out = out or _unused_path()
+    picture = out.with_suffix(".png")
+    api.save_tower(tower, out)
+    api.save_picture(tower, picture)
+    verdict = api.check(tower)
+    if as_json:
+        print_json({"file": str(out), **verdict.to_json(), "picture": str(picture)})
+    else:
+        print_verdict(str(out), verdict)
+        print(printable(f"Its picture is {picture}. Watch it being built: kippelino replay {out}"))
+
+
+def _unused_path() -> Path:
+    """A name that the user did not choose never replaces a file."""
+    paths = (Path("demo-tower.json" if number == 1 else f"demo-tower-{number}.json") for number in count(1))
+    return next(path for path in paths if not path.exists() and not path.with_suffix(".png").exists())

@@ -1,0 +1,81 @@
+"""The `kippelino` command: its subcommands, and how each of them ends."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from kippelino_sim import __version__
+from kippelino_sim.cli.output import BAD_INPUT_STATUS, print_problem
+from kippelino_sim.model.errors import KippelinoError
+
+COMMANDS = ("play", "demo", "check", "replay", "stress", "deck", "iceberg")
+EXAMPLES = """\
+kippelino
+kippelino demo --seed 7
+kippelino check tower.json
+kippelino stress classic --games 200 --out report
+"""
+_INTERRUPTED_STATUS = 130
+_CLOSED_PIPE_STATUS = 141
+
+
+def _epilog(examples: str) -> str:
+    # \b keeps the lines from being joined into a paragraph.
+    return "\b\nExamples:\n" + "\n".join(f"  {line.strip()}" for line in examples.strip().splitlines())
+
+
+def _without_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Kippelino and King of the Sinking Iceberg, in 3D. With no command, open the window."""
+    if version:
+        print(f"kippelino {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        import_module("kippelino_sim.cli.play").play_or_demo()
+
+
+def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        epilog=_epilog(EXAMPLES),
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_without_command)
+    for name in names:
+        if not find_spec(f"kippelino_sim.cli.{name}"):
+            continue
+        module = import_module(f"kippelino_sim.cli.{name}")
+        app.command(name, epilog=_epilog(module.EXAMPLES))(getattr(module, name))
+    return app
+
+
+def main() -> None:
+    # The arrays here are tiny, and idle BLAS threads cost start-up time and spin on other cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        try:
+            make_app(tuple(name for name in COMMANDS if name in sys.argv[1:2]) or COMMANDS)(
+                prog_name="kippelino"
+            )
+        finally:
+            sys.stdout.flush()
+    except KippelinoError as error:
+        print_problem(error)
+        sys.exit(BAD_INPUT_STATUS)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED_STATUS)
+    except BrokenPipeError:
+        # Python flushes once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_CLOSED_PIPE_STATUS)

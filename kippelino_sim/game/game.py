@@ -1,0 +1,128 @@
+"""One tower, move by move: the one turn loop."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from kippelino_sim.game.position import Position
+from kippelino_sim.game.view import View
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput, IllegalMove
+from kippelino_sim.model.moves import Concede, HouseRules, Move
+from kippelino_sim.model.pieces import Pieces
+from kippelino_sim.model.recording import Step
+from kippelino_sim.model.tower import Build, Tower
+from kippelino_sim.physics.settling import FrameWatcher, engine_stamp, release
+from kippelino_sim.physics.statics import Statics
+from kippelino_sim.rules.legality import judge
+from kippelino_sim.rules.progress import Ending, Progress
+
+
+class Game:
+    """Moves are played exactly as given. `Match` adds seats, hand error and scores."""
+
+    def __init__(
+        self,
+        deck: Deck,
+        order: Sequence[str] | None = None,
+        *,
+        rules: HouseRules | None = None,
+        engine: str = "auto",
+        record: bool = True,
+        seats: int = 1,
+        first_seat: int = 0,
+    ) -> None:
+        self.deck, self.rules = deck, rules or HouseRules()
+        self.order = deck.ids if order is None else tuple(order)
+        if sorted(self.order) != sorted(deck.ids):
+            raise BadInput("must name every board of the deck once", place="order")
+        self.engine, self._stamp = engine, engine_stamp(engine)
+        self._record, self._seats, self._first_seat = record, seats, first_seat
+        # Replaced whole, so that a window may read it while another thread plays.
+        self._history: tuple[tuple[Step, ...], tuple[Position, ...]] = (
+            (),
+            (Position(Progress.start(deck, self.order, self.rules)),),
+        )
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self._history[0]
+
+    @property
+    def position(self) -> Position:
+        return self._history[1][-1]
+
+    @property
+    def progress(self) -> Progress:
+        return self.position.progress
+
+    @property
+    def view(self) -> View:
+        return View(self.position)
+
+    @property
+    def pieces(self) -> Pieces:
+        return self.progress.pieces
+
+    @property
+    def ending(self) -> Ending | None:
+        """ "complete", "collapsed" or "conceded", and None while play goes on."""
+        return self.progress.ending
+
+    @property
+    def seat(self) -> int:
+        """Whose turn it is, or whose it was when the tower ended."""
+        return (self._first_seat + self.progress.turn) % self._seats
+
+    @property
+    def boards_standing(self) -> int:
+        """The most boards that stood at the end of a turn."""
+        return self.progress.turn + (self.ending == "complete")
+
+    def play(self, move: Move, on_frame: FrameWatcher | None = None) -> Step:
+        """Judge, place, let go and wait for rest. An illegal move raises IllegalMove and changes nothing."""
+        try:
+            placed = self.position.placed(move)
+        except IllegalMove as refusal:
+            raise self._numbered(refusal) from None
+        pieces = placed.structure.pieces
+        step = Step(move, pieces, pieces, placed.margins, seat=self.seat)
+        if isinstance(move, Concede):
+            return self._append(replace(step, held=self.progress.held, settled=self.progress.settled), placed)
+        if getattr(move, "hold", False):
+            return self._append(replace(step, held=True), placed)
+        end = release(placed, self.engine, record=self._record, on_frame=on_frame)
+        collapse = end.collapse and replace(end.collapse, move=len(self.steps) + 1)
+        step = replace(step, pieces=end.pieces, collapse=collapse, settled=end.settled, motion=end.motion)
+        return self._append(step, end.statics)
+
+    def restore(self, step: Step) -> None:
+        """Take a recorded move as it happened, without simulating it. Raises IllegalMove."""
+        try:
+            judge(self.progress, step.move)  # type: ignore[arg-type]
+        except IllegalMove as refusal:
+            raise self._numbered(refusal) from None
+        self._append(step, None)
+
+    def undo(self) -> Step | None:
+        """Take back the last move, if there is one, and return it."""
+        steps, positions = self._history
+        if not steps:
+            return None
+        self._history = (steps[:-1], positions[:-1])
+        return steps[-1]
+
+    def to_build(self) -> Build:
+        steps = self.steps
+        return Build(self.order, tuple(step.move for step in steps if step.move), steps=steps)
+
+    def to_tower(self) -> Tower:
+        """A save of this tower alone, with no names."""
+        return Tower(self.deck, self.to_build(), self.rules, engine=self._stamp)
+
+    def _append(self, step: Step, statics: Statics | None) -> Step:
+        steps, positions = self._history
+        self._history = ((*steps, step), (*positions, Position(self.progress.after(step), statics)))
+        return step
+
+    def _numbered(self, refusal: IllegalMove) -> IllegalMove:
+        return IllegalMove(refusal.rule, refusal.reason, len(self.steps) + 1)

@@ -1,0 +1,233 @@
+"""Players at a table: a team's one tower, or towers against each other until someone has enough minus points."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from random import Random
+
+from kippelino_sim.game.builders import BUILDERS, Builder
+from kippelino_sim.game.game import Game
+from kippelino_sim.game.hands import HANDS, Hand
+from kippelino_sim.game.replay import recorded
+from kippelino_sim.game.view import View
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput, IllegalMove
+from kippelino_sim.model.moves import Concede, HouseRules, Move
+from kippelino_sim.model.recording import Step
+from kippelino_sim.model.tower import Build, MatchRecord, MatchSetup, Seat, Tower
+from kippelino_sim.physics.settling import FrameWatcher
+from kippelino_sim.rules.scoring import deal, fewest, seat_to_blame, was_finished
+
+MOST_SEATS = 4
+PUT_BACK_LIMIT = 3  # a builder gives up rather than put a disc back again in one turn
+RESTLESS_LIMIT = 3  # or go on with a tower that keeps moving
+ALONE = MatchSetup((Seat("Player", hand="practice"),))
+
+
+class Match:
+    """A seat's builder is looked up in `builders`, then among the built-in ones. Any other seat is a person's."""
+
+    def __init__(
+        self,
+        deck: Deck,
+        setup: MatchSetup,
+        *,
+        rules: HouseRules | None = None,
+        engine: str = "auto",
+        record: bool = True,
+        builders: Mapping[str, Builder] | None = None,
+    ) -> None:
+        if not 1 <= len(setup.seats) <= MOST_SEATS or setup.first_seat not in range(len(setup.seats)):
+            raise BadInput(f"a game has 1 to {MOST_SEATS} seats, one of which begins")
+        self.deck, self.setup = deck, setup
+        self.rules = rules or HouseRules(holding=setup.mode == "team")
+        self.earlier: tuple[Build, ...] = ()
+        self.used_undo = self.used_hints = False
+        self._engine, self._record = engine, record
+        self._builders = {**BUILDERS, **(builders or {})}
+        self._earlier_points = (0,) * len(setup.seats)
+        self._begin(deal(deck, setup.seed), setup.first_seat)
+
+    @staticmethod
+    def resume(tower: Tower, builders: Mapping[str, Builder] | None = None) -> "Match":
+        """Go on where a file ends. One with no match gets one player. Raises IllegalMove or BadInput."""
+        record = tower.match or MatchRecord(ALONE, (0,))
+        match = Match(tower.deck, record.setup, rules=tower.rules, builders=builders)
+        match.earlier, match.used_undo, match.used_hints = record.earlier, record.used_undo, record.used_hints
+        match._load(tower, None, match._next_starter())
+        # The file's scores count its last tower as it was recorded.
+        blamed = match._blamed(tower.build.steps or tower.build.stale_steps or ())
+        match._earlier_points = tuple(
+            max(0, points - (seat == blamed)) for seat, points in enumerate(record.minus_points)
+        )
+        return match
+
+    @staticmethod
+    def take_over(tower: Tower, moves_kept: int, setup: MatchSetup = ALONE) -> "Match":
+        """A new game on a file's last tower, after its first `moves_kept` moves."""
+        match = Match(tower.deck, setup, rules=tower.rules)
+        match._load(tower, moves_kept, setup.first_seat)
+        match.used_undo = True
+        return match
+
+    @property
+    def seat(self) -> Seat:
+        """Whose turn it is. `game.seat` is its number."""
+        return self.setup.seats[self.game.seat]
+
+    @property
+    def builder(self) -> Builder | None:
+        """None when it is a person's turn."""
+        return self._builders.get(self.seat.builder or "")
+
+    @property
+    def hand(self) -> Hand:
+        hand = getattr(self.builder, "hand", Hand()) if self.builder else HANDS[self.seat.hand]
+        return hand.shakier(sum(map(was_finished, self.earlier)))
+
+    @property
+    def view(self) -> View:
+        return View(self.game.position, self._seed("builder", len(self.game.steps)))
+
+    @property
+    def minus_points(self) -> tuple[int, ...]:
+        blamed = self._blamed(self.game.steps)
+        return tuple(points + (seat == blamed) for seat, points in enumerate(self._earlier_points))
+
+    @property
+    def is_over(self) -> bool:
+        if self.setup.mode == "team":
+            return self.game.ending is not None
+        return max(self.minus_points) >= self.setup.minus_point_limit
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """Seat numbers. None before the end, and none for a team that lost."""
+        if not self.is_over or (self.setup.mode == "team" and self.game.ending != "complete"):
+            return ()
+        return fewest(self.minus_points)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def as_made(self, move: Move) -> Move:
+        """The move with this seat's hand error, which is fixed by the seed and the place in the game."""
+        progress, view = self.game.progress, self.view
+        if view.why_not(move):
+            return move
+        place = (type(move).__name__, len(progress.boards), len(progress.top_discs), progress.put_backs)
+        return self.hand.made(move, view, Random(self._seed("hand", *place, progress.adjustments)))
+
+    def play(self, move: Move, on_frame: FrameWatcher | None = None, *, exact: bool = False) -> Step:
+        """Make a move with this seat's hand, or exactly. Raises IllegalMove and changes nothing."""
+        step = self.game.play(move if exact else self.as_made(move), on_frame)
+        self._undone = []
+        return step
+
+    def builder_move(self) -> Move:
+        """What the builder in this seat aims to do."""
+        builder = self.builder
+        if builder is None:
+            raise BadInput(f"{self.seat.name} is not a builder")
+        progress = self.game.progress
+        restless_moves = sum(not step.settled for step in self.game.steps)
+        if (progress.fallen and progress.put_backs >= PUT_BACK_LIMIT) or restless_moves >= RESTLESS_LIMIT:
+            return Concede()
+        return builder(self.view)
+
+    def play_builders(self) -> None:
+        """Let builders play, tower after tower, until the match is over or it is a person's turn."""
+        while not self.is_over:
+            if self.game.ending:
+                self.next_tower()
+            elif self.builder:
+                self.play(self.builder_move())
+            else:
+                return
+
+    def hint(self) -> Move:
+        self.used_hints = True
+        return BUILDERS["expert"](self.view)
+
+    def undo(self) -> Step | None:
+        """Take back the last move of this tower, a collapse and its minus point too."""
+        if step := self.game.undo():
+            self._undone.append(step)
+            self.used_undo = True
+        return step
+
+    def redo(self) -> Step | None:
+        if not self._undone:
+            return None
+        self.game.restore(self._undone[-1])
+        return self._undone.pop()
+
+    def next_tower(self) -> None:
+        """Reshuffle. The player after the last builder starts."""
+        if self.is_over or not self.game.ending:
+            raise (
+                IllegalMove("game-over", "the match is over")
+                if self.is_over
+                else IllegalMove("finish-first", "this tower is not over")
+            )
+        self._earlier_points = self.minus_points
+        self.earlier = (*self.earlier, self.game.to_build())
+        self._begin(deal(self.deck, self.setup.seed, len(self.earlier)), self._next_starter())
+
+    def to_tower(self) -> Tower:
+        """A save of the whole match."""
+        record = MatchRecord(self.setup, self.minus_points, self.earlier, self.used_undo, self.used_hints)
+        return replace(self.game.to_tower(), match=record)
+
+    def _begin(self, order: tuple[str, ...], first_seat: int) -> None:
+        self._undone: list[Step] = []
+        self.game = Game(
+            self.deck,
+            order,
+            rules=self.rules,
+            engine=self._engine,
+            record=self._record,
+            seats=len(self.setup.seats),
+            first_seat=first_seat,
+        )
+
+    def _load(self, tower: Tower, moves_kept: int | None, first_seat: int) -> None:
+        if tower.build.free_pieces is not None:
+            raise BadInput("a free build has no turns to play on from; it can be replayed or checked")
+        self._begin(tower.build.order, first_seat)
+        for step in (recorded(tower).build.steps or ())[:moves_kept]:
+            self.game.restore(replace(step, seat=self.game.seat))
+
+    def _next_starter(self) -> int:
+        if not self.earlier:
+            return self.setup.first_seat
+        steps = self.earlier[-1].steps or self.earlier[-1].stale_steps
+        return (steps[-1].seat + 1 if steps else self.setup.first_seat + len(self.earlier)) % len(
+            self.setup.seats
+        )
+
+    def _blamed(self, steps: tuple[Step, ...]) -> int | None:
+        return seat_to_blame(steps) if self.setup.mode == "versus" else None
+
+    def _seed(self, *parts: object) -> str:
+        return "/".join(map(str, (self.setup.seed, len(self.earlier), *parts)))
+
+
+def build_tower(
+    deck: Deck,
+    builder: Builder | str = "expert",
+    seed: int = 0,
+    *,
+    rules: HouseRules | None = None,
+    engine: str = "auto",
+    record: bool = True,
+) -> Game:
+    """Let one builder play the deal that `seed` gives, to its end."""
+    if isinstance(builder, str):
+        if builder not in BUILDERS:
+            raise BadInput(f"there is no builder {builder!r}; the built-in ones are {', '.join(BUILDERS)}")
+        builder = BUILDERS[builder]
+    setup = MatchSetup((Seat("Builder", "own"),), seed=seed)
+    match = Match(deck, setup, rules=rules, engine=engine, record=record, builders={"own": builder})
+    match.play_builders()
+    return match.game

@@ -1,0 +1,112 @@
+"""Judging a tower file."""
+
+import math
+import time
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from kippelino_sim.game.replay import simulate
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.moves import Concede
+from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices, max_tilt_deg
+from kippelino_sim.model.recording import Collapse, LevelMargin, Outcome, Step
+from kippelino_sim.model.tower import Tower
+from kippelino_sim.physics.settings import MOST_SECONDS, SETTINGS
+from kippelino_sim.physics.settling import release
+from kippelino_sim.physics.shapes import Shapes
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    complete: bool
+    boards: int
+    margins: tuple[LevelMargin, ...]  # at the last release; none if a board was tilted or on the ground then
+    max_tilt_deg: float
+    collapse: Collapse | None
+    settled: bool
+    held: bool
+    conceded: bool
+    pieces: Pieces
+    height_mm: float
+    note: str | None
+    wall_s: float
+
+    @property
+    def weakest(self) -> LevelMargin | None:
+        return min(self.margins, key=lambda level: round(level.margin_mm, 6), default=None)
+
+    @property
+    def margin_mm(self) -> float | None:
+        return self.weakest.margin_mm if self.weakest else None
+
+    @property
+    def weakest_level(self) -> int | None:
+        return self.weakest.level if self.weakest else None
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys of `kippelino check --json`, but for `file`."""
+        return {
+            "outcome": self.outcome,
+            "complete": self.complete,
+            "boards": self.boards,
+            "margin_mm": self.margin_mm,
+            "weakest_level": self.weakest_level,
+            "max_tilt_deg": self.max_tilt_deg,
+            "collapse": self.collapse
+            and {key: getattr(self.collapse, key) for key in ("level", "touched", "move")},
+            "settled": self.settled,
+            "held": self.held,
+            "conceded": self.conceded,
+            "height_mm": self.height_mm,
+            "levels": [asdict(margin) for margin in self.margins],
+            "note": self.note,
+            "pieces": [{"kind": p.kind, "at": list(p.at_mm), "quat": list(p.quat)} for p in self.pieces],
+            "wall_s": self.wall_s,
+        }
+
+
+def check(tower: Tower, engine: str = "auto", seconds: float = 0.0) -> Verdict:
+    """Simulate a file's last tower until it rests or collapses, then leave it for `seconds` more."""
+    if not 0 <= seconds <= MOST_SECONDS:
+        raise BadInput(f"must be from 0 to {MOST_SECONDS:g}", place="seconds")
+    start_s = time.perf_counter()
+    simulation = simulate(tower, engine)
+    structure, steps = simulation.statics.structure, simulation.steps
+    last = steps[-1] if steps else Step(None, structure.pieces, structure.pieces)
+    if seconds and not (last.collapse or last.held):
+        end = release(simulation.statics, engine, at_least_s=seconds)
+        collapse = end.collapse and replace(end.collapse, move=len(steps) if last.move else None)
+        last, structure = (
+            replace(last, pieces=end.pieces, collapse=collapse, settled=end.settled),
+            end.statics.structure,
+        )
+    releases = [step for step in steps if not step.held and not isinstance(step.move, Concede)]
+    cut_short = simulation.cut_short
+    return Verdict(
+        outcome=last.outcome,
+        complete=simulation.complete and not last.collapse,
+        boards=len(board_indices(last.pieces)),
+        margins=releases[-1].margins
+        if releases and _is_upright(structure.shapes, releases[-1].placed)
+        else (),
+        max_tilt_deg=max_tilt_deg(last.pieces),
+        collapse=last.collapse,
+        settled=last.settled,
+        held=last.held,
+        conceded=isinstance(last.move, Concede),
+        pieces=last.pieces,
+        height_mm=float(structure.bounds_mm[:, 1, 2].max()),
+        note=cut_short
+        and f"this simulation went another way than the recording, and ends before {cut_short}",
+        wall_s=time.perf_counter() - start_s,
+    )
+
+
+def _is_upright(shapes: Shapes, pieces: Pieces) -> bool:
+    """No board is tilted, or lies on the table or the plate."""
+    boards = [pieces[index] for index in board_indices(pieces)]
+    lowest_mm = min((board.at_mm[2] - shapes.of(board).half_size_mm[2] for board in boards), default=math.inf)
+    return (
+        max_tilt_deg(pieces) <= LEAN_DEG and lowest_mm > 2 * shapes.plate.half_size_mm[2] + SETTINGS.touch_mm
+    )

@@ -1,0 +1,155 @@
+"""Whether a move is allowed. Each refusal names its rule, and says why in a player's words."""
+
+import math
+from collections.abc import Iterable
+
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.errors import IllegalMove
+from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.pieces import Piece, Pieces
+from kippelino_sim.model.placing import adjusted_board, board_over
+from kippelino_sim.rules.progress import (
+    ROUNDING_MM,
+    Progress,
+    colours_left,
+    lies_on,
+    overlaps_board,
+    touched_colours,
+)
+
+ADJUST_LIMIT_MM = 10.0
+ADJUST_LIMIT_DEG = 15.0
+STEEPEST_DEG = 60.0  # nothing is lowered onto a steeper board
+
+_ENDINGS = {
+    "complete": "every board is placed, so the tower is finished",
+    "collapsed": "the tower has collapsed",
+    "conceded": "this tower was given up",
+}
+
+
+def judge(progress: Progress, move: Move) -> None:
+    """Raise IllegalMove unless the rules allow the move."""
+    if not isinstance(move, PlaceBoard | PlaceDisc | Adjust | LetGo | Concede):
+        raise IllegalMove("not-a-move", f"{move!r:.80} is not a move")
+    if progress.ending:
+        raise IllegalMove("game-over", _ENDINGS[progress.ending])
+    if isinstance(move, Concede):
+        return
+    if isinstance(move, LetGo):
+        if progress.settled and not progress.held:
+            raise IllegalMove("not-held", "no one is holding the tower")
+        return
+    if move.hold and not progress.rules.holding:
+        raise IllegalMove("no-holding", "holding the tower is not allowed in this game")
+    if move.hold and not progress.settled:
+        raise IllegalMove("hold-at-rest", "the tower is still moving, so it cannot be held")
+    if isinstance(move, PlaceBoard):
+        _judge_board(progress, move)
+    elif isinstance(move, PlaceDisc):
+        _judge_disc(progress, move)
+    else:
+        _judge_adjustment(progress, move)
+
+
+def _judge_board(progress: Progress, move: PlaceBoard) -> None:
+    _require_numbers([move.at_mm, *move.discs_mm, (move.angle_deg, 0)])
+    if progress.needs == "disc":
+        task = "put back the fallen disc" if progress.fallen else "the top board needs its two discs"
+        raise IllegalMove("discs-first", f"{task} before the next board")
+    if progress.needs == "let_go":
+        raise IllegalMove("let-go-first", "let go of the tower to end this turn")
+    if len(move.discs_mm) > 2:
+        raise IllegalMove("two-discs", "a board takes only two discs")
+    raven = progress.raven
+    if raven is None and move.discs_mm:
+        raise IllegalMove("last-board", "the last board takes no discs")
+    taken = None
+    for number, at_mm in enumerate(move.discs_mm):
+        colours = colours_left(raven, taken) if raven else ()
+        _judge_disc_place(progress, at_mm, colours, move.discs_mm[:number])
+        taken = touched_colours(progress.deck, progress.board, at_mm, colours)
+    discs = tuple(progress.pieces[disc] for disc in progress.top_pair)
+    _require_gentle_slope(max(disc.slope_deg for disc in discs))
+    _require_cover(
+        progress, board_over(progress.deck, discs, progress.board.id, move.at_mm, move.angle_deg), discs
+    )
+
+
+def _judge_disc(progress: Progress, move: PlaceDisc) -> None:
+    _require_numbers([move.at_mm])
+    if len(progress.boards) == len(progress.order):
+        raise IllegalMove("last-board", "the last board takes no discs")
+    if not progress.boards:
+        raise IllegalMove("board-first", "lay a board before its discs")
+    if progress.needs != "disc":
+        raise IllegalMove("two-discs", "the top board already has its two discs")
+    board = progress.pieces[progress.boards[-1]]
+    _require_gentle_slope(board.tilt_deg)
+    others_mm = [board.own_point(progress.pieces[disc]) for disc in progress.top_pair]
+    _judge_disc_place(progress, move.at_mm, progress.vacant_colours, others_mm)
+
+
+def _judge_disc_place(
+    progress: Progress, at_mm: Point, colours: tuple[str, ...], others_mm: Iterable[Point]
+) -> None:
+    deck, board = progress.deck, progress.board
+    if not touched_colours(deck, board, at_mm, colours):
+        miss_mm = min(math.dist(at_mm, board.spot_mm(colour)) for colour in colours) - deck.reach_mm
+        wanted = " or the ".join(dict.fromkeys(colours))
+        raise IllegalMove(
+            "touch-the-colour", f"the disc must touch the {wanted} spot, and is {miss_mm:.2g} mm short"
+        )
+    if any(math.dist(at_mm, other_mm) < deck.disc.diameter_mm - ROUNDING_MM for other_mm in others_mm):
+        raise IllegalMove("no-overlap", "the two discs may not overlap")
+    if not overlaps_board(deck, board.id, at_mm):
+        raise IllegalMove("on-the-board", "the disc must be at least partly on the board")
+
+
+def _judge_adjustment(progress: Progress, move: Adjust) -> None:
+    _require_numbers([move.by_mm, (move.turn_deg, 0)])
+    if move.level not in range(1, len(progress.boards) + 1):
+        raise IllegalMove("no-such-level", f"the tower has no level {move.level}")
+    allowed = progress.rules.adjustments
+    if progress.adjustments >= allowed:
+        limit = {0: "no adjustments are", 1: "only one adjustment is"}.get(
+            allowed, f"only {allowed} adjustments are"
+        )
+        raise IllegalMove("adjustment-count", f"{limit} allowed in a turn")
+    too_far = math.hypot(*move.by_mm) > ADJUST_LIMIT_MM + ROUNDING_MM
+    if too_far or abs(move.turn_deg) > ADJUST_LIMIT_DEG:
+        limits = f"{ADJUST_LIMIT_MM:g} mm and {ADJUST_LIMIT_DEG:g}°"
+        raise IllegalMove("adjustment-size", f"an adjustment moves a board by at most {limits}")
+    pieces, level = progress.pieces, int(move.level)
+    board = pieces[progress.boards[level - 1]]
+    discs = tuple(pieces[disc] for disc in progress.footings[level - 1])
+    _require_gentle_slope(board.tilt_deg)
+    if not all(_is_in_place(progress, disc, level) for disc in discs):
+        raise IllegalMove("discs-gone", f"level {level} no longer has both its discs under it")
+    _require_gentle_slope(max(disc.slope_deg for disc in discs))
+    _require_cover(progress, adjusted_board(progress.deck, discs, board, move), discs)
+
+
+def _is_in_place(progress: Progress, disc: Piece, level: int) -> bool:
+    if level > 1:
+        return lies_on(progress.deck, disc, progress.pieces[progress.boards[level - 2]])
+    return disc.slope_deg < 10
+
+
+def _require_cover(progress: Progress, board: Piece, discs: Pieces) -> None:
+    if not all(overlaps_board(progress.deck, board.board_id, board.own_point(disc)) for disc in discs):
+        raise IllegalMove("cover-both-discs", "the board must cover part of both discs")
+
+
+def _require_gentle_slope(slope_deg: float) -> None:
+    if slope_deg > STEEPEST_DEG:
+        raise IllegalMove("too-steep", "that board is too steep to build on")
+
+
+def _require_numbers(points: Iterable[Point]) -> None:
+    try:
+        are_finite = all(len(point) == 2 and all(map(math.isfinite, point)) for point in points)
+    except TypeError:
+        are_finite = False
+    if not are_finite:
+        raise IllegalMove("not-a-move", "a position must be two finite numbers, and an angle one")

@@ -1,0 +1,33 @@
+"""Deals, minus points and winners."""
+
+import random
+
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.moves import Concede, PlaceBoard
+from kippelino_sim.model.recording import Step
+from kippelino_sim.model.tower import Build
+
+
+def deal(deck: Deck, seed: int, tower_number: int = 0) -> tuple[str, ...]:
+    """A shuffled pile. Decks of one size get the same shuffle, so that they can be compared."""
+    order = list(deck.ids)
+    random.Random(f"deal/{seed}/{tower_number}").shuffle(order)
+    return tuple(order)
+
+
+def seat_to_blame(steps: tuple[Step, ...]) -> int | None:
+    """Who takes a minus point for a tower, if anyone does."""
+    if steps and (steps[-1].collapse or isinstance(steps[-1].move, Concede)):
+        return steps[-1].seat
+    return None
+
+
+def was_finished(build: Build) -> bool:
+    """For a tower that is over."""
+    boards = sum(isinstance(move, PlaceBoard) for move in build.moves)
+    return boards == len(build.order) and seat_to_blame(build.steps or ()) is None
+
+
+def fewest(minus_points: tuple[int, ...]) -> tuple[int, ...]:
+    """The seats that share the win."""
+    return tuple(seat for seat, points in enumerate(minus_points) if points == min(minus_points))
