@@ -1,0 +1,5 @@
+import sys
+
+from iceberg.cli import main
+
+sys.exit(main())

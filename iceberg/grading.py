@@ -1,0 +1,47 @@
+"""Judging the moves of a game against perfect play."""
+
+from typing import NamedTuple
+
+from iceberg.game import Game
+from iceberg.grid import Move
+from iceberg.position import Colour, Outcome
+from iceberg.solver import Solver
+
+
+class Grade(NamedTuple):
+    """`before` and `after` are how perfect play would end from either side of the move."""
+
+    mover: Colour
+    move: Move
+    best: Move  # the move itself, if none was better
+    before: Outcome
+    after: Outcome
+
+    @property
+    def caps_given_away(self) -> int:
+        return self.before.score.of(self.mover) - self.after.score.of(self.mover)
+
+    @property
+    def changed_result(self) -> bool:
+        return self.before.winner != self.after.winner
+
+    def __str__(self) -> str:
+        lost = self.caps_given_away
+        if not lost:
+            return "a best move"
+        text = f"gives away {lost} cap{'s' * (lost > 1)} ({self.best} was best)"
+        if self.changed_result:
+            was, now = "win" if self.before.winner else "draw", "loss" if self.after.winner else "draw"
+            text += f" and turns a {was} into a {now}"
+        return text
+
+
+def grade_moves(game: Game, solver: Solver | None = None) -> list[Grade]:
+    solver = solver or Solver(game.start.variant)
+    # From the end, so that each proof helps the next.
+    answers = [solver.solve(position) for position in reversed(game.positions)][::-1]
+    grades = []
+    for position, move, before, after in zip(game.positions, game.moves, answers, answers[1:], strict=False):
+        best = before.move if before.move and before.value != after.value else move
+        grades.append(Grade(position.turn, move, best, before.outcome, after.outcome))
+    return grades

@@ -1,0 +1,65 @@
+"""Computer opponents. A choice depends only on the position, the level and the seed."""
+
+import random
+
+from iceberg.errors import IcebergError, NotationError, quoted
+from iceberg.grid import Move
+from iceberg.position import Colour, Position
+from iceberg.solver import Solver
+
+LEVELS = ("easy", "medium", "hard", "perfect")
+
+_EASY_NOTICES_A_CAPTURE = 0.25
+_PLIES_AHEAD = {"easy": 1, "medium": 2, "hard": 3}
+_HARD_IS_PERFECT_FROM_BASES = 14
+# In caps. A side that runs out of moves can only watch its stacks being taken.
+_WORTH_OF_A_MOVE = 0.1
+_WORTH_OF_HAVING_A_MOVE = 1.0
+
+
+def parse_level(text: str) -> str:
+    level = text.strip().lower()
+    if level not in LEVELS:
+        raise NotationError(f"there is no level {quoted(text)}: choose from {', '.join(LEVELS)}")
+    return level
+
+
+def choose_move(position: Position, level: str, seed: int = 0, solver: Solver | None = None) -> Move:
+    """The computer's move. Passing the same `solver` all through a game saves time."""
+    level = parse_level(level)
+    if position.is_over:
+        raise IcebergError(f'there is no move in "{position}": the game is over')
+    chance = random.Random(f"{seed} {position}")
+    moves = position.legal_moves()
+    chance.shuffle(moves)  # so that the seed settles every tie
+    if level == "easy" and chance.random() > _EASY_NOTICES_A_CAPTURE:
+        return moves[0]
+    if level == "perfect" or (level == "hard" and position.bases <= _HARD_IS_PERFECT_FROM_BASES):
+        return (solver or Solver(position.variant)).first_best(position, moves)
+    best, best_worth = moves[0], float("-inf")
+    for move in moves:
+        after = position.play(move)
+        worth = _look_ahead(after, position.turn, _PLIES_AHEAD[level] - 1, best_worth, level == "hard")
+        if worth > best_worth:
+            best, best_worth = move, worth
+    return best
+
+
+def _look_ahead(position: Position, me: Colour, plies: int, to_beat: float, counts_moves: bool) -> float:
+    """Minimax. It stops at a reply that shows the worth to be no more than `to_beat`."""
+    if position.is_over:
+        return position.score.of(me)
+    if not plies:
+        freedom = _freedom(position, me) - _freedom(position, me.opponent) if counts_moves else 0
+        return position.score.of(me) + freedom
+    worths = []
+    for _, after in position.successors():
+        worths.append(_look_ahead(after, me, plies - 1, to_beat, counts_moves))
+        if position.turn is not me and worths[-1] <= to_beat:
+            break
+    return max(worths) if position.turn is me else min(worths)
+
+
+def _freedom(position: Position, colour: Colour) -> float:
+    moves = len(position.moves_of(colour))
+    return moves and _WORTH_OF_HAVING_A_MOVE + _WORTH_OF_A_MOVE * moves

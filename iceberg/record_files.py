@@ -1,0 +1,104 @@
+"""Records on disk, in whatever encoding an editor chose, and written so that a crash loses nothing."""
+
+import codecs
+import contextlib
+import os
+from pathlib import Path
+
+from iceberg.errors import RecordError
+from iceberg.game import Game
+from iceberg.record import format_record, is_heading, parse_record
+
+SUFFIX = ".iceberg"
+MOST_BYTES = 100_000
+
+_MARKS = (  # UTF-32's first, since one of them starts with UTF-16's
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def load_game(path: str | Path) -> Game:
+    data = _read_start(path)
+    if len(data) > MOST_BYTES:
+        raise RecordError(
+            f"{path}: it is over {MOST_BYTES:,} bytes, which is too large for an Iceberg record"
+        )
+    text = _decode(data)
+    if "\0" in text:
+        raise RecordError(f"{path}: it is not text, so it is damaged or not an Iceberg record")
+    if text.lstrip().startswith("{"):
+        raise RecordError(f"{path}: it is JSON or rich text, and an Iceberg record is plain text")
+    return parse_record(text, str(path))
+
+
+def is_record(path: str | Path) -> bool:
+    """Whether a file is meant as an Iceberg record, though it may have faults."""
+    if Path(path).suffix.lower() == SUFFIX:
+        return True
+    try:
+        if not Path(path).is_file():  # looking into a pipe would use it up
+            return False
+        return any(map(is_heading, _decode(_read_start(path)).splitlines())) or bool(load_game(path).moves)
+    except (RecordError, OSError):
+        return False
+
+
+def _read_start(path: str | Path) -> bytes:
+    try:
+        with Path(path).open("rb") as stream:
+            return stream.read(MOST_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise RecordError(f"{path}: cannot be read: {_cause(error)}") from error
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    even_zeros, odd_zeros = data[::2].count(0), data[1::2].count(0)
+    if abs(even_zeros - odd_zeros) > len(data) // 4:  # UTF-16 with no mark
+        return data.decode("utf-16-le" if odd_zeros > even_zeros else "utf-16-be", "replace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def record_bytes(game: Game) -> bytes:
+    return format_record(game).encode(errors="replace")
+
+
+def save_game(game: Game, path: str | Path) -> None:
+    """Whatever happens meanwhile, the file is either as it was or the whole new record."""
+    try:
+        _replace(Path(os.path.realpath(path)), record_bytes(game))
+    except (OSError, ValueError) as error:
+        raise RecordError(f"{path}: cannot be written: {_cause(error)}") from error
+
+
+def _replace(target: Path, data: bytes) -> None:
+    if target.exists() and not target.is_file():
+        raise OSError("it is a folder or a device")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError("the file is read-only")
+    draft = target.with_name(f".iceberg-{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with contextlib.suppress(OSError):  # a new file, or a disk with no permissions
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _cause(error: Exception) -> str:
+    text = getattr(error, "strerror", None) or str(error)
+    return text[:1].lower() + text[1:]

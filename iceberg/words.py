@@ -1,0 +1,46 @@
+"""Sentences for players, shared by the terminal and any other front end."""
+
+from iceberg.game import Game
+from iceberg.grid import SQUARE_NAMES, Move
+from iceberg.position import Colour, Position
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def side_name(game: Game, colour: Colour) -> str:
+    """Like "Red", "Red (Ann)" or "Blue (hard computer)"."""
+    player = game.player(colour)
+    name = f"{player.level} computer" if player.level else player.name
+    return f"{colour.label} ({name})" if name else colour.label
+
+
+def caps_taken(position: Position, move: Move) -> int:
+    """The caps that a move wins from the other side."""
+    return position.play(move).score.of(position.turn) - position.score.of(position.turn)
+
+
+def describe_effect(position: Position, move: Move) -> str:
+    """Like "takes 2 caps, sinks a1 and b2"."""
+    *others, last = (SQUARE_NAMES[square] for square in move.path[:-1])
+    sinks = f"sinks {', '.join(others)} and {last}" if others else f"sinks {last}"
+    taken = caps_taken(position, move)
+    return f"takes {counted(taken, 'cap')}, {sinks}" if taken else sinks
+
+
+def describe_skip(skipped: Colour) -> str:
+    return f"{skipped.label} has no move and is skipped."
+
+
+def describe_match(game: Game) -> str | None:
+    """The result of a match, once its second game is over."""
+    score = game.match_score
+    if not score or not game.position.is_over:
+        return None
+    caps = f"{max(score)}-{min(score)}"
+    return (
+        f"{side_name(game, score.leader)} wins the match {caps}."
+        if score.leader
+        else f"The match is drawn {caps}."
+    )
