@@ -42,16 +42,18 @@ def replay(
         str | None, typer.Option(metavar="WxH", help="The export's size in pixels, such as 640x360.")
     ] = None,
     tower: Annotated[
-        int | None, typer.Option(metavar="N", help="Which tower of a match to show. The last, if left out.")
+        int | None, typer.Option(metavar="N", help="Which tower or game of a match. The last, if left out.")
     ] = None,
 ) -> None:
     """Watch a saved tower or Iceberg game, export it, or verify it."""
+    from iceberg.record_files import is_record
+
     size_px = _read_size(size) if size else None
     if out:
         _check_out(out, file)
     elif size:
         raise BadInput("is the size of an export, so it needs --out", place="--size")
-    _replay_tower(file, out, verify, size_px, tower)
+    (_replay_iceberg if is_record(file) else _replay_tower)(file, out, verify, size_px, tower)
 
 
 def _read_size(text: str) -> tuple[int, int]:
@@ -97,6 +99,27 @@ def _replay_tower(
         app.run(ReplayView(chosen, file.stem, whole=whole, number=number))
     if not agrees:
         raise typer.Exit(DIFFERENCE_STATUS)
+
+
+def _replay_iceberg(
+    file: Path, out: Path | None, verify: bool, size_px: tuple[int, int] | None, number: int | None
+) -> None:
+    from kippelino_sim.render.iceberg_film import IcebergFilm
+    from kippelino_sim.viewer import app
+    from kippelino_sim.viewer.iceberg_replay import IcebergReplayView
+    from kippelino_sim.viewer.iceberg_saves import read_game
+
+    game = read_game(file)  # which plays every move again by the rules
+    games = [each for each in (game.previous_game, game) if each]
+    if number is not None and not 1 <= number <= len(games):
+        raise BadInput(f"has no game {number}", str(file))
+    game = games[(number or len(games)) - 1]
+    if verify:
+        print(printable(f"{file}: every move is legal, and the score is {game.position.score}"))
+    if out:
+        _export(IcebergFilm(game), out, size_px)
+    elif not verify:
+        app.run(IcebergReplayView(game))
 
 
 def _export(film: "Film", out: Path, size_px: tuple[int, int] | None) -> None:

@@ -1,6 +1,6 @@
 """The user's own folder: autosaves, named saves and preferences.
 
-Games are bytes here, and `kind` ("tower" or "iceberg") only picks their folder.
+Games are bytes here, and `kind` ("tower" or "iceberg") only picks their folder and file ending.
 """
 
 import contextlib
@@ -38,7 +38,11 @@ def data_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("kippelino", appauthor=False)
 
 
-def _newest_first(folder: Path, pattern: str = "*.json") -> list[Path]:
+def _suffix(kind: str) -> str:
+    return ".iceberg" if kind == "iceberg" else ".json"
+
+
+def _newest_first(folder: Path, pattern: str) -> list[Path]:
     found = []
     with contextlib.suppress(OSError):
         for path in folder.glob(pattern):
@@ -66,14 +70,14 @@ class Autosave:
     """The slot of one game in one window. Its name is its own, so no other window ever writes there."""
 
     def __init__(self, kind: str) -> None:
-        self._folder = _autosave_folder(kind)
+        self._folder, self._suffix = _autosave_folder(kind), _suffix(kind)
         self._slot = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
         self._versions: list[Path] = []
         self._numbers = itertools.count(1)
 
     def save(self, data: bytes) -> Path:
         """Add a version, and only then drop the oldest. Raises CannotWrite."""
-        path = self._folder / f"{self._slot}-{next(self._numbers):06}.json"
+        path = self._folder / f"{self._slot}-{next(self._numbers):06}{self._suffix}"
         write_atomically(path, data)
         if not self._versions:
             self._prune_other_games()
@@ -83,10 +87,10 @@ class Autosave:
         return path
 
     def _prune_other_games(self) -> None:
-        paths = _newest_first(self._folder)
+        paths = _newest_first(self._folder, f"*{self._suffix}")
         kept = list(dict.fromkeys([self._slot, *map(_slot_of, paths)]))[:KEPT_GAMES]
         _remove([path for path in paths if _slot_of(path) not in kept])
-        _remove(_newest_first(self._folder / "damaged")[KEPT_DAMAGED:])
+        _remove(_newest_first(self._folder / "damaged", f"*{self._suffix}")[KEPT_DAMAGED:])
         for path in _newest_first(self._folder, UNFINISHED_PATTERN):
             with contextlib.suppress(OSError):
                 if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_S:
@@ -105,7 +109,7 @@ class Recovered(Generic[Game]):
 def latest_autosave(kind: str, load: Callable[[Path], Game]) -> Recovered[Game]:
     """A file is damaged if `load` raises KippelinoError or ValueError. It is moved, never deleted."""
     set_aside: list[Path] = []
-    for path in _newest_first(_autosave_folder(kind)):
+    for path in _newest_first(_autosave_folder(kind), f"*{_suffix(kind)}"):
         try:
             return Recovered(load(path), path, tuple(set_aside))
         except OSError:
@@ -131,7 +135,7 @@ def saves_folder(kind: str) -> Path:
 
 def named_saves(kind: str) -> list[Path]:
     """The newest first."""
-    return _newest_first(saves_folder(kind))
+    return _newest_first(saves_folder(kind), f"*{_suffix(kind)}")
 
 
 def save_named(kind: str, name: str, data: bytes) -> Path:
@@ -139,13 +143,13 @@ def save_named(kind: str, name: str, data: bytes) -> Path:
     stem = re.sub(r"[^\w -]+", "_", name[:_NAME_LENGTH]).strip(" _-") or kind
     stem += "_" if _RESERVED_ON_WINDOWS.fullmatch(stem) else ""
     folder = saves_folder(kind)
-    path = folder / f"{stem}.json"
+    path = folder / f"{stem}{_suffix(kind)}"
     draft = folder / UNFINISHED_PATTERN.replace("*", os.urandom(8).hex())
     try:
         write_atomically(draft, data)
         numbers = itertools.count(2)
         while not _claim(draft, path):
-            path = folder / f"{stem} {next(numbers)}.json"
+            path = folder / f"{stem} {next(numbers)}{_suffix(kind)}"
     except CannotWrite as error:
         raise CannotWrite(str(path), error.cause) from error
     except OSError as error:

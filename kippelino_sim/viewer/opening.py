@@ -4,9 +4,11 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from iceberg.record_files import is_record
 from kippelino_sim.files.towers import load_tower
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.tower import Tower
+from kippelino_sim.viewer.iceberg_saves import read_game
 from kippelino_sim.viewer.view import View
 
 
@@ -32,7 +34,10 @@ def with_recording(tower: Tower) -> Tower:
 
 def view_for_file(path: Path) -> View:
     """It may simulate, so call it in the background once the window is open."""
+    from kippelino_sim.viewer.iceberg_replay import IcebergReplayView
     from kippelino_sim.viewer.replay import ReplayView
 
+    if is_record(path):
+        return IcebergReplayView(read_game(path))
     with naming(path):
         return ReplayView(with_recording(load_tower(path)), path.stem)

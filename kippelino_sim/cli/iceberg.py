@@ -1,0 +1,25 @@
+"""`kippelino iceberg`: Iceberg in the 3D window."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+EXAMPLES = """\
+kippelino iceberg
+kippelino iceberg sunday.iceberg
+"""
+
+
+def iceberg(
+    file: Annotated[
+        Path | None, typer.Argument(help="A game record to go on with.", show_default=False)
+    ] = None,
+) -> None:
+    """Play King of the Sinking Iceberg in the 3D window. The `iceberg` command plays it in the terminal."""
+    from kippelino_sim.viewer.app import run
+    from kippelino_sim.viewer.iceberg_play import IcebergPlayView
+    from kippelino_sim.viewer.iceberg_saves import read_game
+    from kippelino_sim.viewer.iceberg_setup import IcebergSetupView
+
+    run(IcebergPlayView(read_game(file)) if file else IcebergSetupView())
