@@ -1,0 +1,186 @@
+"""Builders that follow a few habits and never search. Points are complex numbers here."""
+
+import cmath
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import shapely
+
+from kippelino_sim.game.builders.planning import as_point, on_table
+from kippelino_sim.game.hands import Hand
+from kippelino_sim.game.view import View
+from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.outlines import board_polygon
+from kippelino_sim.model.pieces import LEAN_DEG
+from kippelino_sim.rules.legality import ADJUST_LIMIT_MM
+
+_GAP_MM = 0.1  # kept from each limit of the rules, so that rounding breaks none
+_ON_AXIS_MM = 1.0
+_RIGHTING_MM = 3.0  # a lean is pushed back this far beyond its tipping point
+_OTHER_TURNS_DEG = (0, 15, -15, 30, -30, 45, -45, 60, -60, 75, -75, 90, 180)
+_AROUND = tuple(cmath.rect(1, math.tau * step / 12) for step in range(12))
+
+
+@dataclass(frozen=True)
+class Habits:
+    """A model of a player. docs/stress-testing.md explains each number."""
+
+    hand_mm: float
+    hand_deg: float
+    misjudge_mm: float  # the standard deviation, along each axis, of where it feels a balance point
+    pull: float  # of a disc toward the middle: 0 leaves it on its spot's centre, and 1 just touching
+    levels: int  # the pairs of discs, from the top, whose middle it takes for the tower's axis
+    turns: bool  # the new pair toward that axis; otherwise a board goes lengthwise along the top pair
+    preloads: bool
+    holds: bool
+    adjusts: bool
+
+    @property
+    def hand(self) -> Hand:
+        return Hand(self.hand_mm, self.hand_deg)
+
+    def __call__(self, view: View) -> Move:
+        if view.needs == "let_go":
+            return LetGo()
+        moves = self._disc_moves(view) if view.needs == "disc" else self._board_moves(view)
+        return next((move for move in moves if not view.why_not(move)), Concede())
+
+    def _board_moves(self, view: View) -> Iterator[Move]:
+        if self.adjusts and view.adjustments_left:
+            yield from self._rightings(view)
+        shapes = view.statics.structure.shapes
+        shape, disc_g = shapes.board(view.board.id), shapes.disc.mass_g
+        balance_mm = complex(*shape.mass_centre_mm[:2])
+        discs_mm = next(self._disc_places(view, balance_mm), ()) if view.raven else ()
+        loaded_mm = discs_mm if self.preloads else ()
+        balance_mm = (shape.mass_g * balance_mm + disc_g * sum(loaded_mm)) / (
+            shape.mass_g + disc_g * len(loaded_mm)
+        )
+        seen_mm = [on_table(piece) for piece in view.pieces if piece.kind == "disc"][-2 * self.levels :]
+        pair_mm = [on_table(disc) for disc in view.top_discs]
+        over_mm, angle_rad = self.aim(pair_mm, sum(seen_mm) / len(seen_mm), balance_mm, discs_mm)
+        felt_mm = balance_mm + self._misjudgement_mm(view)
+        hold = self.holds and view.may_hold and bool(view.raven) and not loaded_mm
+        # When the board would miss a disc, it is turned, and at last moved to the middle of the pair.
+        for target_mm, point_mm in ((over_mm, felt_mm), (sum(pair_mm) / 2, 0j)):
+            for turn_deg in _OTHER_TURNS_DEG:
+                angle_deg = round((math.degrees(angle_rad) + turn_deg) % 360, 2)
+                at_mm = target_mm - point_mm * cmath.rect(1, math.radians(angle_deg))
+                yield PlaceBoard(as_point(at_mm), angle_deg, tuple(map(as_point, loaded_mm)), hold)
+
+    def aim(
+        self, pair_mm: Sequence[complex], axis_mm: complex, balance_mm: complex, discs_mm: Sequence[complex]
+    ) -> tuple[complex, float]:
+        """The point of the top pair that a board's balance point goes over, and the board's angle."""
+        over_mm = _nearest_between(axis_mm, *pair_mm)
+        along = pair_mm[1] - pair_mm[0]
+        if not self.turns or not discs_mm:
+            return over_mm, cmath.phase(along)
+        # From the axis itself, a step along the pair does least harm.
+        inward = axis_mm - over_mm if abs(axis_mm - over_mm) > _ON_AXIS_MM else along
+        return over_mm, cmath.phase(inward) - cmath.phase(
+            _nearest_between(balance_mm, *discs_mm) - balance_mm
+        )
+
+    def _disc_moves(self, view: View) -> Iterator[Move]:
+        board = view.top_board
+        if board is None:
+            return
+        middle_mm = complex(*view.statics.structure.shapes.of(board).mass_centre_mm[:2])
+        if not view.top_discs:
+            hold = self.holds and view.may_hold
+            yield from (PlaceDisc(as_point(first), hold) for first, _ in self._disc_places(view, middle_mm))
+            return
+        other_mm = complex(*board.own_point(view.top_discs[0]))
+        spots_mm = [complex(*view.board.spot_mm(colour)) for colour in view.vacant_colours]
+        spot_mm = max(spots_mm, key=lambda spot: abs(spot - other_mm))
+        for at_mm in self._places_on(view, spot_mm, middle_mm):
+            yield PlaceDisc(as_point(at_mm))
+
+    def _disc_places(self, view: View, middle_mm: complex) -> Iterator[tuple[complex, ...]]:
+        """Legal places for both discs, the habitual one first."""
+        spots_mm = [complex(*view.board.spot_mm(colour)) for colour in view.raven or ()]
+        apart_mm, reach_mm = view.deck.disc.diameter_mm + _GAP_MM, view.deck.reach_mm - _GAP_MM / 2
+        outline = board_polygon(view.deck, view.board)
+        pair_mm = self.pulled_pair(spots_mm, middle_mm, view.deck.reach_mm, apart_mm)
+        if all(
+            abs(disc - spot) <= reach_mm and shapely.contains_xy(outline, disc.real, disc.imag)
+            for disc, spot in zip(pair_mm, spots_mm, strict=True)
+        ):
+            yield pair_mm
+        firsts, seconds = (list(self._places_on(view, spot_mm, middle_mm)) for spot_mm in spots_mm)
+        yield from (
+            (first, second) for first in firsts for second in seconds if abs(first - second) >= apart_mm
+        )
+
+    def pulled_pair(
+        self, spots_mm: Sequence[complex], middle_mm: complex, reach_mm: float, apart_mm: float
+    ) -> tuple[complex, complex]:
+        """Both discs pulled toward the middle, and then parted as far as they would overlap."""
+        first, second = (self._pulled(spot_mm, middle_mm, reach_mm) for spot_mm in spots_mm)
+        if abs(second - first) >= apart_mm:
+            return first, second
+        half = cmath.rect(apart_mm / 2, cmath.phase(spots_mm[1] - spots_mm[0]))
+        return (first + second) / 2 - half, (first + second) / 2 + half
+
+    def _pulled(self, spot_mm: complex, middle_mm: complex, reach_mm: float) -> complex:
+        inward = middle_mm - spot_mm
+        return spot_mm + cmath.rect(min(self.pull * (reach_mm - _GAP_MM), abs(inward)), cmath.phase(inward))
+
+    def _places_on(self, view: View, spot_mm: complex, middle_mm: complex) -> Iterator[complex]:
+        """Places that touch a spot and are on the board, the nearest to the habitual one first."""
+        reach_mm, outline = view.deck.reach_mm, board_polygon(view.deck, view.board)
+        wanted_mm = self._pulled(spot_mm, middle_mm, reach_mm)
+        others_mm = [
+            spot_mm + way * share * (reach_mm - _GAP_MM) for share in (0.3, 0.65, 1) for way in _AROUND
+        ]
+        for at_mm in sorted([wanted_mm, spot_mm, *others_mm], key=lambda at: abs(at - wanted_mm)):
+            if shapely.contains_xy(outline, at_mm.real, at_mm.imag):
+                yield at_mm
+
+    def _rightings(self, view: View) -> Iterator[Move]:
+        """It sees a lean among the levels that it considers, and pushes the lowest leaning board back."""
+        boards = [piece for piece in view.pieces if piece.kind == "board"]
+        leaning = [level for level, board in enumerate(boards, start=1) if board.tilt_deg > LEAN_DEG]
+        if not leaning or leaning[0] <= len(boards) - self.levels or view.why_not(Adjust(leaning[0])):
+            return
+        for flat in view.margins_after(Adjust(leaning[0])):
+            if flat.level == leaning[0]:
+                by_mm = cmath.rect(min(flat.margin_mm, 0) - _RIGHTING_MM, math.radians(flat.toward_deg))
+                by_mm += self._misjudgement_mm(view)
+                by_mm = cmath.rect(min(abs(by_mm), ADJUST_LIMIT_MM - _GAP_MM), cmath.phase(by_mm))
+                yield Adjust(flat.level, as_point(by_mm))
+
+    def _misjudgement_mm(self, view: View) -> complex:
+        return complex(view.random.gauss(0, self.misjudge_mm), view.random.gauss(0, self.misjudge_mm))
+
+
+def _nearest_between(point: complex, start: complex, end: complex) -> complex:
+    along = end - start
+    share = ((point - start) * along.conjugate()).real / max(abs(along) ** 2, 1e-9)
+    return start + along * min(max(share, 0), 1)
+
+
+STEADY = Habits(
+    hand_mm=0.7,
+    hand_deg=1.5,
+    misjudge_mm=1.5,
+    pull=0.8,
+    levels=4,
+    turns=True,
+    preloads=True,
+    holds=True,
+    adjusts=True,
+)
+NOVICE = Habits(
+    hand_mm=1.0,
+    hand_deg=3.0,
+    misjudge_mm=2.0,
+    pull=0.6,
+    levels=3,
+    turns=False,
+    preloads=True,
+    holds=False,
+    adjusts=False,
+)
