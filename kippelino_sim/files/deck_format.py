@@ -1,7 +1,8 @@
 """The deck format: plain data to a Deck and back."""
 
 import math
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from kippelino_sim.files.spelling import read_raven
 from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.deck import COLOURS, Board, BoardStock, Deck, DiscStock, Plate, Ring
 from kippelino_sim.model.errors import BadInput
+
+Shape = tuple[Ring | None, tuple[Ring, ...], float | None]  # outline, holes, thickness
 
 FORMAT = "kippelino-deck"
 VERSION = 1
@@ -104,9 +107,10 @@ def _boards(
 ) -> tuple[Board, ...]:
     boards: dict[str, Board] = {}
     points = 0
+    read_mesh = cache(partial(_mesh_shape, folder))  # boards often share one
     for index, entry in enumerate(entries):
         try:
-            board = _board(index, entry, folder)
+            board = _board(index, entry, read_mesh)
             if board.id in boards:
                 raise ValueError(
                     f'the id "{board.id}" is already that of board {list(boards).index(board.id) + 1}'
@@ -122,7 +126,7 @@ def _boards(
     return tuple(boards.values())
 
 
-def _board(index: int, entry: dict[str, Any], folder: Path | None) -> Board:
+def _board(index: int, entry: dict[str, Any], read_mesh: Callable[[str], Shape]) -> Board:
     classic_boards = _classic_values()["boards"]
     fallback = classic_boards[index] if index < len(classic_boards) else {}
     raven = (fallback | entry).get("raven", ())
@@ -130,7 +134,7 @@ def _board(index: int, entry: dict[str, Any], folder: Path | None) -> Board:
     missing = [f"spots.{colour}" for colour in COLOURS if colour not in spots] if raven else ["raven"]
     if missing:
         raise ValueError(f"{missing[0]} is missing, and classic has no board {index + 1} to take it from")
-    outline, holes, thickness_mm = _shape(entry, folder)
+    outline, holes, thickness_mm = _shape(entry, read_mesh)
     return Board(
         id=entry.get("id", str(index + 1)),
         raven=raven,
@@ -142,13 +146,17 @@ def _board(index: int, entry: dict[str, Any], folder: Path | None) -> Board:
     )
 
 
-def _shape(entry: dict[str, Any], folder: Path | None) -> tuple[Ring | None, tuple[Ring, ...], float | None]:
+def _mesh_shape(folder: Path | None, name: str) -> Shape:
+    from kippelino_sim.files.board_meshes import read_board_mesh
+
+    return read_board_mesh(find_named_file(name, folder))
+
+
+def _shape(entry: dict[str, Any], read_mesh: Callable[[str], Shape]) -> Shape:
     if "mesh" in entry:
         if "outline" in entry or "holes" in entry:
             raise ValueError("has both a mesh and an outline or holes; keep one of them")
-        from kippelino_sim.files.board_meshes import read_board_mesh
-
-        return read_board_mesh(find_named_file(entry["mesh"], folder))
+        return read_mesh(entry["mesh"])
     if "outline" in entry:
         from kippelino_sim.files.board_shapes import tidy_shape
 

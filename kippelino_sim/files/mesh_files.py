@@ -55,7 +55,7 @@ def _plain_obj(data: bytes, file: str) -> bytes:
     text = decode_text(data, file).replace("\\\n", " ")
     _check_triangles(text.count("\n") / 20, file)
     lines = [re.sub(r"/\S*+", "", line).split(maxsplit=_MOST_CORNERS) for line in _OBJ_GEOMETRY.findall(text)]
-    _check_triangles(sum(len(line) - 3 if line[0] == "f" else 1 / 4 for line in lines), file)
+    _check_triangles(max(len(lines) / 4, sum(len(line) - 3 for line in lines if line[0] == "f")), file)
     if any(len(line) < 4 for line in lines):
         raise BadInput("is cut off or damaged: a vertex or a face has fewer than three numbers", file)
     vertices = [line[:4] for line in lines if line[0] == "v"]

@@ -98,8 +98,8 @@ def read_text(value: Any) -> str:
         raise ValueError(f"must be text, not {shown(value)}")
     if len(value) > limits.TEXT_LENGTH:
         raise ValueError(f"is longer than the limit of {limits.TEXT_LENGTH} characters")
-    if not value.isascii() and re.search("[\ud800-\udfff]", value):
-        raise ValueError("holds half of a Unicode character")
+    if not value.isprintable() and re.search("[\0\ud800-\udfff]", value):
+        raise ValueError("holds a NUL, or half of a Unicode character")
     return unicodedata.normalize("NFC", value.strip().replace("\r", "\n"))  # as line ends are read in files
 
 
