@@ -1,0 +1,171 @@
+"""`kippelino deck`."""
+
+import io
+import sys
+import textwrap
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kippelino_sim.cli.output import print_json, print_problem
+from kippelino_sim.model.errors import BadInput, KippelinoError, printable
+
+if TYPE_CHECKING:
+    from kippelino_sim.model.deck import Deck
+    from kippelino_sim.stress.deck_review import Review
+
+EXAMPLES = """\
+kippelino deck classic
+kippelino deck classic --out mine.csv
+kippelino deck mine.csv --out mine.png
+kippelino deck mine.csv --out mine.pdf --paper letter
+"""
+_OUT_SUFFIXES = (".toml", ".json", ".csv", ".png", ".pdf")
+_LINE_WIDTH = 100
+_ID_WIDTH = 24
+
+
+class Paper(StrEnum):
+    A4 = "a4"
+    LETTER = "letter"
+
+
+def deck(
+    source: Annotated[
+        str, typer.Argument(metavar="DECK", help="A built-in deck's name, or a TOML, JSON, CSV or XLSX file.")
+    ],
+    out: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE", help="Convert to .toml, .json or .csv, draw to .png, or print and play from .pdf."
+        ),
+    ] = None,
+    paper: Annotated[Paper, typer.Option(case_sensitive=False, help="The PDF's page size.")] = Paper.A4,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print it as a deck file, with every key filled in.")
+    ] = False,
+) -> None:
+    """Validate a deck and show how well each board can be balanced; convert, draw or print it."""
+    from kippelino_sim.files.decks import deck_to_data, load_deck
+    from kippelino_sim.stress.deck_review import review_deck
+
+    try:
+        loaded = load_deck(source)
+        written = None if out is None else _write(loaded, source, out, paper)
+    except KippelinoError as error:
+        if as_json:
+            print_json({"file": source, "error": str(error)})
+        raise
+    review = review_deck(loaded)
+    if as_json:
+        print_json(deck_to_data(loaded))
+    elif not written:
+        _print_review(loaded, review)
+    remarks = [f"Warning: {warning}." for warning in review.warnings]
+    for line in [*remarks, written] if written else remarks:
+        print(printable(line), file=sys.stderr if as_json else sys.stdout)
+
+
+def _write(loaded: "Deck", source: str, out: str, paper: Paper) -> str:
+    """Gives a line that says what was written."""
+    from kippelino_sim.files.atomic import write_atomically
+    from kippelino_sim.files.decks import save_deck
+
+    suffix = Path(out).suffix.lower()
+    if suffix not in _OUT_SUFFIXES:
+        raise BadInput(f"the name must end in one of {', '.join(_OUT_SUFFIXES)}", out, "--out")
+    if _is_same_file(source, out):
+        raise BadInput("is the deck itself, whose comments and notes would be lost", out, "--out")
+    if suffix == ".pdf":
+        return _write_pdf(loaded, out, paper)
+    if suffix == ".png":
+        from kippelino_sim.render.print_contact_sheet import contact_sheet
+
+        stream = io.BytesIO()
+        contact_sheet(loaded).save(stream, "PNG")
+        write_atomically(out, stream.getvalue())
+    elif suffix == ".csv":
+        from kippelino_sim.files.deck_sheets import layouts_only, left_out_of_csv
+
+        save_deck(layouts_only(loaded), out)
+        if left_out := left_out_of_csv(loaded):
+            lost = f"a CSV holds only ids, ravens and spots, so it leaves out {', '.join(left_out)}"
+            print_problem(f"warning: {out}: {lost}; .toml keeps everything")
+    else:
+        save_deck(loaded, out)
+    return f"Wrote {out}."
+
+
+def _is_same_file(source: str, out: str) -> bool:
+    try:
+        return Path(source).samefile(out)
+    except (OSError, ValueError):
+        return False
+
+
+def _write_pdf(loaded: "Deck", out: str, paper: Paper) -> str:
+    from kippelino_sim.files.atomic import write_atomically
+    from kippelino_sim.render.print_layout import PAPERS_MM
+    from kippelino_sim.render.print_pdf import print_and_play
+
+    data, layout = print_and_play(loaded, PAPERS_MM[paper])
+    write_atomically(out, data)
+    size = "{:.0f} × {:.0f} mm".format(*layout.page_mm)
+    size = paper.title() if layout.fits_paper else f"{size}, as a piece is too large for {paper.title()}"
+    sheets = f"{len(layout.sheets)} sheet{'s' * (len(layout.sheets) > 1)} of {size}"
+    return f"Wrote {out}: {sheets}. Print at 100%, on both sides, flipped on the long edge."
+
+
+def _say(text: str) -> None:
+    print(textwrap.fill(printable(text), _LINE_WIDTH))
+
+
+def _print_review(loaded: "Deck", review: "Review") -> None:
+    from kippelino_sim.render.print_notes import ESTIMATES, measurements
+
+    count = len(review.warnings)
+    _say(f"{loaded.name}: a valid deck, with {count or 'no'} warning{'s' * (count != 1)}.")
+    _say(f"{measurements(loaded)}.")
+    _say(ESTIMATES)
+    print("\nOff balance at the best legal placement, in mm, by the raven that follows:")
+    _print_table(review, loaded.disc.radius_mm)
+    placements = [
+        (placement, board_id, raven)
+        for board_id, row in review.balance.items()
+        for raven, placement in row.items()
+        if placement
+    ]
+    worst = max(placements, key=lambda each: each[0].off_balance_mm, default=None)
+    if worst and round(worst[0].off_balance_mm, 1):
+        placement, board_id, raven = worst
+        discs = " and ".join(f"[{x:.1f}, {y:.1f}]" for x, y in placement.discs_mm)
+        _say(f"Furthest off: board {board_id} under {'+'.join(raven)}, even with its discs at {discs}.")
+
+
+def _print_table(review: "Review", radius_mm: float) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    names = [printable(board_id) for board_id in review.balance]
+    width = min(_ID_WIDTH, max(map(cell_len, ["board", *names])))
+    headings = ["+".join(raven) for raven in review.ravens]
+    rows = [headings]
+    for row in review.balance.values():
+        cells = dict.fromkeys(review.ravens, "-  ")
+        for raven, placement in row.items():
+            off_mm = placement and placement.off_balance_mm
+            cells[raven] = "x  " if off_mm is None else f"{off_mm:.1f} {'!' if off_mm > radius_mm else ' '}"
+        rows.append(list(cells.values()))
+    for name, texts in zip(["board", *names], rows, strict=True):
+        columns = (text.rjust(len(heading) + 2) for text, heading in zip(texts, headings, strict=True))
+        print((set_cell_size(name, width) + "".join(columns)).rstrip())
+    print("\nThat is from the loaded board's centre of mass to the line between its two discs.")
+    legend = {
+        "!": f"more than a disc's radius ({radius_mm:g} mm): the tower cannot rise straight from here",
+        "x": "the raven cannot be obeyed",
+        "-": "never happens: that raven is only on this board's own back",
+    }
+    for sign, meaning in legend.items():
+        if any(sign in text for texts in rows[1:] for text in texts):
+            print(f"  {sign}  {meaning}")

@@ -1,0 +1,1 @@
+"""Judging decks: their layouts, and many games on them."""

@@ -1,0 +1,112 @@
+import json
+import sys
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from kippelino_sim.cli.main import main
+from kippelino_sim.files.decks import builtin_deck_names, deck_from_data, load_deck
+from tests.files.samples import FORMATS, sample_text, written
+
+EVEN = {"red": [-25, 0], "green": [25, 0], "blue": [0, 18], "yellow": [0, -18]}
+CORNERED = {"red": [35, 20], "green": [35, 4], "blue": [0, 90], "yellow": [0, -18]}
+FLAWED = {
+    "name": "[bold]\x1b[2J",
+    "boards": [
+        {"id": "\x1b[31mA", "raven": "red+green", "spots": CORNERED},
+        {"id": "B", "raven": "blue+yellow", "spots": EVEN},
+        {"id": "C", "raven": "red+green", "spots": EVEN},
+    ],
+}
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["kippelino", "deck", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return (ended.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.mark.parametrize("name", builtin_deck_names())
+def test_the_builtin_decks_have_no_slips(run, name):
+    status, out, err = run(name)
+    assert (status, err) == (0, "")
+    assert out.startswith(f"{name}: a valid deck, with no warnings.")
+
+
+def test_the_table_and_the_warnings(run, tmp_path):
+    status, out, _ = run(written(tmp_path, "deck.json", FLAWED))
+    rows = [line.split() for line in out.splitlines()]
+    first = rows.index(["board", "red+green", "blue+yellow"]) + 1
+    name, off_mm, *signs = rows[first]
+    assert (status, name, signs) == (0, "\\x1b[31mA", ["!", "x"])
+    assert float(off_mm) > 7.5
+    assert rows[first + 1 : first + 3] == [["B", "0.0", "-"], ["C", "0.0", "0.0"]]
+    assert out.startswith("[bold]\\x1b[2J: a valid deck, with 2 warnings.")
+    assert "Warning: board \\x1b[31mA: the raven blue+yellow cannot be obeyed" in out
+    assert "\x1b" not in out
+
+
+def test_json_is_one_whole_deck_and_nothing_else(run, tmp_path):
+    status, out, err = run(written(tmp_path, "deck.json", FLAWED), "--json", "--out", "deck.toml")
+    (line,) = out.splitlines()
+    assert status == 0
+    assert json.loads(line)["disc"] == {"diameter": 15, "height": 4, "mass": 0.5}
+    assert deck_from_data(json.loads(line)) == deck_from_data(FLAWED) == load_deck("deck.toml")
+    assert "Warning" in err
+
+
+def test_from_toml_to_csv_and_back(run):
+    assert run("classic", "--out", "mine.csv") == (0, "Wrote mine.csv.\n", "")
+    assert run("mine.csv", "--out", "new/mine.toml")[0] == 0
+    assert load_deck("new/mine.toml") == replace(load_deck("classic"), name="mine")
+
+
+def test_a_csv_says_what_it_leaves_out(run):
+    status, _, err = run(FORMATS / "deck-v1.toml", "--out", "deck-v1.csv")
+    assert status == 0
+    assert "leaves out friction, board.size" in err
+    assert load_deck("deck-v1.csv") == load_deck(FORMATS / "deck-v1.csv")
+
+
+def test_pictures_and_print(run, tmp_path):
+    assert run(FORMATS / "deck-v1.toml", "--out", "deck.PNG")[0] == 0
+    with Image.open("deck.PNG") as picture:
+        assert picture.format == "PNG"
+    wide = written(tmp_path, "wide.json", {"board": {"size": [400, 10]}, "boards": [{}, {}]})
+    status, out, _ = run(wide, "--out", "deck.pdf", "--paper", "Letter")
+    assert status == 0
+    assert "1 sheet of 216 × 441 mm, as a piece is too large for Letter" in out
+    assert (tmp_path / "deck.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["clasic"], 'unknown deck "clasic"; did you mean "classic"?'),
+        (["bad.toml"], 'bad.toml: unknown key "fricton"; did you mean "friction"?'),
+        (["mine.csv", "--out", "mine.doc"], "mine.doc: --out: the name must end in one of .toml"),
+        (["mine.csv", "--out", "./mine.csv"], "./mine.csv: --out: is the deck itself"),
+        (["mine.csv", "--out", "mine.csv/a.toml"], "mine.csv/a.toml: cannot be written"),
+    ],
+)
+def test_bad_input_is_one_line_and_status_2(run, tmp_path, arguments, message):
+    written(tmp_path, "bad.toml", "fricton = 1")
+    text = sample_text("deck-v1.csv") + "my own note\n"
+    mine = written(tmp_path, "mine.csv", text)
+    status, out, err = run(*arguments)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert err.startswith(f"kippelino: {message}")
+    assert mine.read_text(encoding="utf-8") == text
+    status, out, _ = run(*arguments, "--json")
+    assert (status, json.loads(out)) == (
+        2,
+        {"file": arguments[0], "error": err.strip().removeprefix("kippelino: ")},
+    )
