@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kippelino_sim.cli.output import in_file
 from kippelino_sim.model.errors import BadInput, printable
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ SIDE_PX = (16, 4096)
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A tower file or an Iceberg game.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A tower file, a built-in tower or an Iceberg game.")
+    ],
     out: Annotated[
         Path | None,
         typer.Option(
@@ -75,30 +79,44 @@ def _check_out(out: Path, file: Path) -> None:
 def _replay_tower(
     file: Path, out: Path | None, verify: bool, size_px: tuple[int, int] | None, number: int | None
 ) -> None:
-    from kippelino_sim.files.towers import load_tower, save_tower
+    from kippelino_sim.files.scenarios import open_tower
+    from kippelino_sim.files.towers import save_tower
     from kippelino_sim.render.tower_film import TowerFilm
-    from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.opening import naming, with_recording
-    from kippelino_sim.viewer.replay import ReplayView
+    from kippelino_sim.viewer.opening import with_recording
     from kippelino_sim.viewer.replay_facts import builds_of, without_players
 
-    whole = load_tower(file)
+    whole = open_tower(file)
     count = len(builds_of(whole))
     if number is not None and not 1 <= number <= count:
         raise BadInput(f"has {count} tower{'s' * (count > 1)}, so there is no tower {number}", str(file))
-    with naming(file):
+    chosen = replace(whole, build=builds_of(whole)[(number or count) - 1])
+    with in_file(str(file)):
         agrees = _verify(whole, file) if verify else True
-        if out or not verify:
-            chosen = with_recording(replace(whole, build=builds_of(whole)[(number or count) - 1]))
+        if out:
+            chosen = with_recording(chosen)
+        elif not verify:
+            _watch(chosen, file.stem, whole, number)
     if out and out.suffix.lower() == ".json":
         save_tower(without_players(chosen), out)
         print(printable(f"Wrote {out}"))
     elif out:
         _export(TowerFilm(chosen), out, size_px)
-    elif not verify:
-        app.run(ReplayView(chosen, file.stem, whole=whole, number=number))
     if not agrees:
         raise typer.Exit(DIFFERENCE_STATUS)
+
+
+def _watch(tower: "Tower", name: str, whole: "Tower", number: int | None) -> None:
+    from kippelino_sim.viewer import app
+    from kippelino_sim.viewer.opening import SimulatingView
+    from kippelino_sim.viewer.replay import ReplayView
+
+    make_view = partial(ReplayView, name=name, whole=whole, number=number)
+    if tower.build.steps is not None:
+        app.run(make_view(tower))
+        return
+    app.run(simulating := SimulatingView(tower, make_view))
+    if simulating.refusal:
+        raise simulating.refusal
 
 
 def _replay_iceberg(
@@ -126,11 +144,10 @@ def _export(film: "Film", out: Path, size_px: tuple[int, int] | None) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from kippelino_sim.render.exports import export
+    from kippelino_sim.render.exports import STILLS, export
 
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)
-    ) as progress:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), disable=out.suffix.lower() in STILLS) as progress:
         task = progress.add_task("Drawing frames", visible=False)
         export(
             film,

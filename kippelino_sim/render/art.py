@@ -16,7 +16,7 @@ from kippelino_sim.model.outlines import board_rings, plate_ring
 from kippelino_sim.render.raven import RAVEN_SIZE_MM, draw_leaf, raven_image
 from kippelino_sim.render.sheet import Rgb, Sheet, placed
 from kippelino_sim.render.symbols import INK, PAPER, draw_spot
-from kippelino_sim.render.wood import BARK, PINE, wood
+from kippelino_sim.render.wood import MOSS, PINE, wood
 
 Rings = tuple[Ring, ...]  # the outline, then the holes
 
@@ -158,13 +158,13 @@ def plate_face(deck: Deck, px_per_mm: float = SCREEN_PX_PER_MM, cut: bool = True
     """The crown of the tree, with an X where each of the first two discs goes."""
     rings = (plate_ring(deck),)
     size_mm = extent_mm(rings[0])
-    sheet = Sheet(size_mm, px_per_mm, wood(_wood_px(size_mm, px_per_mm), BARK))
+    sheet = Sheet(size_mm, px_per_mm, wood(_wood_px(size_mm, px_per_mm), MOSS))
     radius_mm = deck.disc.radius_mm
     for seed in range(5):
         _draw_sprigs(sheet, rings, list(deck.plate.marks_mm), radius_mm * 1.3, seed)
-    _draw_frame(sheet, rings, (70, 104, 54))
+    _draw_frame(sheet, rings, PAPER)
     for at in deck.plate.marks_mm:
-        for scale, colour in [(1.4, INK), (1.28, PINE[1]), (1.05, PINE[0]), (0.98, PINE[1])]:
+        for scale, colour in [(1.45, FRAME), (1.3, PINE[1]), (1.05, PINE[0]), (0.98, PINE[1])]:
             sheet.dot(at, radius_mm * scale, colour)
         for turn_deg in (45, -45):
             sheet.line(placed([(-0.7, 0), (0.7, 0)], at, radius_mm, turn_deg), radius_mm * 0.24, INK)

@@ -11,11 +11,12 @@ from kippelino_sim.render.picture import PICTURE_SIZE, png_bytes, scene_picture
 from kippelino_sim.render.scene import Size
 
 _ANIMATIONS = {
-    ".gif": (gif_bytes, (800, 450)),
-    ".webp": (webp_bytes, (800, 450)),
+    ".gif": (gif_bytes, (640, 360)),
+    ".webp": (webp_bytes, (640, 360)),
     ".mp4": (mp4_bytes, PICTURE_SIZE),
 }
-SUFFIXES = (".png", ".glb", *_ANIMATIONS)
+STILLS = (".png", ".glb")
+SUFFIXES = (*STILLS, *_ANIMATIONS)
 
 
 def export(

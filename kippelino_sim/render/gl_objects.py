@@ -89,9 +89,6 @@ class Program:
 
     def set(self, uniform: str, *values: float) -> None:
         """A vec4."""
-        self.set_several(uniform, values)
-
-    def set_several(self, uniform: str, values: Sequence[float]) -> None:
         self.set_packed(uniform, packed(values))
 
     def set_packed(self, uniform: str, values: ctypes.Array) -> None:

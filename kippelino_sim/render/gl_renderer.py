@@ -36,13 +36,20 @@ CONTACT_FADE_PER_RADIUS = 9.0  # a piece darkens the ground under it up to a hei
 
 class _Drawable(NamedTuple):
     item: Item
-    vertices: Vertices
+    shapes: tuple[Vertices, Vertices]  # to be seen, and to cast a shadow
     texture: int
     uniforms: ctypes.Array
 
 
-def _upload_model(model: Model) -> Vertices:
-    return Vertices((3, 3, 2)).load(model.vertices, model.faces)
+def _upload_model(model: Model) -> tuple[Vertices, Vertices]:
+    shadow_faces = model.faces if model.shadow_faces is None else model.shadow_faces
+    seen, shadow = (Vertices((3, 3, 2)).load(model.vertices, faces) for faces in (model.faces, shadow_faces))
+    return seen, shadow
+
+
+def _delete_model(shapes: tuple[Vertices, Vertices]) -> None:
+    for vertices in shapes:
+        vertices.delete()
 
 
 def _upload_texture(texture: Texture) -> int:
@@ -55,7 +62,7 @@ def _upload_texture(texture: Texture) -> int:
 def _draw_shapes(program: Program, drawables: list[_Drawable]) -> None:
     for drawable in drawables:
         program.set_packed("item", drawable.uniforms)
-        drawable.vertices.draw()
+        drawable.shapes[1].draw()
 
 
 class Renderer:
@@ -72,7 +79,7 @@ class Renderer:
         self._plumb_map = Target((PLUMB_MAP_PX, PLUMB_MAP_PX))
         self._sharp_shade, self._shade_map = (Target((SHADE_MAP_PX, SHADE_MAP_PX)) for _ in range(2))
         self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4))
-        self._models = Uploads(_upload_model, Vertices.delete, limit=80)
+        self._models = Uploads(_upload_model, _delete_model, limit=80)
         self._textures = Uploads(_upload_texture, delete_texture, limit=80)
         self._targets: Uploads[tuple[Size, int], Target] = Uploads(
             lambda key: Target(key[0], depth=True, samples=key[1]), Target.delete, limit=3
@@ -220,4 +227,4 @@ class Renderer:
                 shadow = drawable.item.shadow
                 self._piece.set("plumb", *self._plumb[:3], 0.0 if shadow == "plumb" else self._plumb[3])
             self._piece.set_packed("item", drawable.uniforms)
-            drawable.vertices.draw()
+            drawable.shapes[0].draw()

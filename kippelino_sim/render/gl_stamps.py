@@ -1,5 +1,6 @@
 """Draws stamps into the framebuffer that is bound."""
 
+import ctypes
 from collections.abc import Sequence
 
 from PIL import Image
@@ -13,6 +14,7 @@ from kippelino_sim.render.gl_objects import (
     bind_texture,
     delete_texture,
     image_texture,
+    packed,
 )
 from kippelino_sim.render.lettering import text_mask
 from kippelino_sim.render.scene import Size, Texture
@@ -37,12 +39,25 @@ def _delete(uploaded: Uploaded) -> None:
     delete_texture(uploaded[0])
 
 
+def _uniforms(stamp: Stamp, picture_size: Size, size: Size, scale: float) -> ctypes.Array:
+    if isinstance(stamp, Lettering):
+        x = round(stamp.at[0] * scale - stamp.align * (picture_size[0] - 2))
+        return packed((x, round(stamp.at[1] * scale), *picture_size, *stamp.colour, *size, 0, 0))
+    x, y, width, height = (round(part * scale) for part in stamp.rect)
+    if isinstance(stamp, Sprite):
+        return packed((x, y, width, height, 255, 255, 255, 255, *size, 0, 0))
+    rim = (min(stamp.radius * scale, width / 2, height / 2), stamp.border * scale or 1e5)
+    return packed((x, y, width, height, *stamp.colour, *size, *rim))
+
+
 class StampRenderer:
     def __init__(self) -> None:
         self._box, self._sprite = Program(shaders.BOX), Program(shaders.SPRITE, ("picture",))
         self._quad = Vertices()
         self._texts = Uploads(_upload_text, _delete, limit=300)
         self._sprites = Uploads(_upload_sprite, _delete, limit=40)
+        self._packed: dict[Stamp, ctypes.Array] = {}  # from the last frame
+        self._packed_for = ((0, 0), 0.0)
 
     def draw(self, stamps: Sequence[Stamp], size: Size, scale: float) -> None:
         """`scale` is the pixels in a unit. Edges land on whole pixels, so that text stays sharp."""
@@ -52,24 +67,24 @@ class StampRenderer:
         gl.glDisable(gl.GL_CULL_FACE)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
-        current = None
+        if self._packed_for != (size, scale):
+            self._packed_for, self._packed = (size, scale), {}
+        current, known, self._packed = None, self._packed, {}
         for stamp in stamps:
             program = self._box if isinstance(stamp, Box) else self._sprite
             if program is not current:
                 (current := program).use()
-            if isinstance(stamp, Lettering):
-                name, (width, height) = self._texts[stamp.text, stamp.size * scale, stamp.bold]
-                x, y = round(stamp.at[0] * scale - stamp.align * (width - 2)), round(stamp.at[1] * scale)
+            picture_size = (0, 0)
+            if not isinstance(stamp, Box):
+                name, picture_size = self._picture(stamp, scale)
                 bind_texture(0, name)
-            else:
-                x, y, width, height = (round(part * scale) for part in stamp.rect)
-            colour, rim = (255, 255, 255, 255), (0.0, 0.0)
-            if isinstance(stamp, Sprite):
-                bind_texture(0, self._sprites[stamp.texture, (max(1, width), max(1, height))][0])
-            else:
-                colour = stamp.colour
-            if isinstance(stamp, Box):
-                rim = (min(stamp.radius * scale, width / 2, height / 2), stamp.border * scale or 1e5)
-            program.set_several("stamp", (x, y, width, height, *colour, *size, *rim))
+            uniforms = self._packed[stamp] = known.get(stamp) or _uniforms(stamp, picture_size, size, scale)
+            program.set_packed("stamp", uniforms)
             self._quad.draw_quad()
         gl.glDisable(gl.GL_BLEND)
+
+    def _picture(self, stamp: Lettering | Sprite, scale: float) -> Uploaded:
+        if isinstance(stamp, Lettering):
+            return self._texts[stamp.text, stamp.size * scale, stamp.bold]
+        width, height = (max(1, round(length * scale)) for length in stamp.rect[2:])
+        return self._sprites[stamp.texture, (width, height)]

@@ -1,5 +1,7 @@
 """The one lamp that the GL renderer and the plain one share. Light adds up linearly, before gamma."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from kippelino_sim.model.pieces import Array
@@ -11,6 +13,7 @@ BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
 POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
 
 
+@lru_cache(maxsize=4)
 def lamp_matrix(radius_mm: float) -> Array:
     """4×4, from the table into a cube from -1 to 1 that looks along the lamp's rays."""
     right = np.cross((0, 1, 0), TO_LAMP)

@@ -1,6 +1,8 @@
 """Ways to make a drawable model."""
 
 import math
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,7 +56,7 @@ def card_model(mesh: "trimesh.Trimesh", front: Image.Image, back: Image.Image) -
 
 
 def disc_model(radius_mm: float, height_mm: float, texture: Texture) -> Model:
-    """A disc with softened rims. The texture runs through it, as grain does."""
+    """A disc with softened rims. The texture lies over it from above, and runs down its side."""
     top, bevel = height_mm / 2, min(radius_mm, height_mm) * 0.13
     # From the top down: radius, height, and the normal's outward and upward parts.
     profile = [
@@ -68,16 +70,22 @@ def disc_model(radius_mm: float, height_mm: float, texture: Texture) -> Model:
     rings = []
     for radius, z, outward, upward in profile:
         x, y = radius * cos, radius * sin
-        uv = (0.5 + x / (4 * radius_mm), 0.5 + (y + z * 0.4) / (3 * radius_mm))
+        uv = (0.5 + x / (2.1 * radius_mm), 0.5 + y / (2.1 * radius_mm))
         rings.append(np.column_stack([x, y, z * one, outward * cos, outward * sin, upward * one, *uv]))
+    firsts = range(0, 4 * DISC_SIDES, DISC_SIDES)
+    model = _model(np.vstack(rings), _drum_faces(firsts, 1), texture)
+    return replace(model, shadow_faces=_drum_faces(firsts[1:3], 2))
+
+
+def _drum_faces(ring_firsts: range, stride: int) -> np.ndarray:
+    """Bands between rings of DISC_SIDES vertices, and a lid at each end. Only every `stride`th is used."""
     faces = []
-    for side in range(DISC_SIDES):
-        following = (side + 1) % DISC_SIDES
-        for upper in range(0, 3 * DISC_SIDES, DISC_SIDES):
-            lower = upper + DISC_SIDES
+    for side in range(0, DISC_SIDES, stride):
+        following = (side + stride) % DISC_SIDES
+        for upper, lower in pairwise(ring_firsts):
             faces += [(upper + side, lower + side, lower + following)]
             faces += [(upper + side, lower + following, upper + following)]
-    bottom = 3 * DISC_SIDES
-    for side in range(1, DISC_SIDES - 1):
-        faces += [(0, side, side + 1), (bottom, bottom + side + 1, bottom + side)]
-    return _model(np.vstack(rings), np.array(faces), texture)
+        if side and following:
+            top, bottom = ring_firsts[0], ring_firsts[-1]
+            faces += [(top, top + side, top + following), (bottom, bottom + following, bottom + side)]
+    return np.array(faces, dtype=np.uint32)

@@ -34,6 +34,7 @@ class Model:
     vertices: NDArray[np.float32]
     faces: NDArray[np.uint32]
     texture: Texture
+    shadow_faces: NDArray[np.uint32] | None = None  # fewer faces that cast much the same shadow
 
     @cached_property
     def radius_mm(self) -> float:
@@ -86,7 +87,7 @@ class Ground:
 
     texture: Texture
     tile_mm: tuple[float, float]
-    dusk: Rgb = (30, 19, 14)
+    dusk: Rgb = (48, 30, 22)
     opacity: float = 1.0
 
 

@@ -21,7 +21,8 @@ from kippelino_sim.render.symbols import COLOUR_RGB
 from kippelino_sim.render.wood import BEECH, OAK, wood
 
 TEXTURE_PX = 512  # along a board's longer side
-HAND_OPACITY = 0.62
+DISC_SIDE = np.array([200, 134, 72])
+HAND_OPACITY = 0.56
 MARKED_GLOW: Rgba = (255, 40, 24, 120)
 MARKED_EDGE: Rgba = (255, 70, 48, 255)
 RAVEN_UP = (0.0, 1.0, 0.0, 0.0)
@@ -33,6 +34,15 @@ def _oak() -> Texture:
     return Texture(wood((1024, 1024), OAK, planks=4, seed=4))
 
 
+@cache
+def _disc_face() -> Texture:
+    """Darker at the rim and down the side, so that a disc stands out on a board."""
+    reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))[:, :, None]
+    grain = np.asarray(wood((128, 128), BEECH), dtype=float)
+    face = grain + (DISC_SIDE - grain) * np.clip((reach - 0.8) / 0.11, 0, 1)
+    return Texture(Image.fromarray(face.astype(np.uint8)))
+
+
 class Table:
     """Turns a deck's pieces into items. Get one with `table_for`, which keeps its models."""
 
@@ -42,13 +52,14 @@ class Table:
         self._length_mm = float(np.max([*extents, deck.plate.size_mm]))
         self.scale = self._length_mm / CLASSIC_LENGTH_MM  # of the whole layout
         self._boards: dict[str | None, Model] = {}
-        self._disc = disc_model(deck.disc.radius_mm, deck.disc.height_mm, Texture(wood((128, 128), BEECH)))
+        self._disc = disc_model(deck.disc.radius_mm, deck.disc.height_mm, _disc_face())
         face = art.plate_face(deck, TEXTURE_PX / self._length_mm, cut=False)
         plate = card_model(
             prism_mesh("plate", plate_prism(deck)), face, Image.new("RGB", face.size, art.FRAME)
         )
         self._plate = Item(plate, (0, 0, deck.board.thickness_mm / 2), name="plate")
-        self._ground = Ground(_oak(), (620 * self.scale, 460 * self.scale))
+        self._supplies = lru_cache(maxsize=4)(self._lay_out_supplies)
+        self._ground = Ground(_oak(), (540 * self.scale, 400 * self.scale))
 
     def _board(self, board_id: str | None) -> Board | None:
         return None if board_id is None else self.deck.board_by_id(board_id)
@@ -109,7 +120,7 @@ class Table:
             pieces.append(Piece("disc", (*at_mm, disc.height_mm * (height + 0.5)), yaw_quat(index * 67)))
         return pieces
 
-    def _supplies(self, pile: Sequence[str], spare_discs: int) -> list[Item]:
+    def _lay_out_supplies(self, pile: tuple[str, ...], spare_discs: int) -> list[Item]:
         boards = self.pile_pieces(pile)
         # Only the top raven shows, so plain boards stand in for the rest and their art can wait.
         for index, piece in enumerate(boards[1:], 1):
@@ -158,7 +169,7 @@ class Table:
             items[marked] = replace(items[marked], glow=MARKED_GLOW)
             lines.append(self.outline(pieces[marked], MARKED_EDGE, 3, on_top=True))
         lines += [self.outline(piece, (255, 255, 255, 230), 2) for piece in hand if piece.kind == "board"]
-        items += [self._plate, *self._supplies(pile, spare_discs), *map(self.in_hand, hand)]
+        items += [self._plate, *self._supplies(tuple(pile), spare_discs), *map(self.in_hand, hand)]
         return Scene(self._ground, tuple(items), tuple(lines), 190 * self.scale)
 
     def shot(self, pieces: Sequence[Piece]) -> Shot:

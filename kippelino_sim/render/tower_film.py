@@ -1,6 +1,7 @@
 """A tower's recording as a film. Pieces are carried to their places, and then move only as recorded."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
 
@@ -20,6 +21,7 @@ CARRY_S: dict[type, float] = {PlaceBoard: 1.0, PlaceDisc: 0.55, Adjust: 0.5}
 PAUSE_S = 0.2  # after each move
 FREE_PIECE_S = 0.25
 LONGEST_FREE_BUILD_S = 8.0
+PITCH_DEG = 25.0  # lower than in play, to see in between the levels
 HOVER_MM = 10.0
 FLIP_MM = 30.0  # room for a board to turn over
 FLIGHT_SHARE = 0.78  # of a carry; the rest lowers the piece
@@ -48,6 +50,7 @@ class TowerFilm(Film):
         self.is_free = tower.build.free_pieces is not None
         self.move_ends_s = tuple(accumulate(map(_length_s, self.steps)))
         self._start: Pieces = () if self.is_free else plate_discs(tower.deck)
+        self.pieces_at = lru_cache(maxsize=1)(self._work_out_pieces)
         self._shot_after = lru_cache(maxsize=4)(self._work_out_shot)
 
     def pieces_after(self, move_number: int) -> Pieces:
@@ -64,7 +67,7 @@ class TowerFilm(Film):
             return False
         return time_s >= min(self.release_s(number) + collapse.after_s, self.end_s(number))
 
-    def pieces_at(self, time_s: float) -> Pieces:
+    def _work_out_pieces(self, time_s: float) -> Pieces:
         number = self.move_at(time_s)
         if not number:
             return self._start
@@ -126,7 +129,8 @@ class TowerFilm(Film):
     def _work_out_shot(self, move_number: int) -> Shot:
         if self.is_free and self.steps:
             return self.table.portrait((*self.steps[0].placed, *self.steps[0].pieces), (16, 9), fill=0.55)
-        return self.table.shot(self.steps[move_number - 1].placed if move_number else self._start)
+        shot = self.table.shot(self.steps[move_number - 1].placed if move_number else self._start)
+        return replace(shot, pitch_deg=PITCH_DEG)
 
     def shot_at(self, time_s: float) -> Shot:
         return self._shot_after(self.move_at(time_s))

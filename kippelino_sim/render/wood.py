@@ -11,10 +11,10 @@ from kippelino_sim.render.sheet import Rgb
 
 Tones = tuple[Rgb, Rgb]  # dark, light
 
-OAK: Tones = ((112, 68, 38), (186, 132, 82))
-BEECH: Tones = ((214, 166, 108), (250, 220, 170))
+OAK: Tones = ((98, 58, 32), (184, 128, 78))
+BEECH: Tones = ((206, 136, 70), (252, 200, 128))
 PINE: Tones = ((220, 180, 122), (248, 226, 180))
-BARK: Tones = ((92, 62, 42), (156, 114, 76))
+MOSS: Tones = ((44, 76, 46), (84, 120, 64))
 
 
 def _noise(random: np.random.Generator, cells: tuple[int, int], size_px: tuple[int, int]) -> NDArray:
@@ -35,10 +35,12 @@ def wood(size_px: tuple[int, int], tones: Tones = OAK, planks: int = 1, seed: in
         size = (width, int(bottom - top))
         down = np.linspace(0, 1, size[1], dtype=np.float32)[:, None]
         years = down * 7 + _noise(random, (3, 3), size) * 3.2 + _noise(random, (9, 8), size) * 0.35
-        rings = (years % 1) ** 2.5
+        rings = np.minimum((years % 1) ** 2.5, (1 - years % 1) * 9)
         fibres = _noise(random, (14, max(2, min(size[1] // 2, 90))), size)
+        pores = _noise(random, (max(2, width // 22), max(2, size[1] * 2 // 3)), size).clip(0) ** 4
         clouds = _noise(random, (3, 5), size)
-        shade[top:bottom] = 0.3 + random.uniform(-0.09, 0.09) - 0.22 * rings + 0.28 * fibres + 0.3 * clouds
+        shade[top:bottom] = 0.3 + random.uniform(-0.09, 0.09) - 0.3 * rings + 0.28 * fibres + 0.3 * clouds
+        shade[top:bottom] += 0.03 - 0.16 * pores
         if planks > 1:
             seam_px = max(1, size[1] // 110)
             shade[top : top + seam_px] -= 0.55

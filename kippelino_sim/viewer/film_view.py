@@ -15,7 +15,7 @@ from kippelino_sim.viewer.view import Help, View
 from kippelino_sim.viewer.widgets import Children, Gap, Panel, Row, Text
 
 PADDING = 12.0
-LIFT = 0.03  # of the camera's distance: the scene sits higher than usual, clear of the timeline
+LIFT = 0.04  # of the camera's distance: the scene sits higher than usual, clear of the timeline
 _SPEED_NAMES = tuple(f"{speed:g}×" for speed in SPEEDS)
 
 

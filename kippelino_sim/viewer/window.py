@@ -3,6 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -101,7 +102,15 @@ class Window:
 
     def open_file(self, path: str | Path) -> None:
         """Read a file in the background and watch it. What was on screen is one Escape away."""
-        self.view.work(lambda: self._view_for_file(Path(path)), self.push)
+        asker = self.view
+
+        def finish(opened: "Future[View]") -> None:
+            self._toast, view = None, opened.result()
+            if self.holds(asker):
+                self.push(view)
+
+        self._toast = toast_panel(f"Opening {Path(path).name}…", problem=False)
+        self.background.submit(lambda: self._view_for_file(Path(path)), finish)
 
     def toast(self, text: str, problem: bool = False) -> None:
         """Show a message for about as long as it takes to read."""

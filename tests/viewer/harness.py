@@ -73,6 +73,7 @@ class App:
         pipes = [their_questions.fileno(), their_answers.fileno()]
         command = [*pipes, pixel_ratio, *(["--view", view] if view else arguments)]
         self._log = self.folder / f"window{self.display.name[1:]}.log"
+        self.started_s = time.monotonic()
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "tests.viewer.probe", *map(str, command)],

@@ -8,6 +8,7 @@ import os
 import pkgutil
 import sys
 import threading
+import time
 import traceback
 from multiprocessing.connection import Connection
 
@@ -32,6 +33,12 @@ def serve(window, questions, answers):
     import pyglet
     from pyglet.libs.x11 import xlib
 
+    flip = window.native.flip
+
+    def first_flip():
+        flip()
+        window.native.flip, window.first_frame = flip, (time.monotonic(), time.process_time())
+
     def texts():
         return [stamp.text for stamp in window.hud.stamps() if isinstance(stamp, Lettering)]
 
@@ -51,6 +58,7 @@ def serve(window, questions, answers):
         except EOFError:
             os._exit(1)  # the test has gone
 
+    window.native.flip = first_flip
     window.native.register_event_type("on_question")
     window.native.set_handler("on_question", lambda text: pyglet.clock.schedule_once(answer, 0, text))
     threading.Thread(target=listen, daemon=True).start()
