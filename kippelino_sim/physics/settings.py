@@ -19,8 +19,13 @@ class Settings:
     # Shorter steps help more than more iterations. PyBullet's own 240 Hz fells every sound tower.
     step_s: float = 0.0005
     solver_iterations: int = 20
+    # The share of last step's contact forces that the solver starts from. At 1 a tall stack rings for ever,
+    # and at PyBullet's own 0.1 it sags.
+    warm_start: float = 0.85
+    # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small.
+    push_out: float = 0.02
     # Steps shrink so that no point travels further in one. Above a card's thickness, cards pass through cards.
-    step_travel_mm: float = 0.25
+    step_travel_mm: float = 0.6
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
     chunk_s: float = 0.005
     frame_s: float = 0.01
@@ -35,10 +40,14 @@ class Settings:
     flat_deg: float = 0.25
 
     # A locked joint is unlocked once its real load would have moved it this far.
-    lock_slip_mm: float = 0.05
+    lock_slip_mm: float = 0.15
+    # At most this many, the worst first, since each that gives way softens the blow for the others.
+    unlocks_at_once: int = 2
     # `auto` asks statics for a proof once nothing has moved this far in this time.
-    quiet_mm: float = 0.04
+    quiet_mm: float = 0.3
     quiet_s: float = 0.02
+    # Small margins call for less than `quiet_mm`, down to this, which is the solver's own noise.
+    dead_mm: float = 0.04
     # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
     still_mm: float = 1.0
     still_deg: float = 0.5

@@ -19,9 +19,9 @@ from kippelino_sim.model.tower import EngineStamp
 from kippelino_sim.physics.equilibrium import stands
 from kippelino_sim.physics.kinematics import State, lengths
 from kippelino_sim.physics.locks import Locks
-from kippelino_sim.physics.settings import ENGINES, SETTINGS, Settings
+from kippelino_sim.physics.settings import ENGINES, GRAVITY_MM_S2, SETTINGS, Settings
 from kippelino_sim.physics.statics import Statics, analyse
-from kippelino_sim.physics.structure import TABLE, Structure
+from kippelino_sim.physics.structure import PLATE, TABLE, Structure
 from kippelino_sim.physics.world import World, opened_world
 
 FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and n×7 poses
@@ -76,7 +76,7 @@ class _Fall:
         self.frames = [(0.0, self.state.poses)]
         self.history = deque([(0.0, self.state)])
         self.collapse: Collapse | None = None
-        self.next_proof_s = self.settings.quiet_s
+        self.next_proof_s, self.quiet_mm = self.settings.quiet_s, self.settings.quiet_mm
         joints = [joint for joint in statics.joints if joint.support.is_flat] if freezes else []
         self.locks = Locks(self.start, joints, self.masses, self.state, self.settings)
         world.arrange(self.state, *self.locks.groups())
@@ -120,8 +120,10 @@ class _Fall:
             min(100, math.ceil(travel_mm / settings.step_travel_mm)),
         )
         step_s = settings.chunk_s / steps
+        # A blow can fling a board faster than anything moved before it.
+        watch_ground = not self.collapse and self._clearance_mm() < 3 * travel_mm + 1
         while True:
-            taken, touch = self.world.advance(steps, step_s, watch_ground=not self.collapse)
+            taken, touch = self.world.advance(steps, step_s, watch_ground)
             state = self.world.read()
             # The blow of a touch comes too late to change it, but is kept out of the locks' sums.
             if touch or not self.locks or not self.locks.free_overloaded(self.state, state, taken * step_s):
@@ -139,6 +141,13 @@ class _Fall:
         if touch or self.time_s >= self.frames[-1][0] + settings.frame_s - 1e-9:
             self._keep_frame()
 
+    def _clearance_mm(self) -> float:
+        """No board is nearer than this to the plane of the plate's top."""
+        plate = self.start.solids[PLATE]
+        reach_mm = (np.abs(plate.up @ self.state.rotations) * self.masses.half_sizes_mm).sum(axis=1)
+        heights_mm = (self.state.poses[:, :3] @ plate.up - reach_mm)[self.masses.is_board]
+        return float(heights_mm.min(initial=math.inf) - 2 * plate.shape.half_size_mm[2])
+
     def _keep_frame(self) -> None:
         if not self.record:
             self.frames.clear()
@@ -151,17 +160,28 @@ class _Fall:
         return float(self.masses.travel_mm(earlier, self.state).max())
 
     def _proof_of_rest(self) -> Statics | None:
+        """Statics proves that it stands, and what motion is left is too little to topple its weakest level."""
         settings = self.settings
-        if self.time_s < self.next_proof_s or self._moved_mm(settings.quiet_s) > settings.quiet_mm:
+        if self.time_s < self.next_proof_s:
             return None
-        # The top of a swing looks as quiet from end to end.
-        if self._moved_mm(settings.quiet_s / 2) > settings.quiet_mm:
+        # Over the half too, since the top of a swing looks quiet from end to end.
+        moved_mm = max(self._moved_mm(settings.quiet_s), 2 * self._moved_mm(settings.quiet_s / 2))
+        if moved_mm > self.quiet_mm:
             return None
         statics = analyse(self._structure())
-        if stands(statics):
+        harmless_mm = self._harmless_mm(statics)
+        if moved_mm <= harmless_mm and stands(statics):
             return statics
-        self.next_proof_s = self.time_s + max(settings.quiet_s, self.time_s / 5)
+        self.quiet_mm = max(harmless_mm, self.quiet_mm / 2)
+        self.next_proof_s = self.time_s + max(settings.quiet_s, self.time_s / 10)
         return None
+
+    def _harmless_mm(self, statics: Statics) -> float:
+        """The travel in `quiet_s` with a quarter of the energy that would tip a load over its margin."""
+        margin_mm = min((level.margin_mm for level in statics.margins), default=math.inf)
+        height_mm = float(self.state.poses[:, 2].max()) / 2
+        speed_mm_s = margin_mm * math.sqrt(GRAVITY_MM_S2 / height_mm) / 2
+        return min(max(speed_mm_s * self.settings.quiet_s, self.settings.dead_mm), self.settings.quiet_mm)
 
     def _is_still(self) -> bool:
         settings = self.settings

@@ -89,7 +89,8 @@ class World:
         self.bullet.setPhysicsEngineParameter(
             fixedTimeStep=settings.step_s,
             numSolverIterations=settings.solver_iterations,
-            warmStartingFactor=1.0,
+            warmStartingFactor=settings.warm_start,
+            contactERP=settings.push_out,
             solverResidualThreshold=0.0,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
