@@ -17,7 +17,7 @@ class Player(NamedTuple):
     level: str | None = None
 
     def __str__(self) -> str:
-        return f"Computer ({self.level})" if self.level else self.name
+        return f"{self.level.title()} computer" if self.level else self.name
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from iceberg.solver import Solver
 LEVELS = ("easy", "medium", "hard", "perfect")
 
 _EASY_NOTICES_A_CAPTURE = 0.25
-_PLIES_AHEAD = {"easy": 1, "medium": 2, "hard": 3}
+_PLIES_AHEAD = {"medium": 2, "hard": 3}
 _HARD_IS_PERFECT_FROM_BASES = 14
 # In caps. A side that runs out of moves can only watch its stacks being taken.
 _WORTH_OF_A_MOVE = 0.1
@@ -32,29 +32,29 @@ def choose_move(position: Position, level: str, seed: int = 0, solver: Solver | 
     chance = random.Random(f"{seed} {position}")
     moves = position.legal_moves()
     chance.shuffle(moves)  # so that the seed settles every tie
-    if level == "easy" and chance.random() > _EASY_NOTICES_A_CAPTURE:
-        return moves[0]
+    if level == "easy":
+        seen = moves if chance.random() < _EASY_NOTICES_A_CAPTURE else moves[:1]
+        return max(seen, key=lambda move: position.play(move).score.of(position.turn))
     if level == "perfect" or (level == "hard" and position.bases <= _HARD_IS_PERFECT_FROM_BASES):
         return (solver or Solver(position.variant)).first_best(position, moves)
     best, best_worth = moves[0], float("-inf")
     for move in moves:
         after = position.play(move)
-        worth = _look_ahead(after, position.turn, _PLIES_AHEAD[level] - 1, best_worth, level == "hard")
+        worth = _look_ahead(after, position.turn, _PLIES_AHEAD[level] - 1, best_worth)
         if worth > best_worth:
             best, best_worth = move, worth
     return best
 
 
-def _look_ahead(position: Position, me: Colour, plies: int, to_beat: float, counts_moves: bool) -> float:
+def _look_ahead(position: Position, me: Colour, plies: int, to_beat: float) -> float:
     """Minimax. It stops at a reply that shows the worth to be no more than `to_beat`."""
     if position.is_over:
         return position.score.of(me)
     if not plies:
-        freedom = _freedom(position, me) - _freedom(position, me.opponent) if counts_moves else 0
-        return position.score.of(me) + freedom
+        return position.score.of(me) + _freedom(position, me) - _freedom(position, me.opponent)
     worths = []
     for _, after in position.successors():
-        worths.append(_look_ahead(after, me, plies - 1, to_beat, counts_moves))
+        worths.append(_look_ahead(after, me, plies - 1, to_beat))
         if position.turn is not me and worths[-1] <= to_beat:
             break
     return max(worths) if position.turn is me else min(worths)

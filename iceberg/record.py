@@ -30,6 +30,7 @@ _KEYS = (
     "moves",
 )
 _FREE_TEXT_KEYS = ("title", "red", "blue")  # where "#" starts no comment
+_NAMED = "human, named "  # before a name that would be read as something else
 _KINDS_OF_HELP = ("hints", "undo")
 _PADDING = " \t,;\"'\u00a0\u200b\ufeff"  # a spreadsheet adds empty cells and quotes
 _HEADING = r"(?i)iceberg[\s_-]*record\W*(?:version|v)?\W*(.*)"
@@ -71,7 +72,11 @@ def _one_line(text: str) -> str:
 
 
 def _format_player(player: Player) -> str:
-    return f"computer {player.level}" if player.level else _one_line(player.name) or "human"
+    if player.level:
+        return f"computer {player.level}"
+    name = _one_line(player.name)
+    mistakable = re.match(r"(?i)\W*(computer|human|[a-e][1-4])", name)
+    return _NAMED + name if mistakable else name or "human"
 
 
 def is_heading(line: str) -> bool:
@@ -230,7 +235,7 @@ def _suggest(key: str) -> str:
 def _parse_player(text: str) -> Player:
     if computer := re.fullmatch(r"(?i)computer(?:\W+(\w*)\W*)?", text):
         return Player(level=parse_level(computer[1] or "medium"))
-    return Player("" if text.lower() == "human" else _one_line(text))
+    return Player("" if text.lower() == "human" else _one_line(text.removeprefix(_NAMED)))
 
 
 def _play(game: Game, text: str) -> Game:

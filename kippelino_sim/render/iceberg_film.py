@@ -32,7 +32,7 @@ class IcebergFilm(Film):
         return move_scene(self.game.positions[number - 1], self.game.moves[number - 1], since_s)
 
     def shot_at(self, time_s: float) -> Shot:
-        return replace(home_shot(), distance_mm=480.0)
+        return replace(home_shot(), target_mm=(0.0, -12.0, 14.0), distance_mm=505.0)
 
     def caption_at(self, time_s: float) -> str:
         position = self.position_at(time_s)

@@ -30,37 +30,38 @@ def _write(image: Image.Image, text: str, centre: tuple[float, float], size_px: 
     image.paste(ink, (round(centre[0] - mask.width / 2), round(centre[1] - mask.height / 2)), mask)
 
 
-def _pyramid(size: str, face: Image.Image) -> Model:
-    """A shipped pyramid with its origin under its middle, and the same picture on each side."""
+def _pyramid(size: str, front: Image.Image, side: Image.Image) -> Model:
+    """A shipped pyramid with its origin under its middle. The back looks like the front."""
     base_mm, height_mm = PYRAMIDS_MM[size]
-    model = faceted_model(shipped_mesh(f"pyramid-{size}"), Texture(face))
+    atlas = Image.fromarray(np.hstack([np.asarray(front), np.asarray(side)]))
+    model = faceted_model(shipped_mesh(f"pyramid-{size}"), Texture(atlas))
     x, y, z, normal_x, normal_y = model.vertices.T[:5]
     z += height_mm / 2
     # Just inside the picture, which would otherwise wrap round at its edges.
-    model.vertices[:, 6] = 0.5 + 0.98 * (y * normal_x - x * normal_y) / base_mm
+    middle = np.where(np.abs(normal_x) > 0.5, 0.75, 0.25)
+    model.vertices[:, 6] = middle + 0.49 * (y * normal_x - x * normal_y) / base_mm
     model.vertices[:, 7] = 0.99 - 0.98 * z / height_mm
     return model
 
 
 @cache
 def cap_model(colour: Colour, number: int | None = None) -> Model:
-    """Every cap has a pale rim, to count them by. The top one shows the stack's height."""
+    """Pale edges part a cap from the next and from the sea. The top one shows the stack's height.
+
+    The sides have no number, as two faces in sight would make 3 read as 33.
+    """
     width, height = _FACE_PX
-    face = Image.new("RGB", _FACE_PX, CAP_RGB[colour])
-    pen = ImageDraw.Draw(face)
-    pen.rectangle((0, height - 12, width, height), _RIM_RGB[colour])
+    side = Image.new("RGB", _FACE_PX, _RIM_RGB[colour])
+    ImageDraw.Draw(side).polygon(
+        [(width / 2, 26), (width - 14, height - 13), (14, height - 13)], CAP_RGB[colour]
+    )
+    front = side.copy()
     if number:
-        x, y = width / 2, height * 0.73
-        if colour is Colour.RED:
-            pen.ellipse((x - 45, y - 50, x + 45, y + 50), WHITE)
-        _write(
-            face,
-            str(number),
-            (x, y),
-            98 if number < 10 else 58,
-            (90, 8, 0) if colour is Colour.RED else WHITE,
-        )
-    return _pyramid("small", face)
+        x, y, is_red = width / 2, height * 0.74, colour is Colour.RED
+        if is_red:
+            ImageDraw.Draw(front).ellipse((x - 42, y - 48, x + 42, y + 48), WHITE)
+        _write(front, str(number), (x, y), 94 if number < 10 else 56, (90, 8, 0) if is_red else WHITE)
+    return _pyramid("small", front, side)
 
 
 @cache
@@ -73,7 +74,8 @@ def base_model(size: str) -> Model:
     edge = np.clip((np.abs(across) - down + 0.12) / 0.12, 0, 1)
     blue = np.clip(down**2.2 + 0.3 * (streaks - 0.5), 0, 1) * (1 - 0.8 * edge)
     pixels = np.array([246, 253, 255]) + blue[..., None] * np.array([-106, -38, -2])
-    return _pyramid(size, Image.fromarray(pixels.astype(np.uint8)))
+    face = Image.fromarray(pixels.astype(np.uint8))
+    return _pyramid(size, face, face)
 
 
 @cache

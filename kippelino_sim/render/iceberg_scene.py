@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -20,13 +21,14 @@ PITCH_MM = 40.0
 DRAUGHT_MM = 6.0  # how deep a base stands in the water
 NESTING_MM = 5.5  # how far a cap's tip is above the tip that it covers
 CAP_HEIGHT_MM = PYRAMIDS_MM["small"][1]
-LIFT_MM = 9.0  # of a chosen stack
+LIFT_MM = 7.0  # of a chosen stack
 HOP_S = 0.5
 SINK_S = 0.9
 
 _RADIUS_MM = 170.0
 _FOAM = (236, 250, 255)
-_DAYLIGHT = (272, 296, 326)  # a tint past white, which makes up for the warm lamp on steep faces
+# Tints past white, which make up for the warm lamp on steep faces. Blue looks toward it, at their shade.
+_DAYLIGHT = {Colour.RED: (272, 296, 326), Colour.BLUE: (350, 372, 396)}
 
 
 def centre_mm(square: int) -> Point:
@@ -55,7 +57,7 @@ def arc_mm(start: Vector, end: Vector, share: float, rise_mm: float = 34.0) -> V
 
 
 def home_shot(near: Colour = Colour.RED) -> Shot:
-    return Shot((0.0, -4.0 * near.sign, 14.0), 435.0, -9.0 if near is Colour.RED else 171.0, 43.0)
+    return Shot((0.0, -4.0 * near.sign, 14.0), 440.0, -9.0 if near is Colour.RED else 171.0, 47.0)
 
 
 def _stack(caps: str, base_tip_mm: Vector) -> Iterator[Item]:
@@ -64,20 +66,18 @@ def _stack(caps: str, base_tip_mm: Vector) -> Iterator[Item]:
         colour = Colour(letter)
         model = cap_model(colour, height if height == len(caps) else None)
         at_mm = (x, y, z + height * NESTING_MM - CAP_HEIGHT_MM)
-        yield Item(model, at_mm, tint=_DAYLIGHT, name=f"{colour.label.lower()} cap")
+        yield Item(model, at_mm, name=f"{colour.label.lower()} cap")
 
 
 def _base(square: int, glow: Rgba = CLEAR, sunk: float = 0.0) -> Item:
     """`sunk` runs from 0 to 1, while the base keels over and fades into the deep."""
     model, name = base_model(base_size(square)), f"base {SQUARE_NAMES[square]}"
     if not sunk:
-        return Item(model, (*centre_mm(square), -DRAUGHT_MM), tint=_DAYLIGHT, glow=glow, name=name)
+        return Item(model, (*centre_mm(square), -DRAUGHT_MM), glow=glow, name=name)
     lean, heading = 0.22 * sunk, square * 2.4
     quat = (math.sin(lean) * math.cos(heading), math.sin(lean) * math.sin(heading), 0.0, math.cos(lean))
     depth_mm = DRAUGHT_MM + 52 * sunk**1.7
-    return Item(
-        model, (*centre_mm(square), -depth_mm), quat, _DAYLIGHT, glow=(*DEEP, round(255 * sunk**3)), name=name
-    )
+    return Item(model, (*centre_mm(square), -depth_mm), quat, glow=(*DEEP, round(255 * sunk**3)), name=name)
 
 
 @cache
@@ -115,7 +115,8 @@ def _floes(near: Colour) -> tuple[Item, ...]:
 
 
 def _scene(items: list[Item], overlays: list[Overlay], near: Colour) -> Scene:
-    return Scene(sea(), (*items, *_floes(near)), tuple(overlays), _RADIUS_MM)
+    lit = (replace(item, tint=_DAYLIGHT[near]) for item in items)
+    return Scene(sea(), (*lit, *_floes(near)), tuple(overlays), _RADIUS_MM)
 
 
 def _standing(position: Position) -> list[int]:

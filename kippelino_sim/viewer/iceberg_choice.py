@@ -90,9 +90,9 @@ class MoveChoice:
     def scene(self, near: Colour, last_move: Move | None) -> Scene:
         """Landings are green, and the bases that would sink are dark: for every move, or the one aimed at."""
         overlays = _trail(last_move) if last_move else []
-        glows = {}
-        for move in [self.aimed] if self.aimed else self.moves:
-            glows |= dict.fromkeys(move.path[:-1], _SINKING_GLOW)
+        glows: dict[int, Rgba] = {}
+        for shown in [self.aimed] if self.aimed else self.moves:
+            glows |= dict.fromkeys(shown.path[:-1], _SINKING_GLOW)
         for square in self.options:
             if square == self.pointed_at:
                 overlays += _halo(square, _GOLD, 5)

@@ -1,5 +1,6 @@
 """The parts of Iceberg's HUD that show a game and take no input."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cache
 
@@ -10,6 +11,7 @@ from iceberg.grid import CAPS, SQUARES
 from iceberg.words import caps_taken
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.pieces import Vector
+from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.iceberg_models import CAP_RGB
 from kippelino_sim.render.iceberg_scene import tip_mm
 from kippelino_sim.render.scene import Rgba, Texture
@@ -19,7 +21,7 @@ from kippelino_sim.viewer.iceberg_choice import MoveChoice
 from kippelino_sim.viewer.widgets import Column, Drawing, Gap, Panel, Picture, Row, Text, Widget
 
 CARD_WIDTH = 214.0
-STEEP_DEG = 68.0  # from higher up, the numbers on the caps cannot be read
+STEEP_DEG = 68.0
 
 _NAVY: Rgba = (10, 34, 58, 235)
 _OWNERS_TAG = {Colour.RED: ((255, 226, 214, 255), (110, 12, 0, 255)), Colour.BLUE: (_NAVY, theme.WHITE)}
@@ -80,7 +82,7 @@ def _tag_centre(position: Position, square: int, project: Project) -> Point:
     """Over a stack, or on a bare base, where it hides no number."""
     caps = len(position.caps(square))
     x, y = project(tip_mm(square, caps))
-    return (x, y + (6 if caps else 26))
+    return (x, y + (10 if caps else 26))
 
 
 def _prospect(value: int, mover: Colour) -> tuple[str, Rgba]:
@@ -112,10 +114,11 @@ def move_tags(choice: MoveChoice, values: Mapping[Move, int], project: Project) 
     return tags
 
 
-def height_tags(position: Position, pitch_deg: float, project: Project) -> list[Panel]:
-    """Each stack's height, for a view from above."""
+def height_tags(position: Position, shot: Shot, project: Project) -> list[Panel]:
+    """Each stack's height, when the caps are seen from above or from a side that has no number."""
+    hidden = shot.pitch_deg > STEEP_DEG or abs(math.sin(math.radians(shot.yaw_deg))) > 0.75
     tags = []
-    for square in SQUARES if pitch_deg > STEEP_DEG else ():
+    for square in SQUARES if hidden else ():
         if owner := position.owner(square):
             height = len(position.caps(square))
             (x, y), (colour, ink) = project(tip_mm(square, height)), _OWNERS_TAG[owner]

@@ -166,8 +166,9 @@ class IcebergPlayView(View):
             self.window.toast(f"Choose a stack with {position.turn.label} on top.")
 
     def on_move(self, pointer: Pointer) -> None:
-        if self.awaits_move:
-            self.choice.pointed_at = self._square_at(pointer.at)
+        self.on_drag(pointer)
+        if self._hint and self._hint.origin == self.choice.origin and not self.choice.aimed:
+            self.choice.pointed_at = self._hint.target  # it stays in view on the way from the button
 
     def on_press(self, pointer: Pointer) -> bool:
         """Pressing a stack picks it up, so that it may also be dragged to its landing."""
@@ -179,7 +180,8 @@ class IcebergPlayView(View):
         return True
 
     def on_drag(self, pointer: Pointer) -> None:
-        self.on_move(pointer)
+        if self.awaits_move:
+            self.choice.pointed_at = self._square_at(pointer.at)
 
     def on_release(self, pointer: Pointer) -> None:
         if self.awaits_move and self.choice.aimed:
@@ -233,8 +235,8 @@ class IcebergPlayView(View):
         skipped = game.skipped_after(len(game.moves) - jumping)
         skip = f"{describe_skip(skipped)} " if skipped else ""
         if jumping:
-            before, move = game.positions[-2], game.moves[-1]
-            return f"{skip}{before.turn.label} plays {move}", f"It {describe_effect(before, move)}."
+            before, last = game.positions[-2], game.moves[-1]
+            return f"{skip}{before.turn.label} plays {last}", f"It {describe_effect(before, last)}."
         if not self.awaits_move:
             return f"{skip}{position.turn.label} is thinking…", ""
         heading = f"{skip}{position.turn.label} to move"
@@ -285,7 +287,7 @@ class IcebergPlayView(View):
             ),
         ]
         return [
-            *([] if jumping else height_tags(shown, self.camera.shot.pitch_deg, self.project)),
+            *([] if jumping else height_tags(shown, self.camera.shot, self.project)),
             *self._tags().values(),
             Panel([score_rows(game, shown)], "top-left", padding=14),
             self._result_panel(shown.outcome) if shown.outcome else self._status_panel(),

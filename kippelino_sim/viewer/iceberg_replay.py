@@ -90,5 +90,5 @@ class IcebergReplayView(FilmView):
     def hud(self) -> list[Panel | None]:
         time_s = self.playhead.time_s
         resting = time_s >= self.film.end_s(self.playhead.move_number)
-        tags = height_tags(self.film.position_at(time_s), self.camera.shot.pitch_deg, self.project)
+        tags = height_tags(self.film.position_at(time_s), self.camera.shot, self.project)
         return [*tags * resting, *super().hud()]

@@ -39,7 +39,7 @@ def _unfinished(game: Game) -> bool:
 class IcebergSetupView(View):
     def __init__(self) -> None:
         super().__init__()
-        self.camera.reset(Shot((-58.0, 22.0, 12.0), 520.0, -22.0, 33.0))
+        self.camera.reset(Shot((-66.0, 24.0, 12.0), 530.0, -22.0, 33.0))
         self._chosen = dict.fromkeys(_OPTIONS, 0)
         self._names = dict.fromkeys(Colour, "")
         self._latest: Game | None = None
@@ -62,13 +62,14 @@ class IcebergSetupView(View):
 
     def _start(self) -> None:
         if self._two_people:
-            red, blue = (Player(name.strip()) for name in self._names.values())
+            # The colours may be swapped, so they cannot stand for the people.
+            red, blue = (
+                Player(name.strip() or f"Player {n}") for n, name in enumerate(self._names.values(), 1)
+            )
         else:
             computer = Player(level=LEVELS[self._chosen["Against"]])
             red, blue = (computer, Player()) if self._chosen["You play"] else (Player(), computer)
         start, match = Position.start(VARIANTS[self._chosen["Moves"]]), not self._chosen["Length"]
-        if match and self._two_people:  # the colours will be swapped, so they cannot stand for the people
-            red, blue = Player(red.name or "Player 1"), Player(blue.name or "Player 2")
         self.window.push(IcebergPlayView(Game(start, red=red, blue=blue, seed=new_seed(), match=match)))
 
     def _open(self, game: Game) -> None:

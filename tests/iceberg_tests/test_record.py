@@ -35,6 +35,11 @@ def test_a_record_round_trips(game, kept, in_match, seed):
     assert parse_record(format_record(game)) == game
 
 
+@pytest.mark.parametrize("name", ["Computer", "computer whizz", "Human", "b1c2", "Iceberg record 2"])
+def test_any_name_stays_a_name(name):
+    assert parse_record(format_record(Game(red=Player(name)))).red == Player(name)
+
+
 def test_a_match_adds_up_each_players_caps():
     second = GAME.return_game()
     assert (second.red, second.blue, second.moves) == (GAME.blue, GAME.red, ())
@@ -180,3 +185,8 @@ def test_a_kill_during_saves_leaves_a_whole_record(tmp_path):
             time.sleep(wait_ms / 1000)
             saver.kill()
         assert load_game(tmp_path / "game") == load_game(RECORD_V1)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "scenarios/iceberg").iterdir()), ids=lambda path: path.name)
+def test_the_shipped_games_are_as_the_program_saves_them(path):
+    assert format_record(load_game(path)) == path.read_text()

@@ -58,6 +58,8 @@ def test_keys_hints_values_undo_saving_and_resuming_after_a_crash(tmp_path):
         app.wait_for_text("win 7-3")
         app.key("v", "h")
         app.wait_for_text("Hint: ")
+        app.move((100, 400))
+        assert "Hint: " in app.text()
         app.key("Return")
         app.wait_until("len(view.game.moves) == 2")
         assert moves(app)[:4] in ("b1c2", "c1c2", "d1c2")

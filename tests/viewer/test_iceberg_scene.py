@@ -32,8 +32,10 @@ def test_pyramids_have_their_real_sizes():
 
 
 def test_the_two_colours_differ_in_greyscale():
-    red, blue = (np.mean(cap_model(colour, 2).texture.image.convert("L")) for colour in Colour)
-    assert red > 1.8 * blue
+    red, blue = (
+        np.mean(cap_model(colour, 2).texture.image.convert("L").crop((50, 110, 94, 240))) for colour in Colour
+    )
+    assert red > 2 * blue
 
 
 @pytest.mark.parametrize("near", Colour)
