@@ -167,11 +167,12 @@ def _verify(tower: "Tower", file: Path) -> bool:
         compared = "as recorded" if has_recording else "twice; the file has no recording to compare with"
         moves = f"{result.moves_compared} move{'s' * (result.moves_compared != 1)}"
         print(printable(f"{file}: {moves} came out the same {compared}"))
-        return True
-    which = f" of tower {result.tower}" if tower.match and tower.match.earlier else ""
-    print(printable(f"{file}: move {result.move}{which} differs: {result.difference}"))
+    else:
+        which = f" of tower {result.tower}" if tower.match and tower.match.earlier else ""
+        print(printable(f"{file}: move {result.move}{which} differs: {result.difference}"))
     if result.builds_differ and result.saved_by and result.checked_by:
         saved, checked = result.saved_by.build, result.checked_by.build
         origin = "with other engine settings" if saved == checked else f"by {saved}, and this is {checked}"
-        print(printable(f"It was saved {origin}. Only the same engine repeats a game bit for bit."))
-    return False
+        print(printable(f"The builds differ: it was saved {origin}."))
+        print("Only the same engine is sure to repeat a game bit for bit.")
+    return result.agrees
