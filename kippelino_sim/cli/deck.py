@@ -49,7 +49,6 @@ def deck(
 ) -> None:
     """Validate a deck and show how well each board can be balanced; convert, draw or print it."""
     from kippelino_sim.files.decks import deck_to_data, load_deck
-    from kippelino_sim.stress.deck_review import review_deck
 
     try:
         loaded = load_deck(source)
@@ -58,6 +57,8 @@ def deck(
         if as_json:
             print_json({"file": source, "error": str(error)})
         raise
+    from kippelino_sim.stress.deck_review import review_deck
+
     review = review_deck(loaded)
     if as_json:
         print_json(deck_to_data(loaded))

@@ -1,0 +1,36 @@
+"""How long a file past each limit takes to be refused: `python -m benchmarks.refusals`.
+
+Each is a whole command, start-up included, in CPU time, beside the same command on a good file.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.files.oversized import OVERSIZED
+from tests.files.samples import FORMATS
+
+
+def cpu_s(path: Path, status: int) -> float:
+    command = "check" if path.stem.startswith("tower") else "deck"
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    result = subprocess.run([sys.executable, "-m", "kippelino_sim", command, path], capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if result.returncode != status:
+        raise SystemExit(f"{path}: exit status {result.returncode}, not {status}")
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main() -> None:
+    good_s = min(cpu_s(FORMATS / "tower-v1.json", 0) for _ in range(3))
+    print(f"{'checking a good tower':28} {good_s:5.2f} s")
+    for case, (write, _) in OVERSIZED.items():
+        with tempfile.TemporaryDirectory() as folder:
+            refusal_s = cpu_s(write(Path(folder)), 2)
+        print(f"{case:28} {refusal_s:5.2f} s {refusal_s / good_s:5.1f}×", flush=True)
+
+
+if __name__ == "__main__":
+    main()
