@@ -24,7 +24,7 @@ HERE = "__import__('benchmarks.viewer_speed').viewer_speed"
 
 
 class Stopwatch:
-    """Lives in the window's process. Keeps a scene moving, and times each frame on the main thread's clock."""
+    """Lives in the window's process. Keeps a scene moving, and times frames on the main thread's clock."""
 
     def __init__(self, window: Any) -> None:
         from pyglet import gl

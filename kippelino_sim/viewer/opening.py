@@ -7,10 +7,10 @@ from iceberg.record_files import is_record
 from kippelino_sim.files.towers import load_tower
 from kippelino_sim.model.errors import BadInput, KippelinoError
 from kippelino_sim.model.tower import Tower
-from kippelino_sim.viewer.iceberg_saves import read_game
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.render.table import table_for
 from kippelino_sim.viewer import theme
+from kippelino_sim.viewer.iceberg_saves import read_game
 from kippelino_sim.viewer.view import View
 from kippelino_sim.viewer.widgets import Panel, Text
 

@@ -3,7 +3,7 @@
     with App(tmp_path, "replay", "tower.json") as app:
         app.press("Pause")
         app.key("Right")
-        assert app.ask("view.player.move_number") == 1
+        assert app.ask("view.playhead.move_number") == 1
 
 Positions are in HUD units, as views see them. Expressions may use `window`, `view` and `texts()`.
 """
@@ -24,11 +24,15 @@ PATIENCE_S = 90
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
 
 
+def lacking(what):
+    stop = pytest.fail if os.environ.get("KIPPELINO_REQUIRE_WINDOW") == "1" else pytest.skip
+    stop(f"this test needs {what}")
+
+
 def require_window():
     missing = [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]
     if missing:
-        stop = pytest.fail if os.environ.get("KIPPELINO_REQUIRE_WINDOW") == "1" else pytest.skip
-        stop(f"the window tests need {' and '.join(missing)}")
+        lacking(" and ".join(missing))
 
 
 class Display:
