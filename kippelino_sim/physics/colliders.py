@@ -80,7 +80,8 @@ def compound_urdf(shapes: list[Shape], centres_mm: Array, rotations: Array) -> s
     pitches = np.arctan2(-rotations[:, 2, 0], np.hypot(rotations[:, 0, 0], rotations[:, 1, 0]))
     yaws = np.arctan2(rotations[:, 1, 0], rotations[:, 0, 0])
     poses = np.column_stack([centres_mm / UNIT_MM, rolls, pitches, yaws]).tolist()
-    parts = "".join(
+    # PyBullet breaks a line of over 8 kB wherever that falls.
+    parts = "\n".join(
         f'<collision><origin xyz="{x:.12f} {y:.12f} {z:.12f}" rpy="{roll:.12f} {pitch:.12f} {yaw:.12f}"/>'
         f"<geometry>{geometry}</geometry></collision>"
         for shape, (x, y, z, roll, pitch, yaw) in zip(shapes, poses, strict=True)
