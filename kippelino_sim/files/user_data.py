@@ -120,6 +120,14 @@ def latest_autosave(kind: str, load: Callable[[Path], Game]) -> Recovered[Game]:
     return Recovered(None, None, tuple(set_aside))
 
 
+def autosaved_games(kind: str) -> list[Path]:
+    """The latest version of each game, the newest first."""
+    latest: dict[str, Path] = {}
+    for path in _newest_first(_autosave_folder(kind), f"*{_suffix(kind)}"):
+        latest.setdefault(_slot_of(path), path)
+    return list(latest.values())
+
+
 def _set_aside(path: Path) -> Path:
     aside = path.parent / "damaged" / path.name
     try:

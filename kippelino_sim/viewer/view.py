@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from kippelino_sim.model.deck import Point
@@ -77,6 +78,10 @@ class View:
     def on_scroll(self, pointer: Pointer) -> bool:
         """Return True to keep it from zooming. With Ctrl it always zooms."""
         return False
+
+    def on_drop(self, path: Path) -> None:
+        """A file was dropped on the window."""
+        self.window.open_file(path)
 
     def work(
         self,

@@ -194,7 +194,7 @@ class Window:
             "on_expose": self.painter.expose,
             "on_resize": lambda *_: self.painter.expose(),
             "on_draw": self.painter.expose,  # sent while the system holds up the event loop
-            "on_file_drop": lambda x, y, paths: self.open_file(paths[0]) if paths else None,
+            "on_file_drop": lambda x, y, paths: self.view.on_drop(Path(paths[0])) if paths else None,
             "on_wake": lambda: None,
         }
         self.native.register_event_type("on_wake")

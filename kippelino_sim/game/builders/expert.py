@@ -36,14 +36,18 @@ class Expert:
         return move or best_adjustment(view) or Concede()
 
 
-def _placements(view: View) -> Iterator[Move]:
+def search(plan: Plan) -> Candidates:
     """The best few, best first."""
-    plan = Plan(view)
-    chance = np.random.default_rng(view.random.getrandbits(64))
+    chance = np.random.default_rng(plan.view.random.getrandbits(64))
     best = plan.best(plan.scattered(chance, 2 * _CANDIDATES), _KEPT)
     for round_number in range(1, _ROUNDS):
         varied = plan.varied(best, chance, _CANDIDATES, _NARROWING**round_number)
         best = plan.best(varied, _KEPT)
+    return best
+
+
+def _placements(view: View) -> Iterator[Move]:
+    best = search(Plan(view))
     for number in range(_KEPT):
         yield _as_move(view, best, number)
 

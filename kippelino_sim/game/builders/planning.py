@@ -11,6 +11,7 @@ from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.outlines import board_polygon
 from kippelino_sim.model.pieces import Array, Piece
+from kippelino_sim.rules.progress import colours_left, touched_colours
 
 Points = NDArray[np.complex128]
 
@@ -48,9 +49,12 @@ class Candidates:
 
 
 class Plan:
-    """The choice of a turn: a board with its discs, or the discs for a board that is already down."""
+    """The choice of a turn: a board with its discs, or the discs for a board that is already down.
 
-    def __init__(self, view: View) -> None:
+    `loaded_mm` are discs that a player has already put on the board in hand.
+    """
+
+    def __init__(self, view: View, loaded_mm: tuple[Point, ...] = ()) -> None:
         self.view, self.deck = view, view.deck
         shapes = view.statics.structure.shapes
         shape = shapes.board(view.board.id)
@@ -60,6 +64,9 @@ class Plan:
         self.laid = view.top_board if view.needs == "disc" else None
         self.fixed_mm = [complex(*self.laid.own_point(disc)) for disc in view.top_discs] if self.laid else []
         colours = view.vacant_colours
+        if loaded_mm and view.raven:
+            self.fixed_mm = [complex(*at_mm) for at_mm in loaded_mm]
+            colours = colours_left(view.raven, touched_colours(self.deck, view.board, loaded_mm[0], colours))
         if self.fixed_mm:
             # Where either colour will do, the further spot leaves more room.
             spots_mm = [complex(*view.board.spot_mm(colour)) for colour in colours]
