@@ -18,6 +18,21 @@ from iceberg.make_book import BOOK_PLIES, layers
 
 SLOW_SHARE = 0.1
 EVERY_MOVE_SHARE = 0.1
+# The largest searches known outside the book, which a sample would miss.
+KNOWN_SLOWEST = {
+    "standard": (
+        "-,b,bb,b,b/.,-,.,.,./.,.,r,-,./r,r,r,r,- r",
+        "-,b,b,b,b/.,-,.,.,./.,.,rb,-,./r,r,r,r,- r",
+        "-,b,b,b,b/.,-,br,.,./.,.,.,-,-/r,r,r,r,- b",
+        "b,-,bb,b,b/.,.,-,.,./.,.,r,-,./r,r,r,r,- r",
+        "b,b,b,-,b/.,.,-,b,./.,r,-,.,./r,r,r,-,r r",
+        "-,b,b,-,b/b,.,b,-,./.,.,-,.,r/r,r,r,-,r b",
+    ),
+    "orthogonal": (
+        "-,b,b,b,b/-,b,.,.,./.,.,.,r,-/r,r,r,r,- r",
+        "-,b,b,b,-/b,.,.,.,b/.,.,-,r,./r,r,-,r,r r",
+    ),
+}
 
 
 def from_random_games(variant: str, count: int, chance: random.Random) -> list[Position]:
@@ -67,6 +82,7 @@ def main() -> None:
         played = from_random_games(variant, options.positions, chance)
         measure("random games", played, Solver.solve)
         slow = just_past_the_book(variant, max(1, int(options.positions * SLOW_SHARE)), chance)
+        slow += [Position.parse(text, variant) for text in KNOWN_SLOWEST[variant]]
         measure("just past the book", slow, Solver.solve)
         measure(
             "every move's value", played[: max(1, int(len(played) * EVERY_MOVE_SHARE))], Solver.move_values

@@ -242,6 +242,8 @@ class IcebergPlayView(View):
         heading = f"{skip}{position.turn.label} to move"
         if move := choice.aimed:
             return heading, f"{'Hint: ' * (move == self._hint)}{move} {describe_effect(position, move)}."
+        if self._shows_values and not self._values:
+            return heading, "Working out the value of each move…"
         if choice.origin is None:
             return heading, "Click one of the ringed stacks."
         squares = counted(len(position.caps(choice.origin)), "square")

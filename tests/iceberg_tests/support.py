@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from iceberg import VARIANTS, Game, Position
+from iceberg import VARIANTS, Colour, Game, Player, Position, choose_move
 
 ROOT = Path(__file__).parents[2]
 RECORD_V1 = Path(__file__).with_name("record-v1.iceberg")
@@ -36,3 +36,16 @@ def whole_games(draw):
 
 def position_with_at_most(bases, game):
     return next((position for position in game.positions if position.bases <= bases), game.position)
+
+
+def game_in_which_red_is_skipped():
+    """A person as Red against the medium computer, whose replies the game's seed repeats."""
+    for seed in range(100):
+        game = Game(blue=Player(level="medium"), seed=seed)
+        while not game.position.is_over:
+            game = game.play(
+                choose_move(game.position, game.player(game.position.turn).level or "easy", seed)
+            )
+        if len(game.moves) <= 11 and game.skipped_after(len(game.moves) - 1) is Colour.RED:
+            return game
+    raise AssertionError("no seed gives such a game")

@@ -13,7 +13,7 @@ import pytest
 import iceberg
 from iceberg import Colour, Game, Player, load_game, save_game
 from iceberg.cli import main
-from tests.iceberg_tests.support import COMMAND, RECORD_V1, ROOT, run_python
+from tests.iceberg_tests.support import COMMAND, RECORD_V1, ROOT, game_in_which_red_is_skipped, run_python
 
 
 @pytest.fixture
@@ -82,11 +82,11 @@ def test_two_people_play_with_mistakes_undo_a_hint_and_a_save(run):
 
 
 def test_a_whole_game_against_the_computer(run):
-    game = load_game(RECORD_V1)
+    game = game_in_which_red_is_skipped()
     mine = [str(move) for at, move in zip(game.positions, game.moves, strict=False) if at.turn is Colour.RED]
-    out = run("play", "--seed", 8, "--save", "game", typed=";".join(mine))
+    out = run("play", "--seed", game.seed, "--save", "game", typed=";".join(mine))
     assert "Red has no move and is skipped." in out
-    assert "Neither side can move: Blue wins 7-3." in out
+    assert f"Neither side can move: {game.position.outcome}." in out
     assert load_game("game").moves == game.moves
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from iceberg import Colour, Game, Move, Player, load_game, save_game
+from iceberg import Colour, Move, Player, load_game, save_game
 from iceberg.grid import SQUARE_NAMES
 from kippelino_sim.render.iceberg_scene import tip_mm
-from tests.iceberg_tests.support import RECORD_V1
+from tests.iceberg_tests.support import RECORD_V1, game_in_which_red_is_skipped
 from tests.viewer.harness import App
 
 SMALL = (640, 360)
@@ -22,10 +22,12 @@ def moves(app):
 
 
 def test_a_whole_game_by_pointer_and_then_the_return_game(tmp_path):
-    save_game(Game(blue=Player(level="medium"), seed=GAME.seed), tmp_path / "new.iceberg")
+    game = game_in_which_red_is_skipped()
+    score = game.position.score
+    save_game(replace(game, moves=()), tmp_path / "new.iceberg")
     with App(tmp_path, "iceberg", "new.iceberg", size=SMALL) as app:
-        for number, move in enumerate(GAME.moves):
-            if GAME.positions[number].turn is Colour.RED:
+        for number, move in enumerate(game.moves):
+            if game.positions[number].turn is Colour.RED:
                 app.wait_until(f"view.awaits_move and len(view.game.moves) == {number}")
                 origin, target = where(app, str(move)[:2]), where(app, str(move)[2:])
                 if number == 2:
@@ -37,12 +39,12 @@ def test_a_whole_game_by_pointer_and_then_the_return_game(tmp_path):
                 assert "sinks" in app.text()
                 app.click()
         app.wait_for_text("Red has no move and is skipped")
-        app.wait_for_text("Blue wins 7-3")
-        assert app.ask("view.game.moves") == GAME.moves
+        app.wait_for_text(game.position.outcome.headline)
+        assert app.ask("view.game.moves") == game.moves
 
         app.press("Swap colours: game 2")
         app.wait_for_text("Blue to move")
-        assert "From game 1: Red 7, Blue 3" in app.text()
+        assert f"From game 1: Red {score.blue}, Blue {score.red}" in app.text()
         assert app.ask("view.game.red") == Player(level="medium")
         assert app.quit() == 0
         assert app.output == ""
@@ -70,7 +72,8 @@ def test_keys_hints_values_undo_saving_and_resuming_after_a_crash(tmp_path):
         game = app.ask("view.game")
         assert (str(game.moves[0])[:2], game.help_used) == ("a1", {"hints", "undo"})
         app.key("s")
-        app.type("mine\n")
+        app.type("mine")
+        app.key("Return")
         app.wait_for_text("Saved as")
     assert load_game(tmp_path / "data/saves/iceberg/mine.iceberg") == game
 

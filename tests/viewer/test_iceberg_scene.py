@@ -33,7 +33,7 @@ def test_pyramids_have_their_real_sizes():
 
 def test_the_two_colours_differ_in_greyscale():
     red, blue = (
-        np.mean(cap_model(colour, 2).texture.image.convert("L").crop((50, 110, 94, 240))) for colour in Colour
+        np.median(cap_model(colour).texture.image.convert("L").crop((60, 120, 84, 230))) for colour in Colour
     )
     assert red > 2 * blue
 
@@ -54,14 +54,15 @@ def test_choosing_a_stack_shows_its_landings_its_takings_and_what_would_sink():
 
     choice = MoveChoice(CROWDED, SWEEP.origin)
     dark = dict.fromkeys(["a1", "b1", "c1", "a2", "a3", "b2", "c3"], "dark")
-    assert glows(choice) == dark | {"d1": "lit", "a4": "lit", "d4": "lit"}
+    lit = dict.fromkeys(["d1", "a4", "d4"], "lit")
+    assert glows(choice) == dark | lit
     tags = move_tags(choice, {}, lambda _: (0, 0))
     assert {SQUARE_NAMES[at]: tag.children[0].text.strip() for at, tag in tags.items()} == {
         "d1": "take 4",
         "a4": "take 1",
     }
     choice.pointed_at = SWEEP.target
-    assert glows(choice) == {"a1": "dark", "b1": "dark", "c1": "dark", "d1": "lit"}
+    assert glows(choice) == {"a1": "dark", "b1": "dark", "c1": "dark"} | lit
 
 
 def test_a_move_keeps_every_cap_and_ends_where_the_rules_say():
