@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,10 +53,14 @@ def _delete_model(shapes: tuple[Vertices, Vertices]) -> None:
         vertices.delete()
 
 
-def _upload_texture(texture: Texture) -> int:
+def _upload_texture(texture: Texture, sharpest: bool) -> int:
     name = image_texture(texture.image, repeat=True)
     gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
-    set_sampling(gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST)
+    set_sampling(
+        gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_LINEAR if sharpest else gl.GL_LINEAR_MIPMAP_NEAREST
+    )
+    if sharpest and gl.current_context.get_info().have_extension("GL_EXT_texture_filter_anisotropic"):
+        set_sampling(gl.GL_TEXTURE_MAX_ANISOTROPY, 8)
     return name
 
 
@@ -80,7 +85,9 @@ class Renderer:
         self._sharp_shade, self._shade_map = (Target((SHADE_MAP_PX, SHADE_MAP_PX)) for _ in range(2))
         self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4))
         self._models = Uploads(_upload_model, _delete_model, limit=80)
-        self._textures = Uploads(_upload_texture, delete_texture, limit=80)
+        self._textures = Uploads(
+            partial(_upload_texture, sharpest=not self.software), delete_texture, limit=80
+        )
         self._targets: Uploads[tuple[Size, int], Target] = Uploads(
             lambda key: Target(key[0], depth=True, samples=key[1]), Target.delete, limit=3
         )

@@ -29,7 +29,7 @@ def wood(size_px: tuple[int, int], tones: Tones = OAK, planks: int = 1, seed: in
     """RGB planks with the grain along x, which tile. The picture is shared: copy it before changing it."""
     width, height = size_px
     random = np.random.default_rng(seed)
-    shade = np.empty((height, width), dtype=np.float32)
+    shade = np.zeros((height, width), dtype=np.float32)
     edges = np.linspace(0, height, min(planks, height) + 1).round().astype(int)
     for top, bottom in pairwise(edges):
         size = (width, int(bottom - top))

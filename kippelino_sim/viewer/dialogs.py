@@ -10,7 +10,7 @@ from kippelino_sim.viewer.view import Help
 from kippelino_sim.viewer.widgets import Column, Gap, Panel, Row, Text
 
 GENERAL_HELP: Help = (
-    ("Drag, or I J K L", "Look around"),
+    ("Drag, or I  J  K  L", "Look around"),
     ("Ctrl + scroll, or + −", "Zoom"),
     ("1  2  3", "Table, top and side view"),
     ("Tab, then Enter", "Reach and press any button"),
@@ -43,7 +43,7 @@ def help_panel(own: Help, close: Callable[[], object]) -> Panel:
     return Panel(
         [
             Text("Controls", theme.HEADING, bold=True, align="centre"),
-            Row(columns, gap=36),
+            Row(columns, gap=36, from_top=True),
             Row([Button("Close", close, key="?", primary=True, width=160)], align="centre"),
         ],
         gap=18,

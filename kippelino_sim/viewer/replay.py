@@ -76,8 +76,8 @@ class ReplayView(FilmView):
             return Bar(0, theme.FAINT, "", flagged)
         share = step.weakest.margin_mm / best_mm
         colour = theme.GOOD if share > THIN_MARGIN else theme.WARNING if share > 0 else theme.BAD
-        label = millimetres(step.weakest.margin_mm)
-        return Bar(min(max(share, 0), 1), theme.FAINT if step.held else colour, label, flagged)
+        colour = theme.BAD if step.collapse else theme.FAINT if step.held else colour
+        return Bar(min(max(share, 0), 1), colour, millimetres(step.weakest.margin_mm), flagged)
 
     def on_enter(self) -> None:
         self.window.after(0.3, lambda: self.work(self.film.table.paint_boards))
@@ -100,6 +100,7 @@ class ReplayView(FilmView):
             Text(self.film.caption_at(time_s), 20, colour, bold=True),
             Text(deed, 15, width=CARD_WIDTH, max_lines=2),
             Text(margin, 15, theme.MUTED),
+            *self._costliest_button(),
             *self._tower_choice(),
         ]
 
@@ -135,10 +136,13 @@ class ReplayView(FilmView):
         if self.film.steps:
             retry = Button(f"Retry move {number}", lambda: self._take_over(number - 1), key="t", size=14)
             buttons.insert(0, retry)
-        if cost := self.costliest:
-            label = f"▼ Move {cost.move} cost most: {millimetres(cost.lost_mm)} mm"
-            buttons.insert(0, Button(label, lambda: self.playhead.seek_in_moves(cost.move), key="c", size=14))
         return buttons
+
+    def _costliest_button(self) -> Children:
+        if (cost := self.costliest) is None:
+            return []
+        label = f"▼ Move {cost.move} cost the most: {millimetres(cost.lost_mm)} mm"
+        return [Gap(2), Button(label, lambda: self.playhead.seek_in_moves(cost.move), key="c", size=14)]
 
     def _take_over(self, moves_kept: int) -> None:
         self.playhead.playing, tower = False, self.film.tower

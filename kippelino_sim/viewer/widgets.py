@@ -139,6 +139,7 @@ class Row(Widget):
     children: Children
     gap: float = 8.0
     align: Align = "left"
+    from_top: bool = False  # or else each child is centred in the row's height
 
     @cached_property
     def extent(self) -> Point:
@@ -153,7 +154,8 @@ class Row(Widget):
         for child in children:
             width, height = child.extent
             width += spare / stretching if child.stretches else 0
-            child.arrange(Rect(x, rect.y + (rect.height - height) / 2, width, height), placed)
+            y = rect.y if self.from_top else rect.y + (rect.height - height) / 2
+            child.arrange(Rect(x, y, width, height), placed)
             x += width + self.gap
 
 

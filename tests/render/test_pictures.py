@@ -83,10 +83,10 @@ def test_without_gl_the_picture_is_much_the_same(tmp_path, monkeypatch):
     pictures.save_picture(DECK, step.pieces, tmp_path / "plain.png", SIZE, marked_level=1)
     unmarked = pictures.picture(DECK, step.pieces, SIZE)
 
-    def distance(image):
-        return np.abs(np.asarray(image, dtype=float) - np.asarray(fine)).mean()
+    def share_unlike(image):
+        return (np.abs(np.asarray(image, dtype=float) - np.asarray(fine)).max(axis=2) > 40).mean()
 
-    assert distance(Image.open(tmp_path / "plain.png")) < 6 < distance(unmarked)
+    assert share_unlike(Image.open(tmp_path / "plain.png")) < 0.02 < share_unlike(unmarked)
 
 
 def test_an_export_works_where_gl_is_too_old(tmp_path):

@@ -61,7 +61,7 @@ def test_scrubbing_and_stepping(app):
     assert app.ask("view.playhead.in_moves") == 1
     app.press("Previous move")
     assert app.ask("view.playhead.time_s") == 0
-    app.press("▼ Move 2 cost most: 4.0 mm")
+    app.press("▼ Move 2 cost the most: 4.0 mm")
     assert app.ask("view.playhead.in_moves") == 2
 
     app.key("Down", "Down", "space")
