@@ -1,0 +1,5 @@
+"""The first screen, and the pages that it leads to."""
+
+from kippelino_sim.viewer.menu.view import MenuView
+
+__all__ = ["MenuView"]

@@ -1,0 +1,98 @@
+"""The balance view: each level's support and load line on the table, and its margin in the HUD."""
+
+from functools import lru_cache
+
+import shapely
+
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.pieces import Vector
+from kippelino_sim.physics.statics import Level, Statics
+from kippelino_sim.physics.supports import Support
+from kippelino_sim.render.overlays import at_height, circle_points
+from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba
+from kippelino_sim.render.stamps import Box, Lettering, Rect, Stamp
+from kippelino_sim.viewer import theme
+from kippelino_sim.viewer.play import marks
+from kippelino_sim.viewer.replay import THIN_MARGIN
+from kippelino_sim.viewer.replay_facts import millimetres
+from kippelino_sim.viewer.widgets import Children, Drawing, Text
+
+_ON_THE_TABLE = {theme.GOOD: marks.GOOD, theme.WARNING: (255, 170, 30, 255), theme.BAD: marks.REFUSED}
+_ROW_HEIGHT = 16.0
+_MOST_ROWS = 12
+
+
+def margin_colour(margin_mm: float, deck: Deck) -> Rgba:
+    share = margin_mm / deck.disc.radius_mm
+    return theme.GOOD if share > THIN_MARGIN else theme.WARNING if share > 0 else theme.BAD
+
+
+@lru_cache(maxsize=128)
+def _outline(support: Support, z_mm: float) -> tuple[Vector, ...]:
+    return at_height(shapely.simplify(shapely.linestrings(support.ring_mm), 0.08).coords, z_mm)
+
+
+def _level_overlays(statics: Statics, level: Level, bold: bool) -> list[Overlay]:
+    deck, z_mm = statics.structure.shapes.deck, statics.structure.pieces[level.board].at_mm[2]
+    red, green, blue, _ = colour = _ON_THE_TABLE[margin_colour(level.margin.margin_mm, deck)]
+    outline, load_mm = _outline(level.support, z_mm), level.margin.load_line_mm
+    radius_mm = deck.disc.radius_mm * (0.24 if bold else 0.1)
+    dot = at_height(circle_points(load_mm, radius_mm, 12), z_mm)
+    plumb = ((*load_mm, z_mm + deck.disc.height_mm * (2.5 if bold else 1)), (*load_mm, z_mm))
+    if not bold:
+        faint = (red, green, blue, 95)
+        return [
+            Line(outline, faint, 1.2, True),
+            Line(plumb, (255, 255, 255, 130), 1.5, True),
+            Mark(dot, faint, True),
+        ]
+    return [
+        Mark(outline[1:], (red, green, blue, 70), True),
+        Mark(dot, colour, True),
+        Line(outline, colour, 3, True),
+        Line((*dot, dot[0]), marks.DARK, 2, True),
+        Line(plumb, marks.DARK, 3, True),
+    ]
+
+
+def _weakest(statics: Statics) -> Level:
+    return min(statics.levels, key=lambda level: level.margin.margin_mm)
+
+
+def balance_overlays(statics: Statics) -> list[Overlay]:
+    """The top level and the weakest one stand out."""
+    if not statics.levels:
+        return []
+    bold = (statics.levels[-1].board, _weakest(statics).board)
+    return [mark for level in statics.levels for mark in _level_overlays(statics, level, level.board in bold)]
+
+
+def balance_gauge(statics: Statics, width: float) -> Children:
+    """A bar a level, with the top one first. Of a very tall tower, the weakest levels."""
+    if not statics.levels:
+        return []
+    deck = statics.structure.shapes.deck
+    weakest = sorted(statics.margins, key=lambda margin: margin.margin_mm)[:_MOST_ROWS]
+    margins = sorted(weakest, key=lambda margin: -margin.level)
+
+    def draw(rect: Rect) -> list[Stamp]:
+        stamps = list[Stamp]()
+        for row, margin in enumerate(margins):
+            y, colour = rect.y + row * _ROW_HEIGHT, margin_colour(margin.margin_mm, deck)
+            track = Rect(rect.x + 24, y + 3, rect.width - 64, 10)
+            share = min(max(margin.margin_mm / deck.disc.radius_mm, 0.08), 1)
+            stamps += [
+                Lettering((rect.x + 17, y), str(margin.level), 12, theme.MUTED, align=1),
+                Box(track, theme.SAND, 5),
+                Box(track._replace(width=round(track.width * share)), colour, 5),
+                Lettering((rect.x + rect.width, y), millimetres(margin.margin_mm), 12, colour, True, 1),
+            ]
+        return stamps
+
+    tips = weakest[0].margin_mm <= 0
+    note = f"Level {weakest[0].level} would tip." if tips else "Keep each dot inside its ring."
+    return [
+        Text("Room to spare, in mm", theme.SMALL, bold=True),
+        Drawing(width, _ROW_HEIGHT * len(margins), draw),
+        Text(note, 13, theme.BAD if tips else theme.MUTED, tips, width=width),
+    ]

@@ -1,0 +1,54 @@
+"""A match as the players have seen it so far. The match itself may be a move ahead, in another thread."""
+
+from dataclasses import dataclass
+
+from kippelino_sim.game.hands import Hand
+from kippelino_sim.game.match import Match
+from kippelino_sim.game.view import View
+from kippelino_sim.model.recording import Step
+from kippelino_sim.model.tower import Seat
+from kippelino_sim.rules.progress import Progress
+
+
+@dataclass(frozen=True)
+class Standing:
+    progress: Progress
+    view: View
+    seat_number: int
+    seat: Seat
+    hand: Hand
+    by_builder: bool
+    last_step: Step | None
+    boards_standing: int
+    minus_points: tuple[int, ...]
+    is_over: bool
+    winners: tuple[int, ...]
+    can_undo: bool
+    can_redo: bool
+    is_first_turn: bool  # of this seat, in the whole match
+
+    @property
+    def has_aids(self) -> bool:
+        return self.seat.hand == "practice" and not self.by_builder
+
+
+def standing_of(match: Match, is_person: tuple[bool, ...]) -> Standing:
+    game, seats = match.game, match.setup.seats
+    by_people = [step for step in game.steps if is_person[step.seat]]
+    played_before = any(step.seat == game.seat for build in match.earlier for step in build.steps or ())
+    return Standing(
+        game.progress,
+        match.view,
+        game.seat,
+        match.seat,
+        match.hand,
+        not is_person[game.seat],
+        game.steps[-1] if game.steps else None,
+        game.boards_standing,
+        match.minus_points,
+        match.is_over,
+        match.winners,
+        can_undo=bool(by_people) and seats[by_people[-1].seat].hand == "practice",
+        can_redo=match.can_redo,
+        is_first_turn=game.progress.turn < len(seats) and not played_before,
+    )
