@@ -46,6 +46,6 @@ def game_in_which_red_is_skipped():
             game = game.play(
                 choose_move(game.position, game.player(game.position.turn).level or "easy", seed)
             )
-        if len(game.moves) <= 11 and game.skipped_after(len(game.moves) - 1) is Colour.RED:
+        if len(game.moves) <= 14 and game.skipped_after(len(game.moves) - 1) is Colour.RED:
             return game
     raise AssertionError("no seed gives such a game")
