@@ -6,7 +6,6 @@ from kippelino_sim.files.towers import save_tower
 from tests.render.samples import finished, kippelino
 from tests.viewer.harness import Display
 
-
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
 
 
