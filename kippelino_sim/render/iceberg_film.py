@@ -8,9 +8,9 @@ from iceberg import Game, Position
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.film import Film
 from kippelino_sim.render.iceberg_scene import home_shot, move_length_s, move_scene, position_scene
-from kippelino_sim.render.scene import WHITE, Item, Scene
+from kippelino_sim.render.scene import WHITE, Item, Scene, Size
 
-PAUSE_S = 0.25  # before each move
+PAUSE_S = 0.35  # before each move
 
 
 class IcebergFilm(Film):
@@ -39,6 +39,9 @@ class IcebergFilm(Film):
         if outcome := position.outcome:
             return outcome.headline
         return f"Red {position.score.red}, Blue {position.score.blue}"
+
+    def portrait(self, size: Size) -> tuple[Scene, Shot]:
+        return self.scene_at(self.duration_s), home_shot()
 
     def exhibit(self) -> Sequence[Item]:
         """The pyramids alone, in their own colours."""

@@ -24,6 +24,7 @@ CAP_HEIGHT_MM = PYRAMIDS_MM["small"][1]
 LIFT_MM = 7.0  # of a chosen stack
 HOP_S = 0.5
 SINK_S = 0.9
+REST_S = 0.1  # before the next move may begin
 
 _RADIUS_MM = 170.0
 _FOAM = (236, 250, 255)
@@ -144,8 +145,17 @@ def _stops(position: Position, move: Move) -> list[int]:
     return [square for square in move.path if position.caps(square) or square == move.target]
 
 
+def _sinks_at_s(stops: list[int], move: Move) -> dict[int, float]:
+    """Each base starts to sink once the stack has passed over it."""
+    return {
+        square: HOP_S * (hop + 0.4 + 0.6 * (square - start) / (end - start))
+        for hop, (start, end) in enumerate(pairwise(stops))
+        for square in range(start, end, move.path.step)
+    }
+
+
 def move_length_s(position: Position, move: Move) -> float:
-    return (len(_stops(position, move)) - 1) * HOP_S + HOP_S / 2 + SINK_S * 0.9
+    return max(_sinks_at_s(_stops(position, move), move).values()) + SINK_S + REST_S
 
 
 def move_scene(position: Position, move: Move, time_s: float, near: Colour = Colour.RED) -> Scene:
@@ -160,11 +170,7 @@ def move_scene(position: Position, move: Move, time_s: float, near: Colour = Col
     if hops > done:
         at_mm = arc_mm(at_mm, tip_mm(stops[done + 1], len(position.caps(stops[done + 1]))), hops - done)
     items = list(_stack("".join(position.caps(square) for square in reversed(carried)), at_mm))
-    sinks_at_s = {
-        square: HOP_S * (hop + 0.4 + 0.6 * (square - start) / (end - start))
-        for hop, (start, end) in enumerate(pairwise(stops))
-        for square in range(start, end, move.path.step)
-    }
+    sinks_at_s = _sinks_at_s(stops, move)
     overlays = list[Overlay]()
     for square in _standing(position):
         sunk = max(0.0, (time_s - sinks_at_s.get(square, math.inf)) / SINK_S)
