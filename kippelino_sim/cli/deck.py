@@ -155,7 +155,7 @@ def _print_table(review: "Review", radius_mm: float) -> None:
     for row in review.balance.values():
         cells = dict.fromkeys(review.ravens, "-  ")
         for raven, placement in row.items():
-            off_mm = placement and placement.off_balance_mm
+            off_mm = placement.off_balance_mm if placement else None
             cells[raven] = "x  " if off_mm is None else f"{off_mm:.1f} {'!' if off_mm > radius_mm else ' '}"
         rows.append(list(cells.values()))
     for name, texts in zip(["board", *names], rows, strict=True):

@@ -12,7 +12,6 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.recording import Motion
@@ -66,7 +65,7 @@ def _frames_by_need(frames: Array) -> list[int]:
 
 
 def _compress(frames: Array) -> bytes:
-    changes: NDArray[np.int64] = np.diff(frames.astype(np.int64), axis=0, prepend=0).T
+    changes = np.diff(frames, axis=0, prepend=0).astype(np.int64).T
     folded = np.ascontiguousarray((changes << 1) ^ (changes >> 63), dtype="<u4")
     return zlib.compress(folded.view(np.uint8).reshape(-1, 4).T.tobytes(), 4)
 

@@ -20,7 +20,7 @@ _REAL = core_schema.float_schema(allow_inf_nan=False, ge=-1e9, le=1e9)
 _INDEX = core_schema.int_schema(ge=0, lt=limits.PIECES)
 _CHANGES = several(core_schema.tuple_schema([_INDEX, *[_REAL] * 7]), "poses", limits.PIECES)
 _NEW_PIECE = core_schema.tuple_schema(
-    [core_schema.literal_schema(["board", "disc"]), core_schema.nullable_schema(BOARD_ID)]
+    [word("kind of piece", ("board", "disc")), core_schema.nullable_schema(BOARD_ID)]
 )
 _MARGIN = core_schema.tuple_schema([core_schema.int_schema(ge=1, le=limits.PIECES), *[_REAL] * 4])
 _COLLAPSE = table(

@@ -70,6 +70,7 @@ class Autosave:
     """The slot of one game in one window. Its name is its own, so no other window ever writes there."""
 
     def __init__(self, kind: str) -> None:
+        self._kind = kind
         self._folder, self._suffix = _autosave_folder(kind), _suffix(kind)
         self._slot = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
         self._versions: list[Path] = []
@@ -88,8 +89,8 @@ class Autosave:
 
     def _prune_other_games(self) -> None:
         paths = _newest_first(self._folder, f"*{self._suffix}")
-        kept = list(dict.fromkeys([self._slot, *map(_slot_of, paths)]))[:KEPT_GAMES]
-        _remove([path for path in paths if _slot_of(path) not in kept])
+        others = [slot for slot in map(_slot_of, autosaved_games(self._kind)) if slot != self._slot]
+        _remove([path for path in paths if _slot_of(path) in others[KEPT_GAMES - 1 :]])
         _remove(_newest_first(self._folder / "damaged", f"*{self._suffix}")[KEPT_DAMAGED:])
         for path in _newest_first(self._folder, UNFINISHED_PATTERN):
             with contextlib.suppress(OSError):

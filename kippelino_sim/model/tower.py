@@ -62,6 +62,10 @@ class EngineStamp:
     build: str
     settings: tuple[tuple[str, float], ...]
 
+    def __post_init__(self) -> None:
+        # A JSON tool may reorder a save's keys, which makes it no other engine.
+        object.__setattr__(self, "settings", tuple(sorted(self.settings)))
+
 
 @dataclass(frozen=True)
 class Tower:

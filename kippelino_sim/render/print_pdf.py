@@ -38,7 +38,7 @@ _HAIRLINE: dict[str, Any] = {"color": "black", "linewidth": 0.3, "solid_capstyle
 _TEXT_MM = 2.4
 _DISC_FILL = "#e9cfa0"
 # "default" undoes a user's own matplotlib settings, some of which would crop or scale the page.
-_STYLE = ["default", {"image.composite_image": False, "text.parse_math": False}]
+_STYLE: list[Any] = ["default", {"image.composite_image": False, "text.parse_math": False}]
 
 
 @dataclass(frozen=True)

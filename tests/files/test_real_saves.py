@@ -86,7 +86,7 @@ def test_an_edited_move_is_simulated_and_judged_again():
 
 def test_verify_says_when_a_save_is_from_another_build(tmp_path):
     data = tower_to_data(recorded(load_tower(FORMATS / "tower-v1.json")))
-    assert not verify(tower_from_data(data)).builds_differ
+    assert not verify(tower_from_data(json.loads(json.dumps(data, sort_keys=True)))).builds_differ
     data["engine"]["settings"]["step_s"] = 0.01
     path = written(tmp_path, "save.json", data)
     assert len(load_tower(path).build.steps) == 6

@@ -17,6 +17,7 @@ from kippelino_sim.files.atomic import CannotWrite, write_atomically
 from kippelino_sim.files.towers import load_tower
 from kippelino_sim.files.user_data import (
     Autosave,
+    autosaved_games,
     latest_autosave,
     named_saves,
     read_preference,
@@ -201,6 +202,7 @@ def test_two_windows_at_once_keep_both_games(home):
     assert [window.returncode for window in windows] == [0, 0]
     kept = titles((home / "autosaves" / "tower").iterdir())
     assert kept == ["a 17", "a 18", "a 19", "b 17", "b 18", "b 19"]
+    assert titles(autosaved_games("tower")) == ["a 19", "b 19"]
     assert titles(named_saves("tower")) == sorted(f"{name} {move}" for name in "ab" for move in range(20))
 
 
