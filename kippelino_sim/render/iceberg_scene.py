@@ -154,6 +154,10 @@ def _sinks_at_s(stops: list[int], move: Move) -> dict[int, float]:
     }
 
 
+def landings_s(position: Position, move: Move) -> list[float]:
+    return [hop * HOP_S for hop in range(1, len(_stops(position, move)))]
+
+
 def move_length_s(position: Position, move: Move) -> float:
     return max(_sinks_at_s(_stops(position, move), move).values()) + SINK_S + REST_S
 

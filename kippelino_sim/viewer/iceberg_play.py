@@ -4,13 +4,19 @@ import random
 from dataclasses import replace
 
 from iceberg import Colour, Game, Move, Outcome, Solver, choose_move
-from iceberg.grid import SQUARE_NAMES
 from iceberg.record_files import record_bytes
-from iceberg.words import counted, describe_effect, describe_match, describe_skip
+from iceberg.words import describe_match
 from kippelino_sim.files.atomic import CannotWrite
 from kippelino_sim.files.user_data import Autosave, save_named
 from kippelino_sim.model.deck import Point
-from kippelino_sim.render.iceberg_scene import home_shot, move_length_s, move_scene, position_scene, tip_mm
+from kippelino_sim.render.iceberg_scene import (
+    home_shot,
+    landings_s,
+    move_length_s,
+    move_scene,
+    position_scene,
+    tip_mm,
+)
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer import theme
 from kippelino_sim.viewer.controls import Button
@@ -19,11 +25,12 @@ from kippelino_sim.viewer.iceberg_choice import MoveChoice, square_under
 from kippelino_sim.viewer.iceberg_hud import CARD_WIDTH, height_tags, move_tags, score_rows
 from kippelino_sim.viewer.iceberg_replay import IcebergReplayView
 from kippelino_sim.viewer.iceberg_saves import KIND
+from kippelino_sim.viewer.iceberg_status import status_panel
+from kippelino_sim.viewer.sound import speaker
 from kippelino_sim.viewer.view import Help, View
 from kippelino_sim.viewer.widgets import Panel, Row, Text
 
 _ARROWS = {"left": (0, -1), "right": (0, 1), "up": (1, -1), "down": (1, 1)}  # screen axis, and way along it
-_STATUS_WIDTH = 560.0
 
 
 def new_seed() -> int:
@@ -78,13 +85,22 @@ class IcebergPlayView(View):
 
     def update(self, elapsed_s: float) -> bool:
         if self._jump_s is not None:
-            self._jump_s += elapsed_s
-            if self._jump_s >= move_length_s(self.game.positions[-2], self.game.moves[-1]):
-                self._jump_s = None
+            self._jump_s = self._advanced(self._jump_s, self._jump_s + elapsed_s)
         if self._jump_s is None and self._reply:
             self._play(self._reply)
         self._think()
         return self._jump_s is not None
+
+    def _advanced(self, from_s: float, to_s: float) -> float | None:
+        """Sound this part of the last move. None if the move is then over."""
+        game, before, move = self.game, self.game.positions[-2], self.game.moves[-1]
+        if any(from_s < time_s <= to_s for time_s in landings_s(before, move)):
+            speaker().play("clack")
+        if to_s < move_length_s(before, move):
+            return to_s
+        if (outcome := game.position.outcome) and outcome.winner and not game.player(outcome.winner).level:
+            speaker().play("fanfare")
+        return None
 
     def _think(self) -> None:
         """Start whatever the position needs. An answer is dropped if the position has changed by then."""
@@ -228,38 +244,6 @@ class IcebergPlayView(View):
         values = self._values if self._shows_values else {}
         return move_tags(self.choice, values, self.project) if self.awaits_move else {}
 
-    def _status(self) -> tuple[str, str]:
-        """A heading, and a line under it."""
-        game, choice, position = self.game, self.choice, self.game.position
-        jumping = self._jump_s is not None
-        skipped = game.skipped_after(len(game.moves) - jumping)
-        skip = f"{describe_skip(skipped)} " if skipped else ""
-        if jumping:
-            before, last = game.positions[-2], game.moves[-1]
-            return f"{skip}{before.turn.label} plays {last}", f"It {describe_effect(before, last)}."
-        if not self.awaits_move:
-            return f"{skip}{position.turn.label} is thinking…", ""
-        heading = f"{skip}{position.turn.label} to move"
-        if move := choice.aimed:
-            return heading, f"{'Hint: ' * (move == self._hint)}{move} {describe_effect(position, move)}."
-        if self._shows_values and not self._values:
-            return heading, "Working out the value of each move…"
-        if choice.origin is None:
-            return heading, "Click one of the ringed stacks."
-        squares = counted(len(position.caps(choice.origin)), "square")
-        return (
-            heading,
-            f"{SQUARE_NAMES[choice.origin]} moves {squares}. Click a green base. Dark ones would sink.",
-        )
-
-    def _status_panel(self) -> Panel:
-        heading, line = self._status()
-        rows = [
-            Text(heading, 18, bold=True, align="centre"),
-            Text(line or " ", 15, theme.MUTED, align="centre"),
-        ]
-        return Panel(rows, "top", _STATUS_WIDTH, gap=2, padding=10)
-
     def _result_panel(self, outcome: Outcome) -> Panel:
         game, goes_on = self.game, not self.game.first_game
         note = (
@@ -277,6 +261,8 @@ class IcebergPlayView(View):
     def hud(self) -> list[Panel | None]:
         game, jumping = self.game, self._jump_s is not None
         shown = game.positions[-2] if jumping else game.position
+        valuing = self._shows_values and not self._values
+        mute = Button("Mute", speaker().toggle, key="m", selected=speaker().muted, size=14)
         actions = [
             Button("Undo", self._undo, key="u", enabled=bool(game.undo()), size=14),
             Button("Hint", self._ask_for_hint, key="h", enabled=self.awaits_move, size=14),
@@ -292,10 +278,12 @@ class IcebergPlayView(View):
             *([] if jumping else height_tags(shown, self.camera.shot, self.project)),
             *self._tags().values(),
             Panel([score_rows(game, shown)], "top-left", padding=14),
-            self._result_panel(shown.outcome) if shown.outcome else self._status_panel(),
+            self._result_panel(shown.outcome)
+            if shown.outcome
+            else status_panel(game, self.choice, jumping, self._hint, valuing),
             Panel([Row(actions)], "bottom-left", colour=None),
             Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
-            Panel([Button("Menu", self.window.back, size=14)], "top-right", colour=None),
+            Panel([Row([mute, Button("Menu", self.window.back, size=14)])], "top-right", colour=None),
         ]
 
     def help(self) -> Help:

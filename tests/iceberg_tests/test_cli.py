@@ -39,6 +39,11 @@ def test_the_package_imports_only_the_standard_library():
     assert imported - sys.stdlib_module_names == {"iceberg"}
 
 
+def test_every_public_name_can_be_imported():
+    assert run_python("from iceberg import *; print(len(LEVELS))").stdout == "4\n"
+    assert not hasattr(iceberg, "Book")
+
+
 def test_the_version_is_the_projects(run):
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     assert run("--version") == f"iceberg {version}\n"
