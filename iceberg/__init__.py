@@ -49,7 +49,7 @@ _LOADED_ON_FIRST_USE = ("game", "solver", "grading", "opponents", "record", "rec
 
 
 def __getattr__(name: str) -> object:
-    """Only the rules are loaded at first, which halves the time that importing takes."""
+    """Only the rules are loaded at first, to keep importing quick."""
     for part in _LOADED_ON_FIRST_USE if name in __all__ else ():
         if hasattr(module := import_module(f"iceberg.{part}"), name):
             globals()[name] = getattr(module, name)

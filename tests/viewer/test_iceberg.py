@@ -79,7 +79,8 @@ def test_keys_hints_values_undo_saving_and_resuming_after_a_crash(tmp_path):
 
     newest = max((tmp_path / "data/autosaves/iceberg").iterdir())
     newest.write_bytes(newest.read_bytes()[:-8])
-    with App(tmp_path, "iceberg", size=SMALL) as app:
+    with App(tmp_path, size=SMALL) as app:
+        app.press("King of the Sinking Iceberg")
         app.wait_for_text("A damaged autosave was set aside")
         app.press("Resume")
         app.wait_until("hasattr(view, 'game') and view.awaits_move")
