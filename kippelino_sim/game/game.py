@@ -11,7 +11,8 @@ from kippelino_sim.model.moves import Concede, HouseRules, Move
 from kippelino_sim.model.pieces import Pieces
 from kippelino_sim.model.recording import Step
 from kippelino_sim.model.tower import Build, Tower
-from kippelino_sim.physics.settling import FrameWatcher, engine_stamp, release
+from kippelino_sim.physics.settling import FrameWatcher, Release, release
+from kippelino_sim.physics.stamp import engine_stamp, require_engine
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.rules.legality import judge
 from kippelino_sim.rules.progress import Ending, Progress
@@ -35,7 +36,8 @@ class Game:
         self.order = deck.ids if order is None else tuple(order)
         if sorted(self.order) != sorted(deck.ids):
             raise BadInput("must name every board of the deck once", place="order")
-        self.engine, self._stamp = engine, engine_stamp(engine)
+        require_engine(engine)
+        self.engine = engine
         self._record, self._seats, self._first_seat = record, seats, first_seat
         # Replaced whole, so that a window may read it while another thread plays.
         self._history: tuple[tuple[Step, ...], tuple[Position, ...]] = (
@@ -90,7 +92,7 @@ class Game:
             return self._append(replace(step, held=self.progress.held, settled=self.progress.settled), placed)
         if getattr(move, "hold", False):
             return self._append(replace(step, held=True), placed)
-        end = release(placed, self.engine, record=self._record, on_frame=on_frame)
+        end = self._let_go(placed, on_frame)
         collapse = end.collapse and replace(end.collapse, move=len(self.steps) + 1)
         step = replace(step, pieces=end.pieces, collapse=collapse, settled=end.settled, motion=end.motion)
         return self._append(step, end.statics)
@@ -117,7 +119,10 @@ class Game:
 
     def to_tower(self) -> Tower:
         """A save of this tower alone, with no names."""
-        return Tower(self.deck, self.to_build(), self.rules, engine=self._stamp)
+        return Tower(self.deck, self.to_build(), self.rules, engine=engine_stamp(self.engine))
+
+    def _let_go(self, placed: Statics, on_frame: FrameWatcher | None) -> Release:
+        return release(placed, self.engine, record=self._record, on_frame=on_frame)
 
     def _append(self, step: Step, statics: Statics | None) -> Step:
         steps, positions = self._history

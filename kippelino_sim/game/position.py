@@ -6,8 +6,7 @@ from kippelino_sim.model.moves import Adjust, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import Pieces
 from kippelino_sim.model.placing import adjusted_board, board_over, disc_on
 from kippelino_sim.physics import hand
-from kippelino_sim.physics.shapes import shapes_of
-from kippelino_sim.physics.statics import Statics, analyse
+from kippelino_sim.physics.statics import Statics, analyse, statics_of
 from kippelino_sim.physics.structure import Structure
 from kippelino_sim.rules.legality import judge
 from kippelino_sim.rules.progress import Progress
@@ -22,9 +21,7 @@ class Position:
 
     @cached_property
     def statics(self) -> Statics:
-        if self._known:
-            return self._known
-        return analyse(Structure.bare(shapes_of(self.progress.deck)).changed(self.progress.pieces))
+        return self._known or statics_of(self.progress.deck, self.progress.pieces)
 
     def placed(self, move: Move) -> Statics:
         """The tower as the hand would leave it. Raises IllegalMove."""

@@ -11,9 +11,10 @@ from kippelino_sim.model.recording import Step
 from kippelino_sim.model.tower import EngineStamp, Tower
 from kippelino_sim.physics.hand import free_build
 from kippelino_sim.physics.settings import ENGINES, SETTINGS
-from kippelino_sim.physics.settling import engine_stamp, release
+from kippelino_sim.physics.settling import release
 from kippelino_sim.physics.shapes import shapes_of
-from kippelino_sim.physics.statics import Statics, analyse
+from kippelino_sim.physics.stamp import engine_stamp
+from kippelino_sim.physics.statics import analyse
 
 RESTLESS_LIMIT_S = 120.0  # over all the moves of a file that never settle
 
@@ -21,7 +22,6 @@ RESTLESS_LIMIT_S = 120.0  # over all the moves of a file that never settle
 @dataclass(frozen=True)
 class Simulation:
     steps: tuple[Step, ...]
-    statics: Statics  # at the end
     complete: bool = False
     cut_short: IllegalMove | None = None  # why a save, having gone another way, could not be played on
 
@@ -41,7 +41,7 @@ def simulate(tower: Tower, engine: str = "auto", *, record: bool = False) -> Sim
             end.settled,
             motion=end.motion,
         )
-        return Simulation((step,), end.statics)
+        return Simulation((step,))
     saved = build.steps or build.stale_steps or ()
     game = Game(
         tower.deck,
@@ -67,7 +67,7 @@ def simulate(tower: Tower, engine: str = "auto", *, record: bool = False) -> Sim
             raise BadInput(
                 f"the tower has not come to rest for {RESTLESS_LIMIT_S:g} s in all", place=f"move {number}"
             )
-    return Simulation(game.steps, game.position.statics, game.ending == "complete", cut_short)
+    return Simulation(game.steps, game.ending == "complete", cut_short)
 
 
 def _fell_by(steps: tuple[Step, ...], move_count: int) -> bool:

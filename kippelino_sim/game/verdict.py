@@ -9,11 +9,13 @@ from kippelino_sim.game.replay import simulate
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.moves import Concede
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices, max_tilt_deg
+from kippelino_sim.model.placing import plate_discs
 from kippelino_sim.model.recording import Collapse, LevelMargin, Outcome, Step
 from kippelino_sim.model.tower import Tower
 from kippelino_sim.physics.settings import MOST_SECONDS, SETTINGS
 from kippelino_sim.physics.settling import release
-from kippelino_sim.physics.shapes import Shapes
+from kippelino_sim.physics.shapes import Shapes, shapes_of
+from kippelino_sim.physics.statics import statics_of
 
 
 @dataclass(frozen=True)
@@ -72,33 +74,27 @@ def check(tower: Tower, engine: str = "auto", seconds: float = 0.0) -> Verdict:
         raise BadInput(f"must be from 0 to {MOST_SECONDS:g}", place="seconds")
     start_s = time.perf_counter()
     simulation = simulate(tower, engine)
-    structure, steps = simulation.statics.structure, simulation.steps
-    last = steps[-1] if steps else Step(None, structure.pieces, structure.pieces)
+    steps, shapes = simulation.steps, shapes_of(tower.deck)
+    last = steps[-1] if steps else Step(None, plate_discs(tower.deck), plate_discs(tower.deck))
     if seconds and not (last.collapse or last.held):
-        end = release(simulation.statics, engine, at_least_s=seconds)
+        end = release(statics_of(tower.deck, last.pieces), engine, at_least_s=seconds)
         collapse = end.collapse and replace(end.collapse, move=len(steps) if last.move else None)
-        last, structure = (
-            replace(last, pieces=end.pieces, collapse=collapse, settled=end.settled),
-            end.statics.structure,
-        )
+        last = replace(last, pieces=end.pieces, collapse=collapse, settled=end.settled)
     releases = [step for step in steps if not step.held and not isinstance(step.move, Concede)]
     cut_short = simulation.cut_short
     return Verdict(
         outcome=last.outcome,
         complete=simulation.complete and not last.collapse,
         boards=len(board_indices(last.pieces)),
-        margins=releases[-1].margins
-        if releases and _is_upright(structure.shapes, releases[-1].placed)
-        else (),
+        margins=releases[-1].margins if releases and _is_upright(shapes, releases[-1].placed) else (),
         max_tilt_deg=max_tilt_deg(last.pieces),
         collapse=last.collapse,
         settled=last.settled,
         held=last.held,
         conceded=isinstance(last.move, Concede),
         pieces=last.pieces,
-        height_mm=float(structure.bounds_mm[:, 1, 2].max()),
-        note=cut_short
-        and f"this simulation went another way than the recording, and ends before {cut_short}",
+        height_mm=shapes.height_mm(last.pieces),
+        note=f"this run strayed from the recording, and ends before {cut_short}" if cut_short else None,
         wall_s=time.perf_counter() - start_s,
     )
 

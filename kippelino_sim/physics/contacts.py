@@ -31,6 +31,17 @@ class Patch:
         return float(self.points_mm[0, 2])
 
 
+@dataclass(frozen=True, eq=False)
+class Forces:
+    """PyBullet's contact forces in one step, in g·mm/s², with a row for each of a contact's two sides."""
+
+    points_mm: Array
+    normals: Array
+    pushes: Array
+    bodies: Array  # the body that each row pushes
+    owners: Array  # for each piece, its body
+
+
 @dataclass(frozen=True)
 class Tolerance:
     contact_mm: float
@@ -44,6 +55,9 @@ def find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleranc
     # Judged on the larger one's plane, since a disc may lie on the low end of a sloping board.
     small, large = sorted((first, second), key=lambda index: solids[index].shape.radius_mm)
     above = solids[large].up @ np.subtract(solids[small].piece.at_mm, solids[large].piece.at_mm) > 0
+    away = solids[large].up if above else -solids[large].up
+    if -solids[small].furthest_mm(-away) - solids[large].furthest_mm(away) > tolerance.contact_mm:
+        return None
     lower, upper = (large, small) if above else (small, large)
     gaps = _gaps(solids[lower], solids[upper])
     if gaps is not None and gaps[1].min() < -tolerance.overlap_mm:

@@ -1,18 +1,22 @@
 """Joints that are simulated as rigid for as long as their real loads allow it."""
 
+import math
+
 import numpy as np
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics import kinematics
+from kippelino_sim.physics.contacts import Forces
 from kippelino_sim.physics.kinematics import Masses, State, turned, turned_back
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
-from kippelino_sim.physics.statics import Joint, rigid_groups
+from kippelino_sim.physics.statics import Joint, Statics, rigid_groups, seated_discs
 from kippelino_sim.physics.structure import PLATE, Structure
+from kippelino_sim.physics.supports import DIRECTIONS, planes_around
 
-_DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
+_GRAVITY = np.array([0, 0, -GRAVITY_MM_S2])
 _LEAST_BRAKING_MM_S2 = 100.0  # for a joint that gravity does not bring back
 _HOPELESS = 300.0  # an overload that no other joint's giving way would mend
-_GRAVITY = np.array([0, 0, -GRAVITY_MM_S2])
+_SKIN_MM = 0.1  # a contact point this near to a disc is on it
 
 
 class Locks:
@@ -20,106 +24,154 @@ class Locks:
 
     The change in momentum of all that a joint carries gives the force and torque across it. While those
     stay inside its support and its friction, a real joint would not move either. Outside, the excess is
-    integrated to the distance that it would have moved, and past `lock_slip_mm` the joint must be freed.
+    integrated to the distance that it would move, and past `lock_slip_mm` the joint must be freed.
+
+    The discs of an open joint stay seated on the board under them, and are watched in the same way, with
+    PyBullet's contact forces on them added. A light disc between two heavy bodies is what its solver does worst.
     """
 
     def __init__(
-        self, structure: Structure, joints: list[Joint], masses: Masses, state: State, settings: Settings
+        self, statics: Statics | None, structure: Structure, masses: Masses, state: State, settings: Settings
     ) -> None:
-        self.joints, self._masses, self._settings = joints, masses, settings
-        self._friction = structure.shapes.deck.friction
+        """With no statics, nothing is locked."""
+        self._masses, self._settings, self._friction = masses, settings, structure.shapes.deck.friction
+        levels = [joint for joint in statics.joints if joint.support.is_flat] if statics else []
+        tops = {joint.top for joint in levels}
+        seats = [seat for seat in seated_discs(structure) if seat.top not in tops] if statics else []
+        self._joints = joints = levels + seats
+        self._is_seat = np.arange(len(joints)) >= len(levels)
+        # A seat matters only once the joint that its disc is part of has opened.
+        owners = {disc: row for row, joint in enumerate(levels) for disc in joint.discs}
+        self._owners = np.array([owners.get(joint.top, -1) for joint in joints], dtype=int)
         self._locked = np.ones(len(joints), dtype=bool)
         self._tops = np.array([joint.top for joint in joints], dtype=int)
-        members = structure.membership([structure.carried[joint.top] for joint in joints])
-        loads_g = members @ masses.masses_g
-        self._shares = members / loads_g[:, None]
+        carried = [structure.carried[joint.top] for joint in levels] + [1 << seat.top for seat in seats]
+        self._members = structure.membership(carried)
+        self._loads_g = self._members @ masses.masses_g
         self._weights = masses.masses_g[:, None] * _GRAVITY
-        centre_heights_mm = self._shares @ (masses.masses_g * state.mass_centres_mm[:, 2])
+        centre_heights_mm = self._members @ (masses.masses_g * state.mass_centres_mm[:, 2]) / self._loads_g
         self._heights_mm = np.maximum(centre_heights_mm - state.poses[self._tops, 2], 1.0)
-        self._radii_mm = masses.radii_mm[self._tops]
-        self._speeds_mm_s, self._slips_mm = np.zeros((2, 2, len(joints)))
         self._origins_mm = np.empty((len(joints), 3))
-        self._edges = np.empty((len(joints), len(_DIRECTIONS), 3))
+        self._edges = np.empty((len(joints), len(DIRECTIONS), 3))
         for row, joint in enumerate(joints):
             self._origins_mm[row], self._edges[row] = _outline_on_top(structure, joint)
-        self._grip_radii_mm = self._edges[:, :, 2].max(axis=1) / 2
         # Turns each top's frame so that z points away from its support.
-        self._half_sides = np.full((len(joints), 1, 3), 0.5)
-        self._half_sides[:, 0, 1:] *= np.sign(state.rotations[self._tops, 2, 2])[:, None]
+        self._sides = np.ones((len(joints), 1, 3))
+        self._sides[:, 0, 1:] = np.sign(state.rotations[self._tops, 2, 2])[:, None]
+        self._speeds_mm_s, self._slips_mm = np.zeros((2, 2, len(joints)))
+        self._choose_watched()
 
     def __bool__(self) -> bool:
         return bool(self._locked.any())
 
     def groups(self) -> tuple[list[int], list[list[int]]]:
         """The pieces that are locked to the ground, and the groups that move."""
-        held = [joint for joint, locked in zip(self.joints, self._locked, strict=True) if locked]
         groups: dict[int, list[int]] = {}
+        held = [self._joints[row] for row in self._rows]
         for piece, root in enumerate(rigid_groups(len(self._masses.masses_g), held)):
             groups.setdefault(root, []).append(piece)
         return groups.pop(PLATE, []), list(groups.values())
 
     def free_all(self) -> None:
         self._locked[:] = False
+        self._choose_watched()
 
-    def free_overloaded(self, before: State, after: State, span_s: float) -> bool:
+    def free_overloaded(self, before: State, after: State, forces: Forces, span_s: float) -> bool:
         """Free the joints that this span would have moved too far. True if there was one."""
-        masses = self._masses
+        masses, rows = self._masses, self._rows
         centres_mm = (before.mass_centres_mm + after.mass_centres_mm) / 2
-        gravity = np.hstack([self._weights, kinematics.cross(centres_mm, self._weights)])
-        excess_mm_s2 = self._excess_mm_s2(
-            before, after, gravity - (masses.momenta(after) - masses.momenta(before)) / span_s
-        )
-        speeds_mm_s = np.maximum(0, self._speeds_mm_s + excess_mm_s2 * span_s) * self._locked
-        slips_mm = np.where(speeds_mm_s > 0, self._slips_mm + speeds_mm_s * span_s, 0)
+        gravity = self._watched @ np.hstack([self._weights, kinematics.cross(centres_mm, self._weights)])
+        pushes = self._pushes_on_seats(after, forces)
+        loads = gravity + pushes - self._watched @ (masses.momenta(after) - masses.momenta(before)) / span_s
+        # A loaded disc does not move without its load.
+        moving_g = self._loads_g[rows] + kinematics.lengths(pushes[:, :3]) / GRAVITY_MM_S2
+        excess_mm_s2 = self._excess_mm_s2(before, after, loads / moving_g[:, None])
+        speeds_mm_s = np.maximum(0, self._speeds_mm_s[:, rows] + excess_mm_s2 * span_s)
+        slips_mm = np.where(speeds_mm_s > 0, self._slips_mm[:, rows] + speeds_mm_s * span_s, 0)
         if speeds_mm_s.any():
             # Judged by where it would stop, so that the blow itself is what is simulated again.
-            braking_mm_s2 = np.maximum(-self._excess_mm_s2(before, after, gravity), _LEAST_BRAKING_MM_S2)
-            overloads = (
-                (slips_mm + speeds_mm_s**2 / (2 * braking_mm_s2)) / self._limits_mm(braking_mm_s2)
-            ).max(axis=0)
-            worst = np.argsort(-overloads, kind="stable")[: self._settings.unlocks_at_once]
-            if overloads[worst[0]] > 1:
-                self._locked[worst[overloads[worst] > 1]] = False
-                self._locked[overloads > _HOPELESS] = False
+            at_rest_mm_s2 = self._excess_mm_s2(before, after, gravity / self._loads_g[rows, None])
+            braking_mm_s2 = np.maximum(-at_rest_mm_s2, _LEAST_BRAKING_MM_S2)
+            stops_mm = slips_mm + speeds_mm_s**2 / (2 * braking_mm_s2)
+            overloads = (stops_mm / self._limits_mm(braking_mm_s2)).max(axis=0)
+            if overloads.max() > 1:
+                self._free(overloads)
                 return True
-        self._speeds_mm_s, self._slips_mm = speeds_mm_s, slips_mm
+        self._speeds_mm_s[:, rows], self._slips_mm[:, rows] = speeds_mm_s, slips_mm
         return False
+
+    def _choose_watched(self) -> None:
+        inside_a_lock = (self._owners >= 0) & self._locked[self._owners]
+        self._rows = np.flatnonzero(self._locked & ~inside_a_lock)
+        self._watched = self._members[self._rows]
+        self._seats = np.flatnonzero(self._is_seat[self._rows])
+
+    def _free(self, overloads: Array) -> None:
+        """The worst first, since each that gives way softens the blow for the others."""
+        worst = np.argsort(-overloads, kind="stable")[: self._settings.unlocks_at_once]
+        freed = overloads > _HOPELESS
+        freed[worst] = overloads[worst] > 1
+        self._locked[self._rows[freed]] = False
+        self._choose_watched()
 
     def _limits_mm(self, braking_mm_s2: Array) -> Array:
         """A joint with a small margin topples after a small rock, so it gets a quarter of that."""
-        margins_mm = braking_mm_s2[1] * self._radii_mm / (4 * GRAVITY_MM_S2)
+        radii_mm = self._masses.radii_mm[self._tops[self._rows]]
+        margins_mm = braking_mm_s2[1] * radii_mm / (4 * GRAVITY_MM_S2)
         limits_mm = np.full_like(braking_mm_s2, self._settings.lock_slip_mm)
-        limits_mm[1] = np.minimum(limits_mm[1], margins_mm * self._radii_mm / (4 * self._heights_mm))
+        limits_mm[1] = np.minimum(limits_mm[1], margins_mm * radii_mm / (4 * self._heights_mm[self._rows]))
         return limits_mm
 
-    def _excess_mm_s2(self, before: State, after: State, piece_loads: Array) -> Array:
-        """2×joints: how fast each would start to slide, and its rim to lift, under forces and torques (n×6)."""
-        loads = self._shares @ piece_loads
-        rotations = (before.rotations[self._tops] + after.rotations[self._tops]) * self._half_sides
-        tops_mm = (before.poses[self._tops, :3] + after.poses[self._tops, :3]) / 2
-        origins_mm = tops_mm + turned(rotations, self._origins_mm)
+    def _pushes_on_seats(self, state: State, forces: Forces) -> Array:
+        """For each watched joint, the contact force and torque (about the origin) on it, if it is a seated disc."""
+        pushes = np.zeros((len(self._rows), 6))
+        if not len(self._seats) or not len(forces.points_mm):
+            return pushes
+        discs = self._tops[self._rows[self._seats]]
+        centres_mm, axes = state.poses[discs, :3], state.rotations[discs, :, 2]
+        radius_mm, _, half_height_mm = self._masses.half_sizes_mm[discs[0]]
+        offsets_mm = forces.points_mm - centres_mm[:, None]
+        along_mm = (offsets_mm @ axes[:, :, None])[:, :, 0]
+        is_on = (offsets_mm * offsets_mm).sum(axis=2) - along_mm**2 < (radius_mm + _SKIN_MM) ** 2
+        is_on &= (np.abs(along_mm) < half_height_mm + _SKIN_MM) & (
+            forces.owners[discs, None] == forces.bodies
+        )
+        # Under a board that lies nearly flat on it, a disc has no room to tip, and grips below as well as above.
+        is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(self._settings.seat_play_deg))
+        pressing = axes * ((is_on & is_flat) * (axes @ forces.pushes.T)).sum(axis=1, keepdims=True)
+        askew = (is_on & ~is_flat) @ np.hstack(
+            [forces.pushes, kinematics.cross(forces.points_mm, forces.pushes)]
+        )
+        pushes[self._seats] = askew + np.hstack([pressing, kinematics.cross(centres_mm, pressing)])
+        return pushes
+
+    def _excess_mm_s2(self, before: State, after: State, loads: Array) -> Array:
+        """2×joints: how fast each would start to slide, and its rim to lift, under loads a gram (n×6)."""
+        rows = self._rows
+        tops, edges = self._tops[rows], self._edges[rows]
+        rotations = (before.rotations[tops] + after.rotations[tops]) / 2 * self._sides[rows]
+        tops_mm = (before.poses[tops, :3] + after.poses[tops, :3]) / 2
+        origins_mm = tops_mm + turned(rotations, self._origins_mm[rows])
         force = turned_back(rotations, loads[:, :3])
         torque = turned_back(rotations, loads[:, 3:] - kinematics.cross(origins_mm, loads[:, :3]))
         pressing = -force[:, 2]
         # The centre of pressure, times the pressing force, against each edge of the support.
-        pressure = np.array([torque[:, 1], -torque[:, 0], -pressing]).T
-        tipping = turned(self._edges, pressure).max(axis=1)
-        dragging = np.hypot(np.hypot(force[:, 0], force[:, 1]), torque[:, 2] / self._grip_radii_mm)
+        tipping = turned(edges, np.array([torque[:, 1], -torque[:, 0], -pressing]).T).max(axis=1)
+        grip_radii_mm = edges[:, :, 2].max(axis=1) / 2
+        dragging = np.hypot(np.hypot(force[:, 0], force[:, 1]), torque[:, 2] / grip_radii_mm)
         # A plate's rim accelerates by about its radius over the square of its radius of gyration.
-        return np.array([dragging - self._friction * pressing, tipping * 4 / self._radii_mm])
+        return np.array([dragging - self._friction * pressing, tipping * 4 / self._masses.radii_mm[tops]])
 
 
 def _outline_on_top(structure: Structure, joint: Joint) -> tuple[Array, Array]:
     """A joint's support in its top piece's upright frame: a centre, and half planes (nx, ny, d) about it."""
     top = structure.solids[joint.top]
+    if top.shape.is_disc and all(patch.is_whole_face for patch in structure.under[joint.top]):
+        radius_mm, _, half_height_mm = top.shape.half_size_mm
+        edges = np.column_stack([DIRECTIONS.real, DIRECTIONS.imag, np.full(len(DIRECTIONS), radius_mm)])
+        return np.array([0, 0, -half_height_mm]), edges
     ring_mm = joint.support.ring_mm
     points_mm = top.piece.to_own(np.column_stack([ring_mm, top.bottom.heights_mm(ring_mm)]))
     points_mm[:, 1:] *= np.sign(top.piece.rotation[2, 2])
     origin_mm = (points_mm.min(axis=0) + points_mm.max(axis=0)) / 2
-    flat_mm = (points_mm - origin_mm) @ np.array([1, 1j, 0])
-    # Starting from the longest edge keeps the two long sides of a pair of discs exact.
-    edges = np.diff(flat_mm)
-    longest = edges[np.abs(edges).argmax()]
-    normals = _DIRECTIONS * longest / abs(longest)
-    reach_mm = (flat_mm[:, None] * normals.conj()).real.max(axis=0)
-    return origin_mm, np.column_stack([normals.real, normals.imag, reach_mm])
+    return origin_mm, planes_around(points_mm[:, :2] - origin_mm[:2])

@@ -17,13 +17,13 @@ GRAVITY_MM_S2 = 9810.0
 @dataclass(frozen=True)
 class Settings:
     # Shorter steps help more than more iterations. PyBullet's own 240 Hz fells every sound tower.
-    step_s: float = 0.0005
-    solver_iterations: int = 20
+    step_s: float = 0.001
+    solver_iterations: int = 50
     # The share of last step's contact forces that the solver starts from. At 1 a tall stack rings for ever,
     # and at PyBullet's own 0.1 it sags.
     warm_start: float = 0.85
     # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small.
-    push_out: float = 0.02
+    push_out: float = 0.05
     # Steps shrink so that no point travels further in one. Above a card's thickness, cards pass through cards.
     step_travel_mm: float = 0.6
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
@@ -43,6 +43,8 @@ class Settings:
     lock_slip_mm: float = 0.15
     # At most this many, the worst first, since each that gives way softens the blow for the others.
     unlocks_at_once: int = 2
+    # A seated disc is asked whether it would tip once a board is this far from flat on it.
+    seat_play_deg: float = 1.5
     # `auto` asks statics for a proof once nothing has moved this far in this time.
     quiet_mm: float = 0.3
     quiet_s: float = 0.02

@@ -1,27 +1,21 @@
 """Letting go of a structure, and following it until it rests or collapses."""
 
 import math
-import platform
-import sys
 from collections import deque
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
-from kippelino_sim import __version__
-from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.pieces import Array, Pieces, board_indices
 from kippelino_sim.model.recording import Collapse, Motion
-from kippelino_sim.model.tower import EngineStamp
 from kippelino_sim.physics.equilibrium import stands
 from kippelino_sim.physics.kinematics import State, lengths
 from kippelino_sim.physics.locks import Locks
-from kippelino_sim.physics.settings import ENGINES, GRAVITY_MM_S2, SETTINGS, Settings
+from kippelino_sim.physics.settings import GRAVITY_MM_S2, SETTINGS, Settings
+from kippelino_sim.physics.stamp import require_engine
 from kippelino_sim.physics.statics import Statics, analyse
-from kippelino_sim.physics.structure import PLATE, TABLE, Structure
+from kippelino_sim.physics.structure import PLATE, TABLE
 from kippelino_sim.physics.world import World, opened_world
 
 FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and n×7 poses
@@ -29,23 +23,11 @@ FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and 
 
 @dataclass(frozen=True)
 class Release:
-    statics: Statics  # at the end
+    pieces: Pieces
+    statics: Statics | None = None  # of `pieces`, if it had to be worked out
     collapse: Collapse | None = None
     settled: bool = True
     motion: Motion | None = None
-
-    @property
-    def pieces(self) -> Pieces:
-        return self.statics.structure.pieces
-
-
-@cache
-def engine_stamp(engine: str) -> EngineStamp:
-    """Everything that a result's last bit depends on."""
-    if engine not in ENGINES:
-        raise BadInput(f"there is no engine {engine!r}; choose {' or '.join(ENGINES)}")
-    build = f"kippelino-sim {__version__}, numpy {np.__version__}, shapely {shapely.__version__}, {sys.platform} {platform.machine()}"
-    return EngineStamp(engine, build, tuple((key, float(value)) for key, value in asdict(SETTINGS).items()))
 
 
 def release(
@@ -58,9 +40,9 @@ def release(
     settings: Settings = SETTINGS,
 ) -> Release:
     """Let go of everything at once. A recorded collapse is played out; any other ends at the touch."""
-    engine_stamp(engine)
+    require_engine(engine)
     if not statics.structure.pieces or (engine == "auto" and stands(statics)):
-        return Release(statics)
+        return Release(statics.structure.pieces, statics)
     with opened_world(statics.structure, settings) as world:
         return _Fall(world, statics, engine == "auto", record, on_frame).follow(at_least_s)
 
@@ -77,9 +59,9 @@ class _Fall:
         self.history = deque([(0.0, self.state)])
         self.collapse: Collapse | None = None
         self.next_proof_s, self.quiet_mm = self.settings.quiet_s, self.settings.quiet_mm
-        joints = [joint for joint in statics.joints if joint.support.is_flat] if freezes else []
-        self.locks = Locks(self.start, joints, self.masses, self.state, self.settings)
+        self.locks = Locks(statics if freezes else None, self.start, self.masses, self.state, self.settings)
         world.arrange(self.state, *self.locks.groups())
+        world.rehearse(self.state)
 
     def follow(self, at_least_s: float) -> Release:
         while True:
@@ -87,16 +69,16 @@ class _Fall:
             if self.collapse:
                 return self._play_out(self.collapse)
             if self.freezes and (proof := self._proof_of_rest()):
-                return Release(proof, motion=self._motion())
+                return Release(proof.structure.pieces, proof, motion=self._motion())
             if self.time_s >= at_least_s and self._is_still():
                 if not self.locks:
-                    return Release(analyse(self._structure()), motion=self._motion())
+                    return Release(self._pieces(), motion=self._motion())
                 # Still, yet not proven: perhaps only a lock holds it.
                 self.locks.free_all()
                 self.world.arrange(self.state, *self.locks.groups())
                 self.history = deque([(self.time_s, self.state)])
             if self.time_s >= max(at_least_s, self.settings.give_up_s):
-                return Release(analyse(self._structure()), settled=False, motion=self._motion())
+                return Release(self._pieces(), settled=False, motion=self._motion())
 
     def _play_out(self, collapse: Collapse) -> Release:
         if self.record:
@@ -108,8 +90,7 @@ class _Fall:
                 self.time_s > collapse.after_s + 0.2 and self._moved_mm(0.1) < 0.2
             ):
                 self._advance()
-        # Nothing is built on a collapse, so its contacts are not worked out.
-        return Release(Statics(self._structure(), (), (), False, True), collapse, motion=self._motion())
+        return Release(self._pieces(), collapse=collapse, motion=self._motion())
 
     def _advance(self) -> None:
         """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
@@ -126,7 +107,11 @@ class _Fall:
             taken, touch = self.world.advance(steps, step_s, watch_ground)
             state = self.world.read()
             # The blow of a touch comes too late to change it, but is kept out of the locks' sums.
-            if touch or not self.locks or not self.locks.free_overloaded(self.state, state, taken * step_s):
+            if (
+                touch
+                or not self.locks
+                or not self.locks.free_overloaded(self.state, state, self.world.forces(), taken * step_s)
+            ):
                 break
             self.world.arrange(self.state, *self.locks.groups())
         self.state, self.time_s = state, round(self.time_s + taken * step_s, 9)
@@ -168,7 +153,7 @@ class _Fall:
         moved_mm = max(self._moved_mm(settings.quiet_s), 2 * self._moved_mm(settings.quiet_s / 2))
         if moved_mm > self.quiet_mm:
             return None
-        statics = analyse(self._structure())
+        statics = analyse(self.start.changed(self._pieces()))
         harmless_mm = self._harmless_mm(statics)
         if moved_mm <= harmless_mm and stands(statics):
             return statics
@@ -195,10 +180,10 @@ class _Fall:
         turns_rad = lengths(self.state.rotations[:, :, 2] - earlier.rotations[:, :, 2])[self.masses.is_board]
         return bool((turns_rad < math.radians(self.settings.still_deg)).all())
 
-    def _structure(self) -> Structure:
+    def _pieces(self) -> Pieces:
         poses, moving = self.state.poses.tolist(), self.world.moving
         pieces = enumerate(self.start.pieces)
-        return self.start.changed(tuple(piece.posed(poses[i]) if moving[i] else piece for i, piece in pieces))
+        return tuple(piece.posed(poses[i]) if moving[i] else piece for i, piece in pieces)
 
     def _motion(self) -> Motion | None:
         if not self.record:

@@ -10,7 +10,7 @@ import shapely
 from kippelino_sim.model import meshes
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.outlines import rounded_rectangle
-from kippelino_sim.model.pieces import Array, Piece
+from kippelino_sim.model.pieces import Array, Piece, Pieces
 
 _TABLE_SIZE_MM = 2e6  # no piece can reach its edge
 
@@ -116,6 +116,16 @@ class Shapes:
 
     def of(self, piece: Piece) -> Shape:
         return self.disc if piece.kind == "disc" else self.board(piece.board_id)
+
+    def height_mm(self, pieces: Pieces) -> float:
+        """From the table to the highest point."""
+        tops_mm = [2 * self.plate.half_size_mm[2]]
+        for piece in pieces:
+            shape, up = self.of(piece), piece.rotation[2]
+            tops_mm.append(
+                piece.at_mm[2] + (shape.rings_mm[0] @ up[:2]).max() + abs(up[2]) * shape.half_size_mm[2]
+            )
+        return float(max(tops_mm))
 
 
 @lru_cache(maxsize=32)

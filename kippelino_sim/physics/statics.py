@@ -10,9 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from kippelino_sim.model.pieces import Array
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.pieces import Array, Pieces
 from kippelino_sim.model.recording import LevelMargin
 from kippelino_sim.physics.contacts import Patch
+from kippelino_sim.physics.shapes import shapes_of
 from kippelino_sim.physics.structure import PLATE, Structure, bit_indices
 from kippelino_sim.physics.supports import Column, Support, support_of
 
@@ -78,6 +80,10 @@ def analyse(structure: Structure) -> Statics:
     return Statics(structure, tuple(levels), tuple(joints), len(joints) == len(tops), near_ground)
 
 
+def statics_of(deck: Deck, pieces: Pieces) -> Statics:
+    return analyse(Structure.bare(shapes_of(deck)).changed(pieces))
+
+
 def _posts(structure: Structure) -> dict[int, Patch]:
     """The discs that just pass one board's load down to one piece, each with the patch under it."""
     over: dict[int, list[Patch]] = {}
@@ -140,6 +146,18 @@ def _stands_alone(under_disc: Patch, x_mm: float, y_mm: float) -> bool:
     if under_disc.is_whole_face and under_disc.slope < 1e-6:
         return True
     return Support(((under_disc, None),)).margin(np.array([x_mm, y_mm]))[0] > 0
+
+
+def seated_discs(structure: Structure) -> list[Joint]:
+    """The discs that would stay where they are if what they carry were lifted off."""
+    seats = []
+    for disc, piece in enumerate(structure.pieces):
+        if piece.kind == "disc" and len(structure.under[disc]) == 1:
+            (patch,) = structure.under[disc]
+            grips = patch.is_flat and patch.slope < structure.shapes.deck.friction
+            if grips and _stands_alone(patch, *piece.at_mm[:2]):
+                seats.append(Joint(disc, (), max(patch.lower, PLATE), support_of(((patch, None),))))
+    return seats
 
 
 def rigid_groups(piece_count: int, joints: tuple[Joint, ...] | list[Joint]) -> list[int]:

@@ -13,8 +13,19 @@ from kippelino_sim.physics.shapes import half_planes
 # A contact, and the one under it when the load goes through a disc.
 Column = tuple[Patch, Patch | None]
 
-_DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
+DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
 _SLIVER_MM = 1e-4  # gives a point or a line of contact an outline
+
+
+def planes_around(ring_mm: Array) -> Array:
+    """32 half planes round a convex ring. Starting from its longest edge keeps two discs' sides exact."""
+    points_mm = ring_mm @ np.array([1, 1j])
+    edges = np.diff(points_mm)
+    longest = edges[np.abs(edges).argmax()]
+    normals = DIRECTIONS * longest / abs(longest)
+    return np.column_stack(
+        [normals.real, normals.imag, (points_mm[:, None] * normals.conj()).real.max(axis=0)]
+    )
 
 
 def _hull(points_mm: Array) -> shapely.Geometry:
@@ -33,18 +44,22 @@ class Support:
     """The convex hull of some contacts."""
 
     def __init__(self, columns: tuple[Column, ...]) -> None:
-        points_mm = np.concatenate([_bearing_points(column) for column in columns])
-        self.bears = len(points_mm) > 0
+        self._points_mm = np.concatenate([_bearing_points(column) for column in columns])
+        self.bears = len(self._points_mm) > 0
         if not self.bears:
-            points_mm = np.concatenate([above.points_mm[:, :2] for above, _ in columns])
-        hull = _hull(points_mm)
-        if not isinstance(hull, shapely.Polygon):
-            hull = hull.buffer(_SLIVER_MM, quad_segs=2)
-        ring_mm = shapely.get_coordinates(hull)[::-1]  # GEOS goes clockwise
-        self.ring_mm = ring_mm[np.append(True, np.abs(np.diff(ring_mm, axis=0)).sum(axis=1) > 1e-9)]
+            self._points_mm = np.concatenate([above.points_mm[:, :2] for above, _ in columns])
         patches = [patch for column in columns for patch in column if patch]
         self.slope = max(patch.slope for patch in patches)
         self.is_flat = all(patch.is_flat for patch in patches)
+
+    @cached_property
+    def ring_mm(self) -> Array:
+        """Closed and anticlockwise."""
+        hull = _hull(self._points_mm)
+        if not isinstance(hull, shapely.Polygon):
+            hull = hull.buffer(_SLIVER_MM, quad_segs=2)
+        ring_mm = shapely.get_coordinates(hull)[::-1]  # GEOS goes clockwise
+        return ring_mm[np.append(True, np.abs(np.diff(ring_mm, axis=0)).sum(axis=1) > 1e-9)]
 
     @cached_property
     def half_planes(self) -> Array:
@@ -52,14 +67,7 @@ class Support:
 
     @cached_property
     def outer_planes(self) -> Array:
-        """32 half planes round the support. Starting from its longest edge keeps a pair of discs' sides exact."""
-        ring_mm = self.ring_mm @ np.array([1, 1j])
-        edges = np.diff(ring_mm)
-        longest = edges[np.abs(edges).argmax()]
-        normals = _DIRECTIONS * longest / abs(longest)
-        return np.column_stack(
-            [normals.real, normals.imag, (ring_mm[:, None] * normals.conj()).real.max(axis=0)]
-        )
+        return planes_around(self.ring_mm)
 
     def margin(self, point_mm: Array) -> tuple[float, float]:
         """A point's distance to the edge, negative outside, and the direction of tipping in degrees."""

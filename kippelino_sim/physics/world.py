@@ -16,13 +16,14 @@ from trimesh.transformations import quaternion_from_matrix
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics import kinematics
 from kippelino_sim.physics.colliders import UNIT_MM, compound_urdf, hull_vertices, scratch_file
-from kippelino_sim.physics.contacts import Patch
+from kippelino_sim.physics.contacts import Forces, Patch
 from kippelino_sim.physics.kinematics import Masses, State
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, SETTINGS, Settings
 from kippelino_sim.physics.shapes import Shape
 from kippelino_sim.physics.structure import PLATE, TABLE, Structure
 
 _IN_USE = threading.RLock()
+_REHEARSALS, _REHEARSAL_STEPS = 2, 3
 _ROCK_MM = 0.03  # how far a rim is dipped to find its contact points
 _DISTANCE, _FORCE, _POINT_ON_B, _NORMAL_ON_B = 8, 9, 6, 7  # fields of a contact point
 
@@ -44,7 +45,11 @@ def _bullet() -> Any:
 @cache
 def _client(purpose: str) -> dict[str, int]:
     """One connection a purpose, as the keyword that selects it."""
-    return {"physicsClientId": _bullet().connect(_bullet().DIRECT)}
+    bullet = _bullet()
+    client_id = bullet.connect(bullet.DIRECT)
+    # Otherwise it builds a mesh to draw for every body.
+    bullet.configureDebugVisualizer(bullet.COV_ENABLE_TINY_RENDERER, 0, physicsClientId=client_id)
+    return {"physicsClientId": client_id}
 
 
 def _convex_shapes(shape: Shape, client: dict[str, int]) -> list[int]:
@@ -123,9 +128,21 @@ class World:
             self._owners[body.pieces] = number
             self._own_poses[body.pieces] = body.own_poses
         self.moving = self._owners > 0
-        self._find_contact_points(state, new)
-        for body in self.bodies.values():
-            self._put(body, state)
+        frozen_id = -1 if self._frozen[1] is None else self._frozen[1]
+        self._body_ids = np.array([frozen_id, *(body.id for body in self.bodies.values())])[self._owners]
+        self._board_bodies = {b.id: b for b in self.bodies.values() if self.masses.is_board[b.pieces].any()}
+        rows = self._body_rows(state)
+        if len(new) < len(self.bodies):
+            self._put(rows)
+        self._find_contact_points(rows, new)
+        self._put(rows)
+
+    def rehearse(self, state: State) -> None:
+        """Take a few steps and go back, so that the real ones start from the right contact points and forces."""
+        rows = self._body_rows(state)
+        for _ in range(_REHEARSALS):
+            self.advance(_REHEARSAL_STEPS, self.settings.step_s, watch_ground=False)
+            self._put(rows)
 
     def advance(self, steps: int, step_s: float, watch_ground: bool) -> tuple[int, Touch | None]:
         """Step, stopping early if a board touches the ground. Returns the steps taken."""
@@ -153,6 +170,25 @@ class World:
         state = self.masses.state(poses, owners[:, 7:10] * UNIT_MM, spins_rad_s)
         state.speeds_mm_s[:] += kinematics.cross(spins_rad_s, state.mass_centres_mm - centres_mm)
         return state
+
+    def forces(self) -> Forces:
+        """The contact forces of the last step."""
+        points = self.bullet.getContactPoints(**self.client)
+        rows = [
+            (p[1], p[2], *p[5], *p[6], p[9], p[10], p[12], *p[7], *p[11], *p[13])
+            for p in points
+            if p[_FORCE] > 0
+        ]
+        table = np.array(rows).reshape(-1, 20)
+        directions = table[:, 11:].reshape(-1, 3, 3)
+        pushes = (table[:, None, 8:11] @ directions)[:, 0] * UNIT_MM  # on the first body
+        return Forces(
+            np.concatenate([table[:, 2:5], table[:, 5:8]]) * UNIT_MM,
+            np.concatenate([directions[:, 0], directions[:, 0]]),
+            np.concatenate([pushes, -pushes]),
+            table[:, :2].T.ravel(),
+            self._body_ids,
+        )
 
     def _touch(self) -> Touch | None:
         suspects = [
@@ -251,38 +287,44 @@ class World:
         )
         return body_id
 
-    def _body_pose(self, body: Body, state: State) -> tuple[Array, Array]:
-        piece, (own_pose, *_) = body.pieces[0], body.own_poses
-        quat = kinematics.products(state.poses[None, piece, 3:], own_pose[None, 3:] * (-1, -1, -1, 1))
-        return state.poses[piece, :3] - kinematics.matrices(quat)[0] @ own_pose[:3], quat[0]
+    def _body_rows(self, state: State) -> Array:
+        """Each body's centre, quaternion, speed and spin, in PyBullet's units."""
+        firsts = [body.pieces[0] for body in self.bodies.values()]
+        own_poses, spins_rad_s = self._own_poses[firsts], state.spins_rad_s[firsts]
+        quats = kinematics.products(state.poses[firsts, 3:], own_poses[:, 3:] * (-1, -1, -1, 1))
+        centres_mm = state.poses[firsts, :3] - kinematics.turned(kinematics.matrices(quats), own_poses[:, :3])
+        arms_mm = centres_mm - state.mass_centres_mm[firsts]
+        speeds_mm_s = state.speeds_mm_s[firsts] + kinematics.cross(spins_rad_s, arms_mm)
+        return np.hstack([centres_mm / UNIT_MM, quats, speeds_mm_s / UNIT_MM, spins_rad_s])
 
-    def _put(self, body: Body, state: State) -> None:
-        piece, (centre_mm, quat) = body.pieces[0], self._body_pose(body, state)
-        spin_rad_s = state.spins_rad_s[piece]
-        arm_mm = centre_mm - state.mass_centres_mm[piece]
-        speed_mm_s = state.speeds_mm_s[piece] + kinematics.cross(spin_rad_s[None], arm_mm[None])[0]
-        self.bullet.resetBasePositionAndOrientation(
-            body.id, (centre_mm / UNIT_MM).tolist(), quat.tolist(), **self.client
-        )
-        self.bullet.resetBaseVelocity(
-            body.id, (speed_mm_s / UNIT_MM).tolist(), spin_rad_s.tolist(), **self.client
-        )
+    def _put(self, rows: Array) -> None:
+        client_id = self.client["physicsClientId"]
+        for body, row in zip(self.bodies.values(), rows.tolist(), strict=True):
+            self.bullet.resetBasePositionAndOrientation(body.id, row[:3], row[3:7], client_id)
+            self.bullet.resetBaseVelocity(body.id, row[7:10], row[10:], client_id)
 
-    def _find_contact_points(self, state: State, new: list[Body]) -> None:
-        """Bullet finds one point of a contact a step, so a new piece would lurch. Show it each rim first."""
-        self._board_bodies = {b.id: b for b in self.bodies.values() if self.masses.is_board[b.pieces].any()}
-        discs = [body for body in new if body.id not in self._board_bodies and len(body.pieces) == 1]
-        if not discs:
-            return
-        for body in self.bodies.values():
-            self._put(body, state)
-        poses = state.poses[[body.pieces[0] for body in discs]]
+    def _find_contact_points(self, rows: Array, new: list[Body]) -> None:
+        """Bullet finds one point of a contact a step, so a new body would lurch. Show it each rim first."""
+        bodies = list(self.bodies.values())
+        rocked = sorted(
+            (n for n, body in enumerate(bodies) if body in new), key=lambda n: bodies[n].pieces[0]
+        )
+        with_boards = [n for n in rocked if bodies[n].id in self._board_bodies]
+        # Neighbours must rock against each other.
+        shares = [0.4 * (-1) ** with_boards.index(n) if n in with_boards else 1.0 for n in rocked]
         dip = _ROCK_MM / self.structure.shapes.disc.radius_mm / 2
-        for rock in ((dip, 0, 0, 1), (-dip, 0, 0, 1), (0, dip, 0, 1), (0, -dip, 0, 1)):
-            quats = kinematics.products(poses[:, 3:], np.tile(rock, (len(discs), 1)) / math.hypot(dip, 1))
-            for body, at, quat in zip(discs, (poses[:, :3] / UNIT_MM).tolist(), quats.tolist(), strict=True):
-                self.bullet.resetBasePositionAndOrientation(body.id, at, quat, **self.client)
-            self.bullet.performCollisionDetection(**self.client)
+        rocks = np.ones((4, len(rocked), 4))
+        rocks[:, :, :3] = (
+            np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])[:, None] * np.c_[shares] * dip
+        )
+        rocks /= kinematics.lengths(rocks)[:, :, None]
+        client_id, centres = self.client["physicsClientId"], rows[rocked, :3].tolist()
+        for rock in rocks:
+            for n, at, quat in zip(
+                rocked, centres, kinematics.products(rock, rows[rocked, 3:7]).tolist(), strict=True
+            ):
+                self.bullet.resetBasePositionAndOrientation(bodies[n].id, at, quat, client_id)
+            self.bullet.performCollisionDetection(client_id)
 
 
 @contextmanager
