@@ -1,0 +1,142 @@
+"""`kippelino stress`."""
+
+import sys
+import time
+from contextlib import ExitStack, closing, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kippelino_sim.cli.output import BAD_INPUT_STATUS, print_json, print_problem
+from kippelino_sim.model.errors import BadInput, KippelinoError
+from kippelino_sim.physics.settings import Engine
+
+if TYPE_CHECKING:
+    from kippelino_sim.stress.plan import Plan, Variant
+    from kippelino_sim.stress.runner import Run
+    from kippelino_sim.stress.workers import Pool
+
+EXAMPLES = """\
+kippelino stress classic
+kippelino stress classic mine.csv --builder novice --builder steady --games 500 --out report
+kippelino stress classic --set disc.diameter=18 --sweep friction=0.2,0.3,0.4
+kippelino stress classic --builder steady:hand_mm=2,adjusts=no --builder my_builder:build
+kippelino stress classic --games 10000 --scheduler tcp://127.0.0.1:8786 --out big
+"""
+_MOST_WORKERS = 1024
+
+
+def stress(
+    decks: Annotated[
+        list[str], typer.Argument(metavar="DECK...", help="Built-in decks' names, or deck files.")
+    ],
+    games: Annotated[int, typer.Option(metavar="N", help="For each deck, builder and setting.")] = 200,
+    builder: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="novice, steady or expert, with changes as in steady:hand_mm=2; or your own module:name."
+            " Repeat it for several. [default: steady]",
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S", help="Decides the deals and the hand errors.")] = 0,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a measurement of every deck."),
+    ] = None,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=A,B,...", help="Try several values of a measurement.")
+    ] = None,
+    engine: Annotated[
+        Engine, typer.Option(help="auto freezes what statics proves; bullet freezes nothing.")
+    ] = Engine.AUTO,
+    workers: Annotated[
+        int | None, typer.Option(metavar="W", help="Processes on this machine. [default: one a core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers instead.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Keep the report, games and towers here. A stopped run then resumes."
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="One JSON object for each deck, builder and setting.")
+    ] = False,
+) -> None:
+    """Play many games on each deck, and report how hard it is and which boards are to blame."""
+    start_s = time.perf_counter()
+    from kippelino_sim.cli import stress_output
+    from kippelino_sim.stress.plan import MOST_CASES, MOST_GAMES, Plan
+
+    for flag, count, most in (("--games", games, MOST_GAMES), ("--workers", workers, _MOST_WORKERS)):
+        if count is not None and not 1 <= count <= most:
+            raise BadInput(f"must be from 1 to {most:,}", place=flag)
+    builders = _builders(builder or ["steady"])
+    variants, was_refused = _variants(decks, fixed or [], sweep or [], as_json)
+    plan = Plan(tuple(variants), builders, games, seed, engine.value)
+    if len(plan.cases) > MOST_CASES:
+        raise BadInput(
+            f"{len(plan.cases)} mixes of deck, builder and setting are asked for; the limit is {MOST_CASES}"
+        )
+    if variants:
+        with ExitStack() as stack:
+            pool = stack.enter_context(closing(_pool(workers, scheduler)))
+            run = _run(plan, out, stack)
+            stress_output.play_with_progress(run, pool)
+            stress_output.present(run, pool, time.perf_counter() - start_s, as_json)
+    if was_refused:
+        raise typer.Exit(BAD_INPUT_STATUS)
+
+
+def _builders(specs: list[str]) -> tuple[str, ...]:
+    from kippelino_sim.game.builders.loading import load_builder
+
+    names = [name.strip() for spec in specs for name in ([spec] if ":" in spec else spec.split(","))]
+    with redirect_stdout(sys.stderr):  # a user's module may print
+        for name in names:
+            load_builder(name)
+    return tuple(dict.fromkeys(names))
+
+
+def _variants(
+    sources: list[str], fixed: list[str], sweeps: list[str], as_json: bool
+) -> "tuple[list[Variant], bool]":
+    """Those of the decks that can be used, and whether any could not."""
+    from kippelino_sim.files.decks import load_deck
+    from kippelino_sim.stress.plan import read_settings, variant_of
+
+    changes, settings = read_settings(fixed, sweeps)
+    variants, was_refused = [], False
+    for source in sources:
+        try:
+            deck = load_deck(source)
+            variants += [variant_of(source, deck, changes, swept) for swept in settings]
+        except KippelinoError as error:
+            was_refused = True
+            print_problem(error)
+            if as_json:
+                print_json({"file": source, "error": str(error)})
+    return variants, was_refused
+
+
+def _pool(workers: int | None, scheduler: str | None) -> "Pool":
+    if scheduler is None:
+        from kippelino_sim.stress.workers import LocalPool, usable_cores
+
+        return LocalPool(workers or usable_cores())
+    from kippelino_sim.stress.cluster import DaskPool
+
+    if workers:
+        print_problem("--workers has no effect with --scheduler, whose workers are all used")
+    return DaskPool(scheduler, warn=print_problem)
+
+
+def _run(plan: "Plan", out: Path | None, stack: ExitStack) -> "Run":
+    from kippelino_sim.stress.folder import Folder
+    from kippelino_sim.stress.runner import Run
+
+    return Run(plan, stack.enter_context(closing(Folder(out, plan))) if out else None)

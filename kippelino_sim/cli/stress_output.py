@@ -1,0 +1,161 @@
+"""What `kippelino stress` prints: its progress, and its results."""
+
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from kippelino_sim.cli.output import print_json, print_problem
+from kippelino_sim.model.errors import KippelinoError, printable
+from kippelino_sim.stress import findings
+from kippelino_sim.stress.comparisons import compare
+from kippelino_sim.stress.folder import REPORT
+from kippelino_sim.stress.results import FAILURES, Tally
+from kippelino_sim.stress.risks import Risks, risks_of
+from kippelino_sim.stress.runner import Run
+from kippelino_sim.stress.workers import Pool
+
+_FIRST_LINE_S, _LATER_LINES_S = 3.0, 15.0  # of progress, where there is no terminal for a bar
+_PACE_WINDOW_S = 300.0
+_WIDEST = 110
+
+
+def play_with_progress(run: Run, pool: Pool) -> None:
+    if run.played:
+        _tell(f"Going on from {len(run.played):,} of {run.total:,} games, which are in the folder already.")
+    try:
+        with (_progress_bar if sys.stderr.isatty() else _progress_lines)(run) as on_game:
+            run.finish(pool, on_game)
+    except (KeyboardInterrupt, KippelinoError):
+        advice = (
+            "The same command goes on from here." if run.folder else "With --out DIR, a run can be resumed."
+        )
+        _tell(f"Stopped after {len(run.played):,} of {run.total:,} games. {advice}")
+        raise
+
+
+def _tell(words: str) -> None:
+    print(words, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _progress_bar(run: Run) -> Iterator[Callable[[], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        "games,",
+        progress.TimeRemainingColumn(),
+        "left",
+    )
+    with progress.Progress(
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=3,
+        speed_estimate_period=_PACE_WINDOW_S,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=run.total, completed=len(run.played))
+        yield lambda: bar.advance(task)
+
+
+@contextmanager
+def _progress_lines(run: Run) -> Iterator[Callable[[], None]]:
+    start_s, done_before = time.monotonic(), len(run.played)
+    due_s = _FIRST_LINE_S
+
+    def on_game() -> None:
+        nonlocal due_s
+        done, elapsed_s = len(run.played), time.monotonic() - start_s
+        if elapsed_s >= due_s:
+            due_s = elapsed_s + _LATER_LINES_S
+            left = timedelta(seconds=round(elapsed_s / (done - done_before) * (run.total - done)))
+            _tell(f"{done:,}/{run.total:,} games, {left} left")
+
+    yield on_game
+
+
+def present(run: Run, pool: Pool, wall_s: float, as_json: bool) -> None:
+    """The results are printed even if the report then cannot be written."""
+    tallies = run.tallies()
+    risks = [risks_of(tally) for tally in tallies]
+    try:
+        if run.folder:
+            from kippelino_sim.stress.report import write_report
+
+            _tell("Writing the report...")
+            write_report(run, run.folder, tallies, risks, pool)
+    finally:
+        if as_json:
+            for tally, its_risks, share in zip(tallies, risks, run.time_shares(), strict=True):
+                print_json({**_as_json(tally, its_risks), "wall_s": wall_s * share})
+                for sentence in findings.trouble_words(tally):
+                    print_problem(f"{tally.case.label}: {sentence}")
+        else:
+            _print_table(tallies, risks)
+    if as_json:
+        return
+    if run.folder:
+        print(printable(f"The full report: open {run.folder.path / REPORT} in a browser."))
+    else:
+        print("For the full report, with pictures and towers to replay, run this again with --out DIR.")
+
+
+def _as_json(tally: Tally, risks: Risks) -> dict[str, Any]:
+    variant, rate = tally.case.variant, tally.completion
+    return {
+        "deck": variant.source,
+        "builder": tally.case.builder,
+        "setting": dict(variant.fixed + variant.swept),
+        "games": len(tally.results),
+        "completed": tally.endings["complete"],
+        "errors": tally.endings["error"],
+        "unsettled": tally.endings["unsettled"],
+        "completion_rate": rate and rate.value,
+        "ci95": [rate.low, rate.high] if rate else [0.0, 1.0],
+        "boards_placed": tally.boards_placed,
+        "failures": {kind: tally.failures[kind] for kind in FAILURES},
+        "blamed": risks.blamed,
+        "board_risks": [
+            {"board": board, "risk": risk.ratio.value, "ci95": [risk.ratio.low, risk.ratio.high]}
+            for board, risk in risks.boards.items()
+        ],
+        "digest": tally.digest,
+    }
+
+
+def _print_table(tallies: list[Tally], risks: list[Risks]) -> None:
+    from rich.cells import cell_len
+
+    rows = [["deck", "builder", "games", "finished", "95% interval", "boards to blame"]]
+    for tally, its_risks in zip(tallies, risks, strict=True):
+        rate = tally.completion
+        figures = [findings.percent(rate.value), findings.percent_range(rate)] if rate else ["-", "-"]
+        blamed = ", ".join(its_risks.blamed) or ("none" if its_risks.boards else "too few losses to say")
+        row = [tally.case.variant.label, tally.case.builder, f"{len(tally.results):,}", *figures, blamed]
+        rows.append([printable(cell) for cell in row])
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [
+            gap + cell if 2 <= n <= 4 else cell + gap
+            for n, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        ]
+        print("  ".join(cells).rstrip())
+    sentences = [comparison.words for comparison in compare(tallies)]
+    if len(tallies) == 1:
+        sentences += findings.blame_words(tallies[0], risks[0]) + findings.failure_words(tallies[0])
+    sentences += [
+        f"{tally.case.label}: {words}" for tally in tallies for words in findings.trouble_words(tally)
+    ]
+    print()
+    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+    for sentence in [*sentences, findings.CAVEAT]:
+        print(textwrap.fill(printable(sentence), width, subsequent_indent="  ", break_on_hyphens=False))

@@ -1,0 +1,85 @@
+"""Decks and settings side by side, game for game."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kippelino_sim.stress.intervals import Estimate, paired_difference
+from kippelino_sim.stress.plan import Variant
+from kippelino_sim.stress.results import Tally
+
+
+@dataclass(frozen=True)
+class Difference:
+    """For one builder, over the deals that were decided in both."""
+
+    builder: str
+    gained: int
+    lost: int
+    pairs: int
+
+    @property
+    def change(self) -> Estimate:
+        """In the completion rate."""
+        return paired_difference(self.gained, self.lost, self.pairs)
+
+    @property
+    def verdict(self) -> str:
+        change = self.change
+        return "easier" if change.low > 0 else "harder" if change.high < 0 else "within noise"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: Variant
+    other: Variant
+    differences: tuple[Difference, ...]
+
+    @property
+    def words(self) -> str:
+        other, baseline = self.other.label, self.baseline.label
+        builders: dict[str, list[str]] = {"easier": [], "harder": [], "within noise": []}
+        for difference in self.differences:
+            builders[difference.verdict].append(difference.builder)
+        easier, harder, unclear = map(listed, builders.values())
+        if not easier and not harder:
+            whom = "every builder" if len(self.differences) > 1 else unclear
+            return f"The difference between {other} and {baseline} is within noise for {whom}."
+        if easier and harder:
+            start = f"{other} is easier than {baseline} for {easier}, but harder for {harder}"
+        else:
+            whom = "every builder" if len(self.differences) > 1 and not unclear else easier or harder
+            start = f"{other} is {'easier' if easier else 'harder'} than {baseline} for {whom}"
+        return f"{start}; for {unclear} the difference is within noise." if unclear else f"{start}."
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def by_variant(tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
+    count = len(tallies[0].plan.builders)
+    return [tallies[start : start + count] for start in range(0, len(tallies), count)]
+
+
+def compare(tallies: Sequence[Tally]) -> list[Comparison]:
+    """Each deck against the first at the same setting, and each setting against its deck's first."""
+    groups, variants = by_variant(tallies), tallies[0].plan.variants
+    comparisons = []
+    for index, other in enumerate(variants):
+        same_setting = next(i for i, each in enumerate(variants) if each.swept == other.swept)
+        same_deck = next(i for i, each in enumerate(variants) if each.source == other.source)
+        for first in sorted({same_setting, same_deck} - {index}):
+            if differences := tuple(_differences(groups[first], groups[index])):
+                comparisons.append(Comparison(variants[first], other, differences))
+    return comparisons
+
+
+def _differences(baselines: Sequence[Tally], others: Sequence[Tally]) -> Iterator[Difference]:
+    for baseline, other in zip(baselines, others, strict=True):
+        changes = [
+            new.is_won - old.is_won
+            for old, new in zip(baseline.results, other.results, strict=True)
+            if old.is_decided and new.is_decided
+        ]
+        if changes:
+            yield Difference(other.case.builder, changes.count(1), changes.count(-1), len(changes))

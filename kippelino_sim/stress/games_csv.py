@@ -1,0 +1,58 @@
+"""games.csv: a row for each game."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from kippelino_sim.model.errors import printable
+from kippelino_sim.rules.scoring import deal
+from kippelino_sim.stress.plan import Plan, setting_text
+from kippelino_sim.stress.results import Result
+
+_COLUMNS = (
+    "deck,setting,builder,game,seed,ending,completed,boards_placed,failure,touched_level,"
+    "last_board,last_raven,least_margin_mm,leaned,adjustments,order,error,tower"
+)
+
+
+def heading_row() -> list[object]:
+    return [*_COLUMNS.split(",")]
+
+
+def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
+    variant, seed = plan.cases[case].variant, plan.game_seed(result.game)
+    order = deal(variant.deck, seed)
+    in_hand, *later = order[min(result.boards, len(order) - 1) :]
+    return [
+        variant.source,
+        setting_text(variant.fixed + variant.swept),
+        plan.cases[case].builder,
+        result.game,
+        seed,
+        result.ending,
+        int(result.is_won) if result.is_decided else None,
+        result.boards,
+        result.failure,
+        result.touched_level,
+        in_hand,
+        "+".join(variant.deck.board_by_id(later[0]).raven) if later else "",
+        result.least_margin_mm,
+        int(result.leaned),
+        result.adjustments,
+        " ".join(order),
+        result.error,
+        tower,
+    ]
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+
+
+def csv_bytes(rows: Iterable[list[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
+    return text.getvalue().encode()

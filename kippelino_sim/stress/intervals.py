@@ -1,0 +1,71 @@
+"""95% intervals and tests for counts."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kippelino_sim.model.pieces import Array
+
+Z_95 = 1.959964
+TAIL = 0.025  # of a 95% interval, on one side
+_HALVINGS = 40
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(*(part * factor for part in self))
+
+
+def proportion(count: float, total: float) -> Estimate:
+    """With Wilson's interval."""
+    centre = (count + Z_95**2 / 2) / (total + Z_95**2)
+    half = Z_95 * math.sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
+    return Estimate(count / total, centre - half if count else 0.0, centre + half if count < total else 1.0)
+
+
+def paired_difference(gained: int, lost: int, pairs: int) -> Estimate:
+    """With Tango's score interval, which leaves out zero exactly when McNemar's test does."""
+    value = (gained - lost) / pairs
+
+    def is_plausible(difference: float) -> bool:
+        linear = (2 * pairs - gained + lost) * difference - gained - lost
+        constant = -lost * difference * (1 - difference)
+        lost_share = (math.sqrt(max(linear**2 - 8 * pairs * constant, 0)) - linear) / (4 * pairs)
+        variance = pairs * (2 * lost_share + difference * (1 - difference))
+        return (gained - lost - pairs * difference) ** 2 <= Z_95**2 * variance
+
+    def last_plausible(outside: float) -> float:
+        inside = value
+        for _ in range(_HALVINGS):
+            middle = (inside + outside) / 2
+            inside, outside = (middle, outside) if is_plausible(middle) else (inside, middle)
+        return inside
+
+    return Estimate(value, last_plausible(-1), last_plausible(1))
+
+
+def chance_of_at_least(count: int, chances: Array) -> float:
+    """Of independent events, each with a chance of its own. Exact to about 1e-12."""
+    padded = np.pad(chances, (0, 2 ** (len(chances) - 1).bit_length() - len(chances)))
+    counts = np.column_stack([1 - padded, padded])
+    while len(counts) > 1:
+        width = 2 * counts.shape[1] - 1
+        spectra = np.fft.rfft(counts, width)
+        counts = np.fft.irfft(spectra[::2] * spectra[1::2], width)
+    return max(0.0, float(counts[0, count:].sum()))
+
+
+def stand_out(chances: Sequence[float]) -> list[bool]:
+    """Holm's rule: which of many one-sided tests still count, given that so many were tried."""
+    verdicts = [False] * len(chances)
+    for rank, index in enumerate(sorted(range(len(chances)), key=chances.__getitem__)):
+        if chances[index] > TAIL / (len(chances) - rank):
+            break
+        verdicts[index] = True
+    return verdicts

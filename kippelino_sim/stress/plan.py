@@ -1,0 +1,113 @@
+"""What a stress run plays: every builder on every deck and setting, all on the same deals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from kippelino_sim.files.decks import with_setting
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput
+
+MOST_GAMES = 100_000  # of each case
+MOST_CASES = 200
+_GAMES_A_SEED = 1_000_000
+
+Setting = tuple[tuple[str, str], ...]  # keys and values, as typed
+
+
+def setting_text(setting: Setting) -> str:
+    return " ".join(f"{key}={value}" for key, value in setting)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A deck with its measurements changed: `fixed` as in the whole run, and `swept` its own way."""
+
+    source: str
+    deck: Deck
+    fixed: Setting = ()
+    swept: Setting = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.source} {setting_text(self.swept)}".strip()
+
+
+@dataclass(frozen=True)
+class Case:
+    variant: Variant
+    builder: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.builder} on {self.variant.label}"
+
+
+@dataclass(frozen=True)
+class Task:
+    """One game, with all that a worker needs. `keeps_tower` asks for its recorded tower too."""
+
+    case: int
+    game: int  # from 1
+    deck: Deck
+    builder: str
+    seed: int
+    engine: str
+    keeps_tower: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    variants: tuple[Variant, ...]
+    builders: tuple[str, ...]
+    games: int
+    seed: int = 0
+    engine: str = "auto"
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        return tuple(Case(variant, builder) for variant in self.variants for builder in self.builders)
+
+    def game_seed(self, game: int) -> int:
+        """It decides the deal and the hand errors, so it is the same in every case."""
+        return self.seed * _GAMES_A_SEED + game
+
+    def task(self, case: int, game: int, keeps_tower: bool = False) -> Task:
+        deck, builder = self.cases[case].variant.deck, self.cases[case].builder
+        return Task(case, game, deck, builder, self.game_seed(game), self.engine, keeps_tower)
+
+
+def read_settings(fixed: Sequence[str], sweeps: Sequence[str]) -> tuple[Setting, list[Setting]]:
+    """The `--set` changes, and every combination of the `--sweep` values."""
+    changes = tuple(_key_and_value(text, "--set", "disc.diameter=18") for text in fixed)
+    keys, choices, count = [key for key, _ in changes], [], 1
+    for text in sweeps:
+        key, listed = _key_and_value(text, "--sweep", "friction=0.2,0.3,0.4")
+        values = dict.fromkeys(value.strip() for value in listed.split(",") if value.strip())
+        count *= len(values)
+        if not 0 < count <= MOST_CASES:
+            raise BadInput(f"a run takes 1 to {MOST_CASES} settings", place=f"--sweep {key}")
+        keys.append(key)
+        choices.append([(key, value) for value in values])
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise BadInput(f"{repeated[0]} is given twice; to try several values, use --sweep {repeated[0]}=A,B")
+    return changes, list(product(*choices))
+
+
+def _key_and_value(text: str, flag: str, example: str) -> tuple[str, str]:
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not key or not value:
+        raise BadInput(f"write it like {flag} {example}", place=f"{flag} {text}")
+    return key, value
+
+
+def variant_of(source: str, deck: Deck, fixed: Setting, swept: Setting) -> Variant:
+    for flag, setting in (("--set", fixed), ("--sweep", swept)):
+        for key, value in setting:
+            try:
+                deck = with_setting(deck, key, value)
+            except BadInput as error:
+                cause = error.cause if error.place == key else str(error)
+                raise BadInput(cause, source, f"{flag} {key}={value}") from None
+    return Variant(source, deck, fixed, swept)
