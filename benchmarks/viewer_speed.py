@@ -15,8 +15,7 @@ from typing import Any
 import psutil
 
 from kippelino_sim.files.decks import load_deck
-from kippelino_sim.files.towers import load_tower, save_tower
-from kippelino_sim.model.bundled import SCENARIOS
+from kippelino_sim.files.towers import save_tower
 
 SPELL_S = 5.0
 STARTS = 3
@@ -58,7 +57,7 @@ class Stopwatch:
         if self.motion == "physics" and not self.window.background.busy:
             from kippelino_sim.game.replay import simulate
 
-            view.work(lambda: simulate(load_tower(SCENARIOS / "towers" / "slide.json")))
+            view.work(lambda: simulate(view.film.tower, "bullet"))
         self.driver_s, start_s = 0.0, time.thread_time()
         self._frame(elapsed_s)
         if self.window.painter.frames > drawn:
@@ -82,11 +81,13 @@ def measure_motion(app: Any, process: psutil.Process, motion: str, name: str) ->
     before_s = cpu_s(process)
     time.sleep(SPELL_S)
     python_s, stamps_s = app.ask("window.stopwatch.python_s, window.stopwatch.stamps_s")
+    width, height = app.ask("window.painter._picture.size")
     gaps_s = [later - earlier for earlier, later in pairwise(stamps_s)]
     print(
         f"{name:<28}{1 / statistics.mean(gaps_s):5.1f} frames/s, longest gap {max(gaps_s) * 1000:3.0f} ms,"
         f" Python {statistics.mean(python_s) * 1000:.1f} ms a frame,"
-        f" all CPU {(cpu_s(process) - before_s) / len(stamps_s) * 1000:.0f} ms a frame"
+        f" all CPU {(cpu_s(process) - before_s) / len(stamps_s) * 1000:.0f} ms a frame,"
+        f" drawn at {width}×{height}"
     )
 
 

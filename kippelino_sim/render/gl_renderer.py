@@ -26,9 +26,8 @@ from kippelino_sim.render.overlays import overlay_triangles
 from kippelino_sim.render.scene import Item, Model, Scene, Size, Texture
 
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render")
-MOTION_PIXELS = 960 * 540  # what software GL draws of a moving frame, before it is stretched
 FINE_SAMPLES = 4
-LAMP_MAP_PX = 1024
+LAMP_MAP_PX, ROUGH_LAMP_MAP_PX = 1024, 512
 SHADE_MAP_PX = 320
 PLUMB_MAP_PX = 256
 PLUMB_DARKNESS = 0.42
@@ -80,7 +79,10 @@ class Renderer:
         self._blur = Program(shaders.BLUR, ("picture",))
         self._ground = Program(shaders.GROUND, ("picture", "shade_map"))
         self._overlay = Program(shaders.OVERLAY)
-        self._lamp_map = Target((LAMP_MAP_PX, LAMP_MAP_PX), colour=False)
+        self._fine_lamp_map, self._rough_lamp_map = (
+            Target((side, side), colour=False) for side in (LAMP_MAP_PX, ROUGH_LAMP_MAP_PX)
+        )
+        self._lamp_map = self._fine_lamp_map
         self._plumb_map = Target((PLUMB_MAP_PX, PLUMB_MAP_PX))
         self._sharp_shade, self._shade_map = (Target((SHADE_MAP_PX, SHADE_MAP_PX)) for _ in range(2))
         self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4))
@@ -95,13 +97,14 @@ class Renderer:
         self._shadowed: dict[str, object] = {}
         self._plumb = (0.0, 0.0, 0.0, 0.0)
 
-    def draw(self, scene: Scene, shot: Shot, size: Size, fine: bool = True) -> Target:
-        """The picture, good until the next call. One that is not `fine` is jagged, and may be smaller."""
-        shrink = 1.0 if fine else min(1.0, math.sqrt(MOTION_PIXELS / (size[0] * size[1])))
+    def draw(self, scene: Scene, shot: Shot, size: Size, rough_pixels: int | None = None) -> Target:
+        """The picture, good until the next call. With `rough_pixels` it is jagged, and no larger."""
+        fine = rough_pixels is None
+        shrink = min(1.0, math.sqrt((rough_pixels or math.inf) / (size[0] * size[1])))
         drawn_size = (max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink)))
         self._targets.trim()
         drawables = self._prepare(scene.items)
-        self._draw_shadows(drawables, scene.radius_mm)
+        self._draw_shadows(drawables, scene.radius_mm, fine)
         target = self._targets[drawn_size, FINE_SAMPLES if fine else 0]
         target.clear(*(part / 255 for part in scene.ground.dusk))
         self._draw_scene(scene, drawables, shot, size)
@@ -133,12 +136,14 @@ class Renderer:
         before, self._shadowed[shadow] = self._shadowed.get(shadow), state
         return before != state
 
-    def _draw_shadows(self, drawables: list[_Drawable], radius_mm: float) -> None:
+    def _draw_shadows(self, drawables: list[_Drawable], radius_mm: float, fine: bool) -> None:
         casters = [drawable for drawable in drawables if drawable.item.shadow == "cast"]
         in_hand = [drawable for drawable in drawables if drawable.item.shadow == "plumb"]
         gl.glEnable(gl.GL_CULL_FACE)
         gl.glDisable(gl.GL_BLEND)
-        if casters_moved := self._changed("cast", casters, radius_mm):
+        casters_moved = self._changed("cast", casters, radius_mm)
+        if casters_moved or (fine and self._lamp_map is self._rough_lamp_map):
+            self._lamp_map = self._fine_lamp_map if fine else self._rough_lamp_map
             gl.glEnable(gl.GL_DEPTH_TEST)
             self._lamp_map.clear()
             self._silhouette.use()
@@ -195,7 +200,7 @@ class Renderer:
         self._piece.use()
         self._piece.set_matrix("matrix", matrix)
         self._piece.set_matrix("lamp_matrix", lamp_matrix(scene.radius_mm))
-        self._piece.set("eye", *shot.eye_mm, 3.4 * scene.radius_mm / LAMP_MAP_PX)
+        self._piece.set("eye", *shot.eye_mm, 3.4 * scene.radius_mm / self._lamp_map.size[0])
         self._draw_pieces([drawable for drawable in drawables if drawable.item.opacity >= 1])
 
         if scene.ground.opacity < 1:

@@ -1,5 +1,7 @@
 """Puts frames on the window, and does only the work that a change calls for."""
 
+import statistics
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +11,11 @@ from kippelino_sim.render.gl_renderer import Renderer
 from kippelino_sim.render.gl_stamps import StampRenderer
 from kippelino_sim.render.scene import Scene, Size
 from kippelino_sim.render.stamps import Stamp
+
+# What software GL draws of a moving scene before it is stretched, and the frame times at which that changes.
+ROUGH_PIXELS = (960 * 540, 800 * 450, 640 * 360)
+QUICK_FRAME_S, SLOW_FRAME_S = 0.025, 0.042
+FRAMES_JUDGED = 8
 
 
 class Painter:
@@ -22,6 +29,8 @@ class Painter:
         self._stamps: Sequence[Stamp] | None = None
         self.rough = False
         self.frames = 0
+        self._roughness = 0
+        self._rough_frames_s: list[float] = []
 
     def expose(self) -> None:
         """The window has lost what it showed."""
@@ -35,12 +44,23 @@ class Painter:
         redraw = changed or (refine and self.rough)
         if not redraw and stamps == self._stamps:
             return False
+        start_s = time.perf_counter()
         if redraw or self._picture is None:
             self.rough = changed and self._renderer.software
-            self._picture = self._renderer.draw(scene, shot, size, fine=not self.rough)
+            pixels = ROUGH_PIXELS[self._roughness] if self.rough else None
+            self._picture = self._renderer.draw(scene, shot, size, pixels)
         self._drawn, self._stamps = (shot, size, scene), stamps
         self._picture.copy_to(0, size)
         self._stamp_renderer.draw(stamps, size, scale)
         self._native.flip()
         self.frames += 1
+        if changed and self.rough:
+            self._keep_pace(time.perf_counter() - start_s)
         return changed
+
+    def _keep_pace(self, frame_s: float) -> None:
+        self._rough_frames_s.append(frame_s)
+        if len(self._rough_frames_s) == FRAMES_JUDGED:
+            usual_s, self._rough_frames_s = statistics.median(self._rough_frames_s), []
+            roughness = self._roughness + (usual_s > SLOW_FRAME_S) - (usual_s < QUICK_FRAME_S)
+            self._roughness = min(max(roughness, 0), len(ROUGH_PIXELS) - 1)

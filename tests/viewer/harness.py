@@ -68,6 +68,7 @@ class App:
         self.display = Display(screen or size)
         self.env = os.environ | {
             "DISPLAY": self.display.name,
+            "OPENBLAS_NUM_THREADS": "1",  # as the command sets it, but the probe imports numpy sooner
             "PYGLET_AUDIO": "silent",
             "KIPPELINO_DATA_DIR": str(self.folder / "data"),
             "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])),
