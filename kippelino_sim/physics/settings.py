@@ -23,7 +23,7 @@ class Settings:
     # and at PyBullet's own 0.1 it sags.
     warm_start: float = 0.85
     # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small.
-    push_out: float = 0.05
+    push_out: float = 0.1
     # Steps shrink so that no point travels further in one. Above a card's thickness, cards pass through cards.
     step_travel_mm: float = 0.6
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
@@ -35,7 +35,7 @@ class Settings:
     # Statics counts a gap this small as contact. Less rejects the solver's own noise; more freezes early.
     contact_mm: float = 0.05
     # An overlap this deep between two faces means that the pieces lie side by side instead.
-    overlap_mm: float = 0.15
+    overlap_mm: float = 0.3
     # Faces this near to parallel lie flat on each other.
     flat_deg: float = 0.25
 
@@ -50,6 +50,8 @@ class Settings:
     quiet_s: float = 0.02
     # Small margins call for less than `quiet_mm`, down to this, which is the solver's own noise.
     dead_mm: float = 0.04
+    # Or for staying within `quiet_mm` this long, in which a topple would show.
+    linger_s: float = 0.1
     # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
     still_mm: float = 1.0
     still_deg: float = 0.5

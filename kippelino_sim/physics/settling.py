@@ -151,11 +151,16 @@ class _Fall:
             return None
         # Over the half too, since the top of a swing looks quiet from end to end.
         moved_mm = max(self._moved_mm(settings.quiet_s), 2 * self._moved_mm(settings.quiet_s / 2))
-        if moved_mm > self.quiet_mm:
+        if moved_mm > settings.quiet_mm:
+            return None
+        lingers = self.time_s >= settings.linger_s and all(
+            self._moved_mm(settings.linger_s * fifth / 5) <= settings.quiet_mm for fifth in (5, 4, 3, 2)
+        )
+        if moved_mm > self.quiet_mm and not lingers:
             return None
         statics = analyse(self.start.changed(self._pieces()))
         harmless_mm = self._harmless_mm(statics)
-        if moved_mm <= harmless_mm and stands(statics):
+        if (lingers or moved_mm <= harmless_mm) and stands(statics):
             return statics
         self.quiet_mm = max(harmless_mm, self.quiet_mm / 2)
         self.next_proof_s = self.time_s + max(settings.quiet_s, self.time_s / 10)

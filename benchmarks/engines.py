@@ -1,0 +1,104 @@
+"""`auto`, `bullet` and MuJoCo side by side: python -m benchmarks.engines [--games N] [--chart FILE]
+
+Times are CPU seconds. On the tower cases ours are whole processes, start-up included, while MuJoCo is
+charged only for compiling, stepping and watching for rest.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks.cases import Json
+
+FIXED, EARLY = "MuJoCo, 1.5 s", "MuJoCo, early stop"
+_GROUPS = ("0.1 mm", "0.5 mm", "1 mm", "3 mm")
+
+
+@dataclass(frozen=True)
+class Run:
+    result: Json
+    time_s: float
+    peak_mb: float
+
+    def right(self, group: str | None = None) -> tuple[int, int]:
+        marks = [is_right for name, is_right in self.result["marks"] if group in (None, name)]
+        return sum(marks), len(marks)
+
+
+def run(*arguments: str) -> Run:
+    command = [sys.executable, "-m", "benchmarks.engine_jobs", *arguments]
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # as the `kippelino` command sets it
+    job = subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, text=True)
+    output = job.stdout.read() if job.stdout else ""
+    _, job.returncode, usage = os.wait4(job.pid, 0)
+    if job.returncode:
+        sys.exit(f"{' '.join(arguments)} failed")
+    result = json.loads(output)
+    return Run(result, result.get("own_s") or usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def table(title: str, counted: str, job: str, engines: tuple[str, ...], argument: str) -> dict[str, Run]:
+    print(f"\n{title:22}{counted:>10}{'CPU s':>9}{'× auto':>8}{'peak MB':>9}  hash")
+    runs = {}
+    for engine in engines:
+        runs[engine] = each = run(job, engine, argument)
+        score, ratio = "{} of {}".format(*each.right()), each.time_s / runs["auto"].time_s
+        figures = f"{score:>10}{each.time_s:9.1f}{ratio:8.1f}{each.peak_mb:9.0f}"
+        print(f"  {engine:20}{figures}  {each.result['digest']}", flush=True)
+    return runs
+
+
+def draw(runs: dict[str, Run], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    by_margin, by_time = figure.subplots(1, 2)
+    for number, (engine, each) in enumerate(runs.items()):
+        shares = [100 * right / count for right, count in map(each.right, _GROUPS)]
+        by_margin.bar(
+            [place + (number - 1.5) / 5 for place in range(len(_GROUPS))], shares, 0.19, label=engine
+        )
+        by_time.scatter(each.time_s, each.right()[0], s=70, marker="osD^"[number])
+    by_margin.set_xticks(range(len(_GROUPS)), [f"±{group}" for group in _GROUPS])
+    by_margin.set(xlabel="margin of the weakest level", ylabel="right, %")
+    by_time.set(
+        xlabel="CPU seconds for all 40 balance cases", ylabel="right, of 40", xlim=(0, None), ylim=(0, 42)
+    )
+    figure.legend(loc="outside upper center", ncols=len(runs), frameon=False)
+    figure.savefig(path, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=60)
+    parser.add_argument("--chart", type=Path, default=Path("engines.png"))
+    options = parser.parse_args()
+    if not find_spec("mujoco"):
+        sys.exit('The peer is MuJoCo. Install it with: pip install ".[bench]"')
+    balance = table("Balance cases", "right", "towers", ("auto", "bullet", FIXED, EARLY), "balance")
+    table("Fall cases", "right", "towers", ("auto", "bullet", FIXED, EARLY), "falls")
+    games = table("Steady games", "finished", "games", ("auto", "bullet", EARLY), str(options.games))
+    sizes = run("sizes").result
+    print("\nTargets")
+    for name, ratio, target in (
+        ("balance cases, MuJoCo for 1.5 s ÷ auto", balance[FIXED].time_s / balance["auto"].time_s, "≥ 5"),
+        ("steady games, bullet ÷ auto", games["bullet"].time_s / games["auto"].time_s, "≥ 10"),
+        ("steady games, MuJoCo ÷ auto", games[EARLY].time_s / games["auto"].time_s, "≥ 5"),
+        ("a move of 60 boards ÷ one of 12", sizes["game 60"] / sizes["game 12"] / 5, "≤ 3"),
+        ("a free build of 120 levels ÷ one of 12", sizes["free 120"] / sizes["free 12"], "≤ 30"),
+    ):
+        print(f"  {name:42}{ratio:6.1f}   ({target})")
+    print(
+        f"  {'1,000 steady games, CPU s':42}{1000 * games['auto'].time_s / options.games:6.0f}   (about 240)"
+    )
+    draw(balance, options.chart)
+    print(f"\nThe chart is {options.chart}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""Playing the moves of a recorded game again in MuJoCo."""
+
+from kippelino_sim.game.game import Game
+from kippelino_sim.game.match import Match
+from kippelino_sim.model.recording import Step
+from kippelino_sim.model.tower import MatchSetup, Seat
+from kippelino_sim.physics.settling import FrameWatcher, Release
+from kippelino_sim.physics.statics import Statics
+
+from benchmarks.peer import Peer
+
+
+class PeerGame(Game):
+    """The same deal as `original`, with MuJoCo after each release."""
+
+    def __init__(self, original: Game, peer: Peer) -> None:
+        super().__init__(original.deck, original.order, rules=original.rules, record=False)
+        self.peer = peer
+
+    def _let_go(self, placed: Statics, on_frame: FrameWatcher | None) -> Release:
+        return self.peer.release(placed)
+
+    def follow(self, steps: tuple[Step, ...], *, to_first_difference: bool = False) -> None:
+        """Make the same moves for as long as the rules allow them here."""
+        for step in steps:
+            if step.move is None or self.view.why_not(step.move):
+                return
+            if self.play(step.move).outcome != step.outcome and to_first_difference:
+                return
+
+    def play_on(self, builder: str, seed: int) -> None:
+        match = Match(self.deck, MatchSetup((Seat(builder, builder),), seed=seed))
+        match.game = self
+        match.play_builders()
