@@ -20,6 +20,7 @@ class Patch:
     normals: Array  # n×3, or 1×3 when they are all the same
     is_flat: bool = False
     is_whole_face: bool = False
+    circle_mm: tuple[complex, float] | None = None  # its centre and radius, if it is a whole level disc
 
     @cached_property
     def slope(self) -> float:
@@ -54,6 +55,8 @@ def find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleranc
         return None
     # Judged on the larger one's plane, since a disc may lie on the low end of a sloping board.
     small, large = sorted((first, second), key=lambda index: solids[index].shape.radius_mm)
+    if patch := _level_disc_patch(solids, small, large, tolerance):
+        return patch
     above = solids[large].up @ np.subtract(solids[small].piece.at_mm, solids[large].piece.at_mm) > 0
     away = solids[large].up if above else -solids[large].up
     if -solids[small].furthest_mm(-away) - solids[large].furthest_mm(away) > tolerance.contact_mm:
@@ -69,12 +72,40 @@ def find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleranc
     if not -tolerance.overlap_mm <= gaps_mm.min() <= tolerance.contact_mm:
         return None
     if solids[lower].up @ solids[upper].up > math.cos(math.radians(tolerance.flat_deg)):
-        return Patch(lower, upper, points_mm, solids[lower].up[None], True, is_whole_face)
+        circle_mm = _level_circle_mm(solids[small]) if is_whole_face else None
+        return Patch(lower, upper, points_mm, solids[lower].up[None], True, is_whole_face, circle_mm)
     points_mm = points_mm[gaps_mm <= tolerance.contact_mm]
     if is_whole_face:
         return Patch(lower, upper, points_mm, solids[large].up[None])
     normals = np.array([_normal_at(point, solids[lower], solids[upper]) for point in points_mm])
     return Patch(lower, upper, points_mm, normals)
+
+
+def _level_circle_mm(solid: Solid) -> tuple[complex, float] | None:
+    if solid.shape.is_disc and solid.is_level:
+        return complex(*solid.piece.at_mm[:2]), float(solid.shape.half_size_mm[0])
+    return None
+
+
+def _level_disc_patch(solids: list[Solid], disc: int, board: int, tolerance: Tolerance) -> Patch | None:
+    """The usual contact, found quickly: a level disc wholly on or under a level convex board."""
+    disc_solid, board_solid = solids[disc], solids[board]
+    circle_mm, planes = _level_circle_mm(disc_solid), board_solid.shape.half_planes
+    if circle_mm is None or planes is None or not board_solid.is_level:
+        return None
+    rise_mm = disc_solid.piece.at_mm[2] - board_solid.piece.at_mm[2]
+    if (
+        not -tolerance.overlap_mm
+        <= abs(rise_mm) - disc_solid.half_height_mm - board_solid.half_height_mm
+        <= tolerance.contact_mm
+    ):
+        return None
+    if (planes[:, 2] - planes[:, :2] @ board_solid.piece.own_point(disc_solid.piece)).min() < circle_mm[1]:
+        return None
+    lower, upper = (board, disc) if rise_mm > 0 else (disc, board)
+    points_mm = disc_solid.level_ring_mm.copy()
+    points_mm[:, 2] = solids[lower].piece.at_mm[2] + solids[lower].half_height_mm
+    return Patch(lower, upper, points_mm, solids[lower].up[None], True, True, circle_mm)
 
 
 def _gaps(lower: Solid, upper: Solid) -> tuple[Array, Array, bool] | None:

@@ -95,6 +95,9 @@ def set_down(structure: Structure, board: Piece, discs: tuple[int, ...], leaving
 
 def carried_by(structure: Structure, board: int) -> list[int]:
     """A board, every later board, and all that lies on them."""
+    later = list(range(board, len(structure.pieces)))
+    if bit_indices(structure.carried[board]) == later and all(structure.under[:board]):
+        return later
     grip = Structure.bare(structure.shapes, tolerance=_GRIP).changed(structure.pieces)
     bits = 0
     for index in range(board, len(grip.pieces)):
@@ -117,6 +120,9 @@ def shift(structure: Structure, board: int, target: Piece, discs: tuple[int, ...
     # A leaning board higher up may reach further down than the one in hand.
     staying = [solid for index, solid in enumerate(structure.solids) if index not in carried]
     movers = [Solid(structure.shapes.of(pieces[index]), pieces[index]) for index in carried if index != board]
+    if not _reaching(staying, end, structure.shapes.of(end)):
+        floor_mm = _underside_mm(end, structure.shapes.of(end))
+        movers = [mover for mover in movers if -mover.furthest_mm(-end.up) < floor_mm]
     lift_mm = max((_lift_mm(mover, staying) for mover in movers if not mover.is_steep), default=0.0)
     if lift_mm > SETTINGS.contact_mm:
         for index in carried:

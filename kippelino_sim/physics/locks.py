@@ -1,13 +1,14 @@
 """Joints that are simulated as rigid for as long as their real loads allow it."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics import kinematics
 from kippelino_sim.physics.contacts import Forces
-from kippelino_sim.physics.kinematics import Masses, State, turned, turned_back
+from kippelino_sim.physics.kinematics import Masses, State, turned_back
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
 from kippelino_sim.physics.statics import Joint, Statics, rigid_groups, seated_discs
 from kippelino_sim.physics.structure import PLATE, Structure
@@ -55,9 +56,11 @@ class Locks:
         self._edges = np.empty((len(joints), len(DIRECTIONS), 3))
         for row, joint in enumerate(joints):
             self._origins_mm[row], self._edges[row] = _outline_on_top(structure, joint)
+        self._grip_radii_mm = self._edges[:, :, 2].max(axis=1) / 2
+        self._momenta = masses.momenta(state)
         # Turns each top's frame so that z points away from its support.
-        self._sides = np.ones((len(joints), 1, 3))
-        self._sides[:, 0, 1:] = np.sign(state.rotations[self._tops, 2, 2])[:, None]
+        self._half_sides = np.full((len(joints), 1, 3), 0.5)
+        self._half_sides[:, 0, 1:] *= np.sign(state.rotations[self._tops, 2, 2])[:, None]
         self._speeds_mm_s, self._slips_mm = np.zeros((2, 2, len(joints)))
         self._choose_watched()
 
@@ -76,35 +79,42 @@ class Locks:
         self._locked[:] = False
         self._choose_watched()
 
-    def free_overloaded(self, before: State, after: State, forces: Forces, span_s: float) -> bool:
+    def free_overloaded(
+        self, before: State, after: State, forces: Callable[[], Forces], span_s: float
+    ) -> bool:
         """Free the joints that this span would have moved too far. True if there was one."""
-        masses, rows = self._masses, self._rows
+        rows, momenta = self._rows, self._masses.momenta(after)
         centres_mm = (before.mass_centres_mm + after.mass_centres_mm) / 2
         gravity = self._watched @ np.hstack([self._weights, kinematics.cross(centres_mm, self._weights)])
-        pushes = self._pushes_on_seats(after, forces)
-        loads = gravity + pushes - self._watched @ (masses.momenta(after) - masses.momenta(before)) / span_s
-        # A loaded disc does not move without its load.
-        moving_g = self._loads_g[rows] + kinematics.lengths(pushes[:, :3]) / GRAVITY_MM_S2
-        excess_mm_s2 = self._excess_mm_s2(before, after, loads / moving_g[:, None])
+        loads = gravity - self._watched @ (momenta - self._momenta) / span_s
+        loads_g = self._loads_g[rows]
+        gravity /= loads_g[:, None]
+        if len(self._seats):
+            pushes = self._pushes_on_seats(after, forces())
+            loads[self._seats] += pushes
+            # A loaded disc does not move without its load.
+            loads_g[self._seats] += kinematics.lengths(pushes[:, :3]) / GRAVITY_MM_S2
+        excess_mm_s2, at_rest_mm_s2 = self._excess_mm_s2(
+            before, after, np.array([loads / loads_g[:, None], gravity])
+        )
         speeds_mm_s = np.maximum(0, self._speeds_mm_s[:, rows] + excess_mm_s2 * span_s)
         slips_mm = np.where(speeds_mm_s > 0, self._slips_mm[:, rows] + speeds_mm_s * span_s, 0)
         if speeds_mm_s.any():
             # Judged by where it would stop, so that the blow itself is what is simulated again.
-            at_rest_mm_s2 = self._excess_mm_s2(before, after, gravity / self._loads_g[rows, None])
             braking_mm_s2 = np.maximum(-at_rest_mm_s2, _LEAST_BRAKING_MM_S2)
             stops_mm = slips_mm + speeds_mm_s**2 / (2 * braking_mm_s2)
             overloads = (stops_mm / self._limits_mm(braking_mm_s2)).max(axis=0)
             if overloads.max() > 1:
                 self._free(overloads)
                 return True
-        self._speeds_mm_s[:, rows], self._slips_mm[:, rows] = speeds_mm_s, slips_mm
+        self._speeds_mm_s[:, rows], self._slips_mm[:, rows], self._momenta = speeds_mm_s, slips_mm, momenta
         return False
 
     def _choose_watched(self) -> None:
         inside_a_lock = (self._owners >= 0) & self._locked[self._owners]
-        self._rows = np.flatnonzero(self._locked & ~inside_a_lock)
-        self._watched = self._members[self._rows]
-        self._seats = np.flatnonzero(self._is_seat[self._rows])
+        self._rows = rows = np.flatnonzero(self._locked & ~inside_a_lock)
+        self._watched, self._watched_tops = self._members[rows], self._tops[rows]
+        self._seats = np.flatnonzero(self._is_seat[rows])
 
     def _free(self, overloads: Array) -> None:
         """The worst first, since each that gives way softens the blow for the others."""
@@ -123,13 +133,10 @@ class Locks:
         return limits_mm
 
     def _pushes_on_seats(self, state: State, forces: Forces) -> Array:
-        """For each watched joint, the contact force and torque (about the origin) on it, if it is a seated disc."""
-        pushes = np.zeros((len(self._rows), 6))
-        if not len(self._seats) or not len(forces.points_mm):
-            return pushes
-        discs = self._tops[self._rows[self._seats]]
+        """The contact force, and its torque about the origin, on each seated disc."""
+        discs = self._watched_tops[self._seats]
         centres_mm, axes = state.poses[discs, :3], state.rotations[discs, :, 2]
-        radius_mm, _, half_height_mm = self._masses.half_sizes_mm[discs[0]]
+        radius_mm, _, half_height_mm = self._masses.half_sizes_mm[discs[0]].tolist()
         offsets_mm = forces.points_mm - centres_mm[:, None]
         along_mm = (offsets_mm @ axes[:, :, None])[:, :, 0]
         is_on = (offsets_mm * offsets_mm).sum(axis=2) - along_mm**2 < (radius_mm + _SKIN_MM) ** 2
@@ -139,28 +146,27 @@ class Locks:
         # Under a board that lies nearly flat on it, a disc has no room to tip, and grips below as well as above.
         is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(self._settings.seat_play_deg))
         pressing = axes * ((is_on & is_flat) * (axes @ forces.pushes.T)).sum(axis=1, keepdims=True)
-        askew = (is_on & ~is_flat) @ np.hstack(
-            [forces.pushes, kinematics.cross(forces.points_mm, forces.pushes)]
+        is_askew = is_on & ~is_flat
+        torques = is_askew @ kinematics.cross(forces.points_mm, forces.pushes) + kinematics.cross(
+            centres_mm, pressing
         )
-        pushes[self._seats] = askew + np.hstack([pressing, kinematics.cross(centres_mm, pressing)])
-        return pushes
+        return np.hstack([is_askew @ forces.pushes + pressing, torques])
 
     def _excess_mm_s2(self, before: State, after: State, loads: Array) -> Array:
-        """2×joints: how fast each would start to slide, and its rim to lift, under loads a gram (n×6)."""
-        rows = self._rows
-        tops, edges = self._tops[rows], self._edges[rows]
-        rotations = (before.rotations[tops] + after.rotations[tops]) / 2 * self._sides[rows]
+        """k×2×n, for k×n×6 loads a gram: how fast each joint would start to slide, and its rim to lift."""
+        rows, tops = self._rows, self._watched_tops
+        rotations = (before.rotations[tops] + after.rotations[tops]) * self._half_sides[rows]
         tops_mm = (before.poses[tops, :3] + after.poses[tops, :3]) / 2
-        origins_mm = tops_mm + turned(rotations, self._origins_mm[rows])
-        force = turned_back(rotations, loads[:, :3])
-        torque = turned_back(rotations, loads[:, 3:] - kinematics.cross(origins_mm, loads[:, :3]))
-        pressing = -force[:, 2]
+        ox, oy, oz = (turned_back(rotations, tops_mm) + self._origins_mm[rows]).T
+        (fx, fy, fz), (tx, ty, tz) = (loads.reshape(len(loads), -1, 2, 3) @ rotations).transpose(2, 3, 0, 1)
         # The centre of pressure, times the pressing force, against each edge of the support.
-        tipping = turned(edges, np.array([torque[:, 1], -torque[:, 0], -pressing]).T).max(axis=1)
-        grip_radii_mm = edges[:, :, 2].max(axis=1) / 2
-        dragging = np.hypot(np.hypot(force[:, 0], force[:, 1]), torque[:, 2] / grip_radii_mm)
+        pressure = np.array([ty - oz * fx + ox * fz, oy * fz - oz * fy - tx, fz]).transpose(2, 0, 1)
+        tipping = (self._edges[rows] @ pressure).max(axis=1).T
+        dragging = np.hypot(np.hypot(fx, fy), (tz - ox * fy + oy * fx) / self._grip_radii_mm[rows])
         # A plate's rim accelerates by about its radius over the square of its radius of gyration.
-        return np.array([dragging - self._friction * pressing, tipping * 4 / self._masses.radii_mm[tops]])
+        return np.array([dragging + self._friction * fz, tipping * 4 / self._masses.radii_mm[tops]]).swapaxes(
+            0, 1
+        )
 
 
 def _outline_on_top(structure: Structure, joint: Joint) -> tuple[Array, Array]:

@@ -18,6 +18,7 @@ GRAVITY_MM_S2 = 9810.0
 class Settings:
     # Shorter steps help more than more iterations. PyBullet's own 240 Hz fells every sound tower.
     step_s: float = 0.001
+    awake_step_s: float = 0.0005  # when nothing is locked, as in `bullet`
     solver_iterations: int = 50
     # The share of last step's contact forces that the solver starts from. At 1 a tall stack rings for ever,
     # and at PyBullet's own 0.1 it sags.
@@ -27,8 +28,7 @@ class Settings:
     # Steps shrink so that no point travels further in one. Above a card's thickness, cards pass through cards.
     step_travel_mm: float = 0.6
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
-    chunk_s: float = 0.005
-    frame_s: float = 0.01
+    chunk_s: float = 0.01
 
     # A board this near the table or the plate touches it.
     touch_mm: float = 0.02
@@ -46,11 +46,12 @@ class Settings:
     # A seated disc is asked whether it would tip once a board is this far from flat on it.
     seat_play_deg: float = 1.5
     # `auto` asks statics for a proof once nothing has moved this far in this time.
-    quiet_mm: float = 0.3
+    quiet_mm: float = 0.5
     quiet_s: float = 0.02
     # Small margins call for less than `quiet_mm`, down to this, which is the solver's own noise.
     dead_mm: float = 0.04
-    # Or for staying within `quiet_mm` this long, in which a topple would show.
+    # Or for staying within this distance for this long, in which a topple would show.
+    linger_mm: float = 0.4
     linger_s: float = 0.1
     # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
     still_mm: float = 1.0

@@ -49,6 +49,8 @@ class Solid:
         rotation = piece.rotation
         self.up = piece.up
         self.is_steep = bool(self.up[2] < _STEEP_COSINE)
+        self.is_level = bool(self.up[2] > 1 - 1e-13)
+        self.half_height_mm = float(shape.half_size_mm[2])
         reach_mm = np.abs(rotation) @ shape.half_size_mm
         self.bounds_mm = np.array([piece.at_mm - reach_mm, piece.at_mm + reach_mm])
         self.mass_centre_mm = piece.to_table(shape.mass_centre_mm)
@@ -60,6 +62,11 @@ class Solid:
     @cached_property
     def bottom(self) -> Face:
         return Face(self, -1)
+
+    @cached_property
+    def level_ring_mm(self) -> Array:
+        """The corners of the outline, n×3, at the height of the centre."""
+        return self.shape.rings_mm[0][:-1] @ self.piece.rotation[:, :2].T + self.piece.at_mm
 
     def furthest_mm(self, direction: Array) -> float:
         """No point of the solid is further along a unit direction."""

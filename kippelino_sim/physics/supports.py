@@ -1,5 +1,6 @@
 """The area, seen from above, over which a piece can be held up."""
 
+import cmath
 import math
 from functools import cached_property, lru_cache
 
@@ -14,6 +15,7 @@ from kippelino_sim.physics.shapes import half_planes
 Column = tuple[Patch, Patch | None]
 
 DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
+_HALF_CIRCLE = np.exp(1j * np.linspace(0, np.pi, 33))
 _SLIVER_MM = 1e-4  # gives a point or a line of contact an outline
 
 
@@ -84,7 +86,38 @@ class Support:
         return margin_mm, math.degrees(math.atan2(y, x)) % 360
 
 
+class PairSupport(Support):
+    """Two whole level discs, as true circles: the usual support, in closed form."""
+
+    def __init__(self, columns: tuple[Column, ...], centres_mm: list[complex], radius_mm: float) -> None:
+        super().__init__(columns)
+        self._start_mm, self._along_mm, self._radius_mm = (
+            centres_mm[0],
+            centres_mm[-1] - centres_mm[0],
+            radius_mm,
+        )
+
+    @cached_property
+    def ring_mm(self) -> Array:
+        across = 1j * self._along_mm / abs(self._along_mm) if self._along_mm else 1j
+        half_mm = self._start_mm + self._radius_mm * across * _HALF_CIRCLE
+        ring_mm = np.concatenate([half_mm, 2 * self._start_mm + self._along_mm - half_mm, half_mm[:1]])
+        return np.array([ring_mm.real, ring_mm.imag]).T
+
+    def margin(self, point_mm: Array) -> tuple[float, float]:
+        offset_mm, along_mm = complex(*point_mm.tolist()) - self._start_mm, self._along_mm
+        share = (offset_mm / along_mm).real if along_mm else 0.0
+        miss_mm = offset_mm - along_mm * min(max(share, 0.0), 1.0)
+        toward = miss_mm if abs(miss_mm) > 1e-9 else 1j * along_mm
+        return self._radius_mm - abs(miss_mm), math.degrees(cmath.phase(toward)) % 360
+
+
 @lru_cache(maxsize=512)
 def support_of(columns: tuple[Column, ...]) -> Support:
     """Patches outlive a move while their pieces stay put, so most supports are worked out once."""
+    circles_mm = [
+        above.circle_mm for above, below in columns if above.circle_mm and (below is None or below.circle_mm)
+    ]
+    if len(circles_mm) == len(columns) <= 2:
+        return PairSupport(columns, [centre_mm for centre_mm, _ in circles_mm], circles_mm[0][1])
     return Support(columns)

@@ -1,0 +1,77 @@
+"""Telling when a motion is over."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+
+from kippelino_sim.physics.equilibrium import stands
+from kippelino_sim.physics.kinematics import Masses, State, lengths
+from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
+from kippelino_sim.physics.statics import Statics
+
+_STILL_SAMPLES = 10
+
+
+class RestWatch:
+    """Keeps the recent states of a motion, one a chunk."""
+
+    def __init__(self, masses: Masses, settings: Settings, state: State) -> None:
+        self._masses, self._settings = masses, settings
+        self._states = deque([state], maxlen=round(settings.still_s / settings.chunk_s) + 1)
+        self._next_proof_s, self._worth_asking_mm = settings.quiet_s, settings.quiet_mm
+
+    def add(self, state: State) -> None:
+        self._states.append(state)
+
+    def forget(self) -> None:
+        state = self._states[-1]
+        self._states.clear()
+        self._states.append(state)
+
+    def moved_mm(self, span_s: float) -> float:
+        earlier = self._states[max(0, len(self._states) - 1 - round(span_s / self._settings.chunk_s))]
+        return float(self._masses.travel_mm(earlier, self._states[-1]).max())
+
+    def proof(self, time_s: float, statics_now: Callable[[], Statics]) -> Statics | None:
+        """Statics proves that it stands, and the motion that is left is too little to topple it."""
+        settings = self._settings
+        if time_s < self._next_proof_s:
+            return None
+        # Over the half first, since the top of a swing looks quiet from end to end.
+        moved_mm = 2 * self.moved_mm(settings.quiet_s / 2)
+        if moved_mm > settings.quiet_mm:
+            return None
+        moved_mm = max(moved_mm, self.moved_mm(settings.quiet_s))
+        lingers = time_s >= settings.linger_s and all(
+            self.moved_mm(settings.linger_s * fifth / 5) <= settings.linger_mm for fifth in (5, 4, 3, 2, 1)
+        )
+        if moved_mm > self._worth_asking_mm and not lingers:
+            return None
+        statics = statics_now()
+        harmless_mm = self._harmless_mm(statics)
+        if (lingers or moved_mm <= harmless_mm) and stands(statics):
+            return statics
+        self._worth_asking_mm = max(harmless_mm, self._worth_asking_mm / 2)
+        self._next_proof_s = time_s + max(settings.quiet_s, time_s / 8)
+        return None
+
+    def is_still(self) -> bool:
+        """Rest without a proof: nothing has gone far for a good while."""
+        count = len(self._states)
+        if count != self._states.maxlen:
+            return False
+        return all(self._is_near(self._states[n]) for n in range(0, count, max(1, count // _STILL_SAMPLES)))
+
+    def _harmless_mm(self, statics: Statics) -> float:
+        """The travel in `quiet_s` with a quarter of the energy that would tip a load over its margin."""
+        margin_mm = min((level.margin_mm for level in statics.margins), default=math.inf)
+        height_mm = float(self._states[-1].poses[:, 2].max()) / 2
+        speed_mm_s = margin_mm * math.sqrt(GRAVITY_MM_S2 / max(height_mm, 1.0)) / 2
+        return min(max(speed_mm_s * self._settings.quiet_s, self._settings.dead_mm), self._settings.quiet_mm)
+
+    def _is_near(self, earlier: State) -> bool:
+        now = self._states[-1]
+        if lengths(now.poses[:, :3] - earlier.poses[:, :3]).max() >= self._settings.still_mm:
+            return False
+        turns_rad = lengths(now.rotations[:, :, 2] - earlier.rotations[:, :, 2])[self._masses.is_board]
+        return bool((turns_rad < math.radians(self._settings.still_deg)).all())
