@@ -150,7 +150,7 @@ class SetupPage:
                 "Minus points to end", 1, 9, choices.minus_point_limit, self._setter("minus_point_limit")
             )
             if choices.mode == "versus"
-            else None,
+            else Gap(theme.CONTROL_HEIGHT),
         ]
         return Column(rows, width=330)
 

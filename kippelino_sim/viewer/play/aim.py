@@ -10,6 +10,7 @@ STEP_DEG, FINE_STEP_DEG = 5.0, 0.5
 FINE_GAIN = 0.25  # of the pointer's travel
 LEASH_MM = 30.0  # in fine mode, a pointer this far off pulls the piece along
 JUMP_MM = 8.0  # a longer move of the pointer is no careful one
+MAGNET_MM = 2.5
 TURN_EASE_S = 0.05
 VISIBLE_ERROR_MM = 1.0  # a hand this shaky is seen to tremble
 
@@ -31,6 +32,7 @@ class Aim:
         self._pointer_mm: complex | None = None
         self._offset_mm = 0j
         self.at_mm = at_mm
+        self.magnet_mm: complex | None = None  # a place that a pointer need only come near
         self.angle_deg = self.shown_deg = angle_deg
 
     def follow(self, pointer_mm: complex, fine: bool = False) -> None:
@@ -43,6 +45,8 @@ class Aim:
                 self._offset_mm = within(self._offset_mm, 0, max(left_mm, 0.0))
         self._pointer_mm = pointer_mm
         self.at_mm = within(pointer_mm + self._offset_mm, self._centre_mm, self._reach_mm)
+        if self.magnet_mm is not None and not fine and abs(self.at_mm - self.magnet_mm) < MAGNET_MM:
+            self.at_mm = self.magnet_mm
 
     def go_to(self, at_mm: complex) -> None:
         self.at_mm = within(at_mm, self._centre_mm, self._reach_mm)

@@ -55,15 +55,13 @@ def _level_overlays(statics: Statics, level: Level, bold: bool) -> list[Overlay]
     ]
 
 
-def _weakest(statics: Statics) -> Level:
-    return min(statics.levels, key=lambda level: level.margin.margin_mm)
-
-
 def balance_overlays(statics: Statics) -> list[Overlay]:
-    """The top level and the weakest one stand out."""
+    """The top level stands out, and so does the weakest one if its margin is thin."""
     if not statics.levels:
         return []
-    bold = (statics.levels[-1].board, _weakest(statics).board)
+    weakest = min(statics.levels, key=lambda level: level.margin.margin_mm)
+    is_thin = margin_colour(weakest.margin.margin_mm, statics.structure.shapes.deck) != theme.GOOD
+    bold = (statics.levels[-1].board, weakest.board if is_thin else None)
     return [mark for level in statics.levels for mark in _level_overlays(statics, level, level.board in bold)]
 
 

@@ -40,7 +40,7 @@ def _height_line(flow: Flow) -> Text | None:
     height, total = flow.standing.boards_standing, len(flow.standing.progress.order)
     stood = f"{height} of {counted(total, 'board')} stood." if height < total else ""
     if flow.keeper.counts_heights and height > flow.best_before:
-        return Text(f"★ A new best! {stood}", theme.BODY, theme.WARNING, True, width=WIDTH)
+        return Text(f"★ New best: {counted(height, 'board')}!", theme.BODY, theme.WARNING, True, width=WIDTH)
     best = f" Your best is {flow.keeper.best}." * (flow.keeper.counts_heights and flow.keeper.best > 0)
     return Text(stood + best, 15, theme.MUTED, width=WIDTH) if stood else None
 

@@ -16,7 +16,7 @@ from kippelino_sim.model.pieces import Array, Piece, board_indices
 from kippelino_sim.render.scene import Item, Overlay
 from kippelino_sim.viewer.play import marks
 from kippelino_sim.viewer.play.aim import Aim
-from kippelino_sim.viewer.play.props import fingertip
+from kippelino_sim.viewer.play.props import pointing_hand
 from kippelino_sim.viewer.play.tool import Poses, Tool, point_under
 
 LEAST_FELT_DEG = 0.1
@@ -69,7 +69,7 @@ class Feeling(Tool):
         return f"{lean} Here it is {abs(rise_mm):.1f} mm {'above' if rise_mm > 0 else 'below'} its middle."
 
     def props(self) -> list[Item]:
-        return [fingertip(self._tip_mm(), self._yaw_deg() - 50, 38, self.table.scale)]
+        return [pointing_hand(self._tip_mm(), self._yaw_deg(), self.table.scale)]
 
     def overlays(self, shown: Poses) -> list[Overlay]:
         x, y, z = self._tip_mm().tolist()

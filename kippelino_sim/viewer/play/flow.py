@@ -42,7 +42,7 @@ class Flow:
     def __init__(self, match: Match, host: Host) -> None:
         self.match, self._host, self.table = match, host, table_for(match.deck)
         self.keeper = Keeper(match)
-        self.best_before = max(self.keeper.best, 0)  # when this tower was begun
+        self.best_before = self.keeper.best  # when this tower was begun
         self._is_person = tuple(seat.builder not in BUILDERS for seat in match.setup.seats)
         self.standing = standing_of(match, self._is_person)
         self.flights = Flights(self.table, dict(enumerate(match.game.pieces)))
@@ -51,11 +51,12 @@ class Flow:
         self.holding = self._thinking = self._hinting = self._has_landed = False
         self.loaded_mm: tuple[Point, ...] = ()
         self._lifted, self._angle_deg = False, 0.0
+        self._has_loaded = False  # since the last move
         self._board_first: set[int] = set()  # the seats that last laid their board bare
 
     def start(self) -> None:
         if self.match.game.steps:
-            self._save()
+            self.save()
         self._next()
 
     @property
@@ -100,10 +101,8 @@ class Flow:
         view, self.playback = self.standing.view, None
         self.holding = view.held
         self._hinting &= self.standing.progress.turn == before.progress.turn and self.standing.has_aids
-        if (
-            view.boards_placed != before.view.boards_placed
-            or not before.progress.adjustments < self.standing.progress.adjustments
-        ):
+        self._has_loaded = False
+        if not (before.view.needs == view.needs == "board" and before.view.board == view.board):
             self.loaded_mm, self._angle_deg = (again.discs_mm, again.angle_deg) if again else ((), 0.0)
             self._lifted = again is not None or self.standing.seat_number in self._board_first
         if self.keeper.counts_heights:
@@ -159,7 +158,7 @@ class Flow:
         elif refusal := tool.refusal():
             self._host.tell(as_sentence(refusal), problem=True)
         elif isinstance(tool, DiscPlacing) and tool.on_bench:
-            self.loaded_mm = (*self.loaded_mm, tool.landing_mm())
+            self.loaded_mm, self._has_loaded = (*self.loaded_mm, tool.landing_mm()), True
             self._host.sound("clack")
             self.put_tool_away()
         elif isinstance(tool, DiscPlacing):
@@ -250,7 +249,7 @@ class Flow:
 
         def show(move: Move) -> None:
             self._hinting = True
-            self._save()
+            self.save()
             if isinstance(move, Adjust):
                 self._host.tell(f"The expert would first slide level {move.level}, like this.")
                 self.adjust(move)
@@ -263,11 +262,26 @@ class Flow:
 
         self._think(self.match.hint, show)
 
+    @property
+    def _undoes_loading(self) -> bool:
+        return self._has_loaded and bool(self.loaded_mm) and self.standing.has_aids
+
+    @property
+    def can_undo(self) -> bool:
+        return not self.busy and (self.standing.can_undo or self._undoes_loading)
+
+    @property
+    def can_redo(self) -> bool:
+        return not self.busy and self.standing.can_redo
+
     def undo(self) -> None:
         """Back to before a person's last move. A builder would only make its own again."""
+        if self._undoes_loading:
+            self.take_disc_off()
+            return
         while (step := self.match.undo()) and not self._is_person[step.seat]:
             pass
-        self._save()
+        self.save()
         self._next(step.move if step and isinstance(step.move, PlaceBoard) else None)
         if step and isinstance(step.move, PlaceBoard) and self.tool and not self._hinting:
             self.tool.aim.go_to(complex(*step.move.at_mm))
@@ -275,16 +289,16 @@ class Flow:
     def redo(self) -> None:
         while self.match.redo() and not self._is_person[self.match.game.seat]:
             pass
-        self._save()
+        self.save()
         self._next()
 
     def next_tower(self) -> None:
         self.match.next_tower()
         self.best_before = self.keeper.best
         self.flights = Flights(self.table, dict(enumerate(self.match.game.pieces)))
-        self._save()
+        self.save()
         self._next()
 
-    def _save(self) -> None:
+    def save(self) -> None:
         kept = (self.match.to_tower(), self.match.game.boards_standing)
         self._host.work(lambda: self.keeper.keep(*kept))

@@ -201,8 +201,8 @@ def _practice_buttons(view: "PlayView") -> Children:
     aided = standing.has_aids
     return [
         Gap(12),
-        Button("Undo", flow.undo, "u", enabled=standing.can_undo and not flow.busy, size=_SIZE),
-        Button("Redo", flow.redo, "r", enabled=standing.can_redo and not flow.busy, size=_SIZE),
+        Button("Undo", flow.undo, "u", enabled=flow.can_undo, size=_SIZE),
+        Button("Redo", flow.redo, "r", enabled=flow.can_redo, size=_SIZE),
         Button("Hint", flow.hint, "h", enabled=aided and flow.awaits_person, size=_SIZE),
         Button("Balance", view.toggle_balance, "v", False, view.shows_balance, aided, size=_SIZE),
     ]

@@ -13,6 +13,7 @@ ALLOWED: Rgba = (255, 255, 255, 235)
 REFUSED: Rgba = (255, 64, 48, 255)
 FAINT: Rgba = (255, 255, 255, 150)
 GOLD: Rgba = (255, 200, 40, 255)
+HINT: Rgba = (176, 60, 230, 255)  # no spot has this colour
 GOOD: Rgba = (70, 220, 110, 255)
 DARK: Rgba = (40, 24, 12, 255)
 

@@ -1,5 +1,6 @@
 """A turn's pieces in the hand: discs onto the board on the table, the board, or discs onto the tower."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -22,7 +23,7 @@ from kippelino_sim.viewer.play.advice import Advice, advise
 from kippelino_sim.viewer.play.aim import Aim
 from kippelino_sim.viewer.play.tool import Poses, Tool, above, point_under
 
-BENCH_MM = (-110.0, -24.0)  # where a drawn board lies to be loaded, at classic's scale
+BENCH_MM = (-110.0, -30.0)  # where a drawn board lies to be loaded, at classic's scale
 HOVER_MM = 1.6  # low, so that a piece is seen over the very place where it will land
 BOARD_REACH_MM = 120.0
 _DISC_RULES = ("touch-the-colour", "no-overlap", "on-the-board")
@@ -55,9 +56,13 @@ class Placing(Tool):
     def advice(self) -> Advice:
         return advise(self.view, self.loaded_mm)
 
+    @abstractmethod
     def take_hint(self) -> None:
         """Go to where the expert would, and mark the place."""
-        self.hinted = True
+
+    def _mark(self, at_mm: complex) -> None:
+        self.hinted, self.aim.magnet_mm = True, at_mm
+        self.aim.go_to(at_mm)
 
 
 class DiscPlacing(Placing):
@@ -120,7 +125,7 @@ class DiscPlacing(Placing):
         disc = disc_on(self.view.deck, self.board, self._own_point(self._shake()[0]))
         return self._bench | {self.index: disc.raised(self._hover_mm)}
 
-    def see_through(self) -> Sequence[int]:
+    def in_hand(self) -> Sequence[int]:
         return (self.index,)
 
     def statics(self) -> Statics:
@@ -128,15 +133,14 @@ class DiscPlacing(Placing):
         return self._preview(PlaceDisc(self._own_point(0j))) if counts else self.view.statics
 
     def take_hint(self) -> None:
-        super().take_hint()
-        self.aim.go_to(above(self.board, self.advice.discs_mm[0]))
+        self._mark(above(self.board, self.advice.discs_mm[0]))
 
     def overlays(self, shown: Poses) -> list[Overlay]:
         board = shown[self._board_index]
         overlays = self.table.spot_rings(board, self.colours)
         if self.hinted and not self.helper:
             hints = (disc_on(self.view.deck, board, as_point(at_mm)) for at_mm in self.advice.discs_mm)
-            overlays += [self.table.outline(disc.raised(-self._disc_mm), marks.GOLD, 4) for disc in hints]
+            overlays += [self.table.outline(disc.raised(-self._disc_mm), marks.HINT, 4) for disc in hints]
         colour = marks.REFUSED if self.refusal() else marks.ALLOWED
         return [*overlays, self.table.outline(shown[self.index], colour)]
 
@@ -169,8 +173,8 @@ class BoardPlacing(Placing):
             return f"Lay the {'' if self.view.raven else 'last '}board on the two discs."
         move_mm, turn_deg = self.way()
         if turn_deg:
-            return "Turn the board the way of the round arrow."
-        return "Move the board the way of the arrow." if move_mm else "Just right. Put it down!"
+            return "Turn the board along the arrow."
+        return "Move the board along the arrow." if move_mm else "Just right. Put it down!"
 
     def way(self) -> tuple[complex, float]:
         return self.advice.way(self.aim.at_mm, self.aim.angle_deg)
@@ -199,16 +203,15 @@ class BoardPlacing(Placing):
             lift_mm += max(0.0, landed.at_mm[2] - self._over_discs(self._move()).at_mm[2])
         return _loaded(self.view, board.raised(lift_mm), self.loaded_mm)
 
-    def see_through(self) -> Sequence[int]:
+    def in_hand(self) -> Sequence[int]:
         return range(len(self.view.pieces), len(self.view.pieces) + 1 + len(self.loaded_mm))
 
     def statics(self) -> Statics:
         return self.view.statics if self.refusal() else self._preview(self._move())
 
     def take_hint(self) -> None:
-        super().take_hint()
         self.aim.turn_to(self.advice.angle_deg)
-        self.aim.go_to(self.advice.centre_mm(self.advice.angle_deg))
+        self._mark(self.advice.centre_mm(self.advice.angle_deg))
 
     def overlays(self, shown: Poses) -> list[Overlay]:
         view, board, overlays = self.view, shown[len(self.view.pieces)], list[Overlay]()
@@ -218,7 +221,7 @@ class BoardPlacing(Placing):
         if self.hinted:
             angle_deg = self.advice.angle_deg
             hint = self._over_discs(PlaceBoard(as_point(self.advice.centre_mm(angle_deg)), angle_deg))
-            overlays.append(self.table.outline(hint.raised(self._hover_mm), marks.GOLD, 5, True))
+            overlays.append(self.table.outline(hint.raised(self._hover_mm), marks.HINT, 5, True))
         if self.helper:
             overlays += marks.guide(board, *self.way(), self.table.scale)
         return overlays

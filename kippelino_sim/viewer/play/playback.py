@@ -54,7 +54,8 @@ class Playback:
 
     def pieces(self) -> Pieces:
         (start_s, poses), *following = self._frames[self._passed : self._passed + 2]
-        moved = np.any(poses != self._frames[0][1], axis=1).tolist()
+        # Blending would change the last bits of what stands still, and have it drawn anew.
+        moved = np.any((following[0][1] if following else poses) != self._frames[0][1], axis=1).tolist()
         for end_s, end in following:
             poses = blend_poses(poses, end, (self.time_s - start_s) / max(end_s - start_s, 1e-9))
         rows = zip(self.placed, poses.tolist(), moved, strict=True)

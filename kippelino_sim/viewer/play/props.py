@@ -1,4 +1,4 @@
-"""Things on the table that are not pieces: gloved fingers, and the topping-out's tree and confetti."""
+"""Things on the table that are not pieces: gloved hands, and the topping-out's tree and confetti."""
 
 import cmath
 import math
@@ -8,16 +8,26 @@ from itertools import pairwise
 
 import numpy as np
 
-from kippelino_sim.model.pieces import Array, Piece, board_indices, compose, slope_quat, yaw_quat
+from kippelino_sim.model.deck import Ring
+from kippelino_sim.model.pieces import (
+    Array,
+    Piece,
+    Quat,
+    Vector,
+    compose,
+    rotation_matrix,
+    slope_quat,
+    yaw_quat,
+)
 from kippelino_sim.render.film import eased
 from kippelino_sim.render.models import BLANK
+from kippelino_sim.render.overlays import on_piece
 from kippelino_sim.render.scene import Item, Mark, Model, Overlay
 from kippelino_sim.render.symbols import COLOUR_RGB
 
 CELEBRATION_S = 5.0
-_FINGER_RADIUS_MM, _FINGER_LENGTH_MM = 5.5, 52.0
 _GLOVE = (250, 246, 238)
-_SIDES = 16
+_SIDES = 12
 _CONFETTI = 90
 _CONFETTI_COLOURS = (*COLOUR_RGB.values(), (255, 250, 236))
 
@@ -41,30 +51,64 @@ def _lathed(profile_mm: Sequence[tuple[float, float]]) -> Model:
     return Model(vertices.astype(np.float32), np.array(faces, np.uint32), BLANK)
 
 
+def _limb(start_mm: Vector, end_mm: Vector, radius_mm: float) -> Model:
+    """A capsule."""
+    way = np.subtract(end_mm, start_mm)
+    length_mm = float(np.linalg.norm(way))
+    cap = [cmath.rect(radius_mm, angle) for angle in np.linspace(-math.pi / 2, 0, 4)]
+    upright = _lathed(
+        [*((at.real, at.imag) for at in cap), *((at.real, length_mm - at.imag) for at in cap[::-1])]
+    )
+    turn, vertices = rotation_matrix(slope_quat(way / length_mm)).T, upright.vertices.copy()
+    vertices[:, :3], vertices[:, 3:6] = vertices[:, :3] @ turn + start_mm, vertices[:, 3:6] @ turn
+    return Model(vertices, upright.faces, BLANK)
+
+
 @cache
-def _finger() -> Model:
-    """Its origin is the centre of its round tip."""
-    tip = [cmath.rect(_FINGER_RADIUS_MM, angle) for angle in np.linspace(-math.pi / 2, 0, 6)]
-    root = [(1.2 * point.real, _FINGER_LENGTH_MM - 1.2 * point.imag) for point in tip[::-1]]
-    return _lathed([*((point.real, point.imag) for point in tip), *root])
+def _glove(points: bool, side: int = 1) -> Model:
+    """Palm down, with the fingers along y and the thumb toward -x, or toward x if `side` is -1.
+
+    One that `points` has its fingertip at the origin, and an open one the ends of its fingers.
+    """
+    limbs = [((x, -24, 1), (x * 0.5, -42, 2), 6.5) for x in (-9, -3, 3, 9)]
+    limbs += [((-8, -40, 1), (-19, -30, -1), 5), ((-19, -30, -1), (-17 if points else -24, -19, -2), 4.2)]
+    limbs += [((x, -48, 2), (x, -56, 2), 7) for x in (-4, 4)]
+    for number, length in enumerate((21, 24, 22, 16)):
+        x = 7.4 * (number - 1.5)
+        bent = points and number > 0
+        knuckle = (x, -13, 0) if bent else (x * 1.1, length / 2 - 20, 1.5)
+        tip = (x * 0.9, -17, -8) if bent else (x * 1.2, length - 20, 0)
+        limbs += [((x * 0.9, -22, 2), knuckle, 4.2), (knuckle, tip, 3.9)]
+    origin_mm = np.array([-13.3, 2, -3] if points else [0, -3, -4])
+    parts = [
+        _limb(*(tuple((np.array(end) - origin_mm) * (side, 1, 1)) for end in ends), radius)
+        for *ends, radius in limbs
+    ]
+    faces = [part.faces + number * len(part.vertices) for number, part in enumerate(parts)]
+    return Model(np.vstack([part.vertices for part in parts]), np.vstack(faces), BLANK)
 
 
-def fingertip(touch_mm: Array, from_deg: float, raised_deg: float, scale: float) -> Item:
-    """A finger whose tip rests on a point. It comes from a direction on the table, and from above."""
-    tilt = slope_quat((math.cos(math.radians(raised_deg)), 0, math.sin(math.radians(raised_deg))))
+def _tipped(fingers_down_deg: float, right_down_deg: float) -> Quat:
+    normal = np.array([*np.tan(np.radians([right_down_deg, fingers_down_deg])), 1])
+    return slope_quat(normal / np.linalg.norm(normal))
+
+
+def pointing_hand(touch_mm: Array, yaw_deg: float, scale: float) -> Item:
+    """It comes from the right of someone who has walked `yaw_deg` round the table."""
     x, y, z = touch_mm.tolist()
-    at_mm = (x, y, z + _FINGER_RADIUS_MM * scale)
-    return Item(_finger(), at_mm, compose(yaw_quat(from_deg), tilt), _GLOVE, scale=scale)
+    return Item(
+        _glove(True), (x, y, z), compose(yaw_quat(yaw_deg + 62), _tipped(16, -28)), _GLOVE, scale=scale
+    )
 
 
-def holding_fingers(pieces: Sequence[Piece], half_length_mm: float, scale: float) -> list[Item]:
-    """Two at each end of the top board."""
-    board, fingers = pieces[board_indices(pieces)[-1]], []
-    for side, across in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
-        own_mm = np.array([side * (half_length_mm + 4.5 * scale), across * 7 * scale, -5 * scale])
-        from_deg = board.heading_deg + (side < 0) * 180 + side * across * 9
-        fingers.append(fingertip(board.to_table(own_mm), from_deg, 12, scale))
-    return fingers
+def holding_hands(top: Piece, outline_mm: Ring, scale: float) -> list[Item]:
+    """A hand on each side of the top board."""
+    corners, hands = on_piece(top, outline_mm), []
+    for side in (-1, 1):
+        x, y, z = max(corners, key=lambda corner: side * corner[0] - 0.3 * abs(corner[1] - top.at_mm[1]))
+        quat = compose(yaw_quat(side * 58), _tipped(-6, -side * 14))
+        hands.append(Item(_glove(False, side), (x, y, max(z, 9 * scale)), quat, _GLOVE, scale=scale))
+    return hands
 
 
 @cache

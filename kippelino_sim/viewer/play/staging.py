@@ -5,14 +5,14 @@ from dataclasses import replace
 from kippelino_sim.model.outlines import board_rings
 from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.physics.statics import Statics
-from kippelino_sim.render.art import extent_mm
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.play import props
 from kippelino_sim.viewer.play.balance import balance_overlays
 from kippelino_sim.viewer.play.flow import Flow
+from kippelino_sim.viewer.play.placing import DiscPlacing
 
-_PITCH_DEG = 40.0  # steeper than a replay's, for aiming
+_PITCH_DEG = 38.0  # steeper than a replay's, for aiming
 _LEAST_DISTANCE_MM = 362.0  # takes in the board on the table
 _LEFT_MM = 12.0
 
@@ -22,7 +22,13 @@ def play_shot(flow: Flow) -> Shot:
     progress, scale = flow.standing.progress, flow.table.scale
     shot = flow.table.shot(progress.pieces)
     _, y, z = shot.target_mm
-    target_mm = (-_LEFT_MM * scale * (3 if progress.ending else 1), y, z)
+    if progress.ending:
+        across_mm = [0.0, *(piece.at_mm[0] for piece in progress.pieces if piece.kind == "board")]
+        left_mm, right_mm = min(across_mm), max(across_mm)
+        distance_mm = max(shot.distance_mm, 1.6 * (right_mm - left_mm) + 260 * scale)
+        target_mm = ((left_mm + right_mm) / 2 - distance_mm / 9, y, z + 8 * scale)
+        return Shot(target_mm, distance_mm, pitch_deg=_PITCH_DEG)
+    target_mm = (-_LEFT_MM * scale, y, z)
     return Shot(target_mm, max(shot.distance_mm, _LEAST_DISTANCE_MM * scale), pitch_deg=_PITCH_DEG)
 
 
@@ -35,25 +41,29 @@ def _marked_level(flow: Flow) -> int | None:
 
 def play_scene(flow: Flow, balance: Statics | None, celebrated_s: float | None) -> Scene:
     table, flights, tool, progress = flow.table, flow.flights, flow.tool, flow.standing.progress
-    shown, in_hand = flights.shown, tool.see_through() if tool else ()
+    shown, in_hand = flights.shown, tool.in_hand() if tool else ()
     overlays = [*(balance_overlays(balance) if balance else ())]
     extras = tool.props() if tool else []
     if tool and flow.awaits_person and not flights.under_way:
         overlays += tool.overlays(shown)
-    if flow.holding and progress.boards:
-        tower = [shown[index] for index in range(len(progress.pieces))]
-        top = table.deck.board_by_id(progress.order[len(progress.boards) - 1])
-        extras += props.holding_fingers(tower, extent_mm(board_rings(table.deck, top)[0])[0] / 2, table.scale)
+    loads = isinstance(tool, DiscPlacing) and tool.on_bench  # a hand would hide that board
+    if flow.holding and progress.boards and not loads:
+        top = shown[progress.boards[-1]]
+        outline_mm = board_rings(table.deck, table.deck.board_by_id(top.board_id or ""))[0]
+        extras += props.holding_hands(top, outline_mm, table.scale)
     if celebrated_s is not None:
         top_piece = progress.pieces[(board_indices(progress.pieces) or [0])[-1]]
         overlays += props.confetti(top_piece, celebrated_s, table.scale)
         if progress.ending == "complete":
             extras += props.topping_out_tree(top_piece, celebrated_s, table.scale)
+    boards = [shown[index] for index in in_hand if shown[index].kind == "board"]
+    # A see-through disc would be taken for one that lies under the board.
+    extras += [replace(table.item(shown[i]), shadow="plumb") for i in in_hand if shown[i].kind == "disc"]
     scene = table.scene(
         [shown[index] for index in sorted(shown) if index not in in_hand],
         flights.pile(progress.order),
         flights.spare_discs,
-        [shown[index] for index in in_hand],
+        boards,
         _marked_level(flow),
         overlays,
     )

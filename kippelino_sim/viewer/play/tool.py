@@ -64,7 +64,7 @@ class Tool(ABC):
         """The pieces that are not where the tower has them."""
         return {}
 
-    def see_through(self) -> Sequence[int]:
+    def in_hand(self) -> Sequence[int]:
         return ()
 
     def overlays(self, shown: Poses) -> list[Overlay]:

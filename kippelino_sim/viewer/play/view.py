@@ -31,6 +31,7 @@ from kippelino_sim.viewer.widgets import Panel
 _ARROWS = {"left": -1, "right": 1, "up": 1j, "down": -1j}
 _TURNS = {"q": 1, "e": -1}
 _EDGE_ON_DEG = 12.0  # from lower than this, the pointer cannot tell near from far
+_ADMIRING_DEG = 21.0
 _DOZE_S = 20.0  # a shaky hand that is left alone comes to rest, and so does the processor
 HELP: Help = (
     ("Pointer, or arrows", "Move the piece"),
@@ -53,11 +54,13 @@ class PlayView(View):
     def __init__(self, match: Match) -> None:
         super().__init__()
         self.flow = Flow(match, self)
-        self.shows_balance = True
+        # A child has the arrows to look at.
+        self._shows_balance = [not seat.helper for seat in match.setup.seats]
         self.paused = self.may_give_up = False
         self.celebrated_s: float | None = None
         self._started = self._fine = False
         self._pointer_at: Point | None = None  # None while the keys are in use
+        self._aiming_pitch_deg: float | None = None
         self._idle_s = 0.0
         self.camera.reset(play_shot(self.flow))
 
@@ -71,6 +74,14 @@ class PlayView(View):
             if seat.builder and seat.builder not in BUILDERS:
                 self.tell(f"The builder {seat.builder} is not loaded, so a person plays for it.")
 
+    def on_leave(self) -> None:
+        self._save_again()
+
+    def _save_again(self) -> None:
+        """The disk may have room by now."""
+        if self.flow.keeper.problem and not self.flow.busy:
+            self.flow.save()
+
     def tell(self, text: str, problem: bool = False) -> None:
         self.window.toast(text, problem)
 
@@ -79,11 +90,17 @@ class PlayView(View):
 
     def on_new_tool(self) -> None:
         self._fine = False
+        if self.flow.tool is None:  # the next player may use the keys
+            self._pointer_at = None
         self._follow_pointer()
 
     @property
     def fine(self) -> bool:
         return self._fine or "shift" in self.window.held
+
+    @property
+    def shows_balance(self) -> bool:
+        return self._shows_balance[self.flow.standing.seat_number]
 
     @property
     def balance(self) -> Statics | None:
@@ -97,9 +114,19 @@ class PlayView(View):
             return False
         self._idle_s += elapsed_s
         moving = self.flow.advance(elapsed_s)
-        self.camera.follow(play_shot(self.flow))
+        self._frame_tower()
         dozes = self._idle_s > _DOZE_S and self.flow.awaits_person and not self.flow.flights.under_way
         return self._celebrate(elapsed_s) or (moving and not dozes)
+
+    def _frame_tower(self) -> None:
+        """A tower that is over is seen from lower down, which shows its height."""
+        self.camera.follow(play_shot(self.flow))
+        if self.flow.standing.progress.ending and self._aiming_pitch_deg is None:
+            self._aiming_pitch_deg = self.camera.goal.pitch_deg
+            self.camera.orbit(0, _ADMIRING_DEG - self._aiming_pitch_deg)
+        elif not self.flow.standing.progress.ending and self._aiming_pitch_deg is not None:
+            self.camera.orbit(0, self._aiming_pitch_deg - self.camera.goal.pitch_deg)
+            self._aiming_pitch_deg = None
 
     def _celebrate(self, elapsed_s: float) -> bool:
         standing = self.flow.standing
@@ -157,7 +184,8 @@ class PlayView(View):
         if pointer.button == "right":
             self.toggle_fine()
         elif pointer.button == "left" and not isinstance(self._tool, Adjusting):
-            self._pointer_at = pointer.at
+            if self._tool and self._tool.aim.magnet_mm is None:  # a hint is taken as it is shown
+                self.on_move(pointer)
             self.flow.confirm()
 
     def on_press(self, pointer: Pointer) -> bool:
@@ -186,9 +214,9 @@ class PlayView(View):
         tool, flow = self._tool, self.flow
         if key.chord == "ctrl+s" and not flow.busy:
             self.ask_name()
-        elif key.chord == "ctrl+z" and not key.shift and flow.standing.can_undo and not flow.busy:
+        elif key.chord == "ctrl+z" and not key.shift and flow.can_undo:
             flow.undo()
-        elif key.chord in ("ctrl+y", "ctrl+z") and flow.standing.can_redo and not flow.busy:
+        elif (key.chord == "ctrl+y" or (key.chord == "ctrl+z" and key.shift)) and flow.can_redo:
             flow.redo()
         elif key.name in _TURNS:
             self.turn(_TURNS[key.name])
@@ -215,13 +243,14 @@ class PlayView(View):
         self._fine = not self._fine
 
     def toggle_balance(self) -> None:
-        self.shows_balance = not self.shows_balance
+        self._shows_balance[self.flow.standing.seat_number] ^= True
 
     def feel(self) -> None:
         self.flow.feel(lambda: self.camera.goal.yaw_deg)
 
     def pause(self) -> None:
         self.paused = True
+        self._save_again()
 
     def resume(self) -> None:
         self.paused = self.may_give_up = False
@@ -264,3 +293,5 @@ class PlayView(View):
             self.window.show(MenuView())
         else:
             self.window.push(MenuView(open_match=self.flow.match))
+        if self.flow.keeper.problem:
+            self.tell("This game is not saved. Continue has it until you start another one, or quit.", True)

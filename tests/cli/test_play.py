@@ -1,0 +1,40 @@
+"""`kippelino play` and `kippelino` alone, where they cannot open the window."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from kippelino_sim.files.towers import load_tower
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+
+
+def run(folder, *arguments):
+    env = {key: value for key, value in os.environ.items() if key != "DISPLAY"}
+    env["KIPPELINO_DATA_DIR"] = str(folder / "data")
+    command = [sys.executable, "-m", "kippelino_sim", *arguments]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
+def test_with_no_display_the_bare_command_says_so_and_runs_the_demo(tmp_path):
+    result = run(tmp_path)
+    assert result.returncode == 0 and "there is no display" in result.stderr
+    assert load_tower(tmp_path / "demo-tower.json").build.moves
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ((), "there is no display"),
+        (("--deck", "clasic"), "classic"),
+        (("--builder", "absent:build"), "there is no module absent"),
+        (("far.json", "--seed", "1"), "far.json: has its own deck and deal"),
+        (("far.json",), "far.json: move 1: the board must cover part of both discs"),
+    ],
+)
+def test_what_cannot_be_played_gets_one_line(tmp_path, arguments, cause):
+    (tmp_path / "far.json").write_text('{"moves": [{"do": "board", "at": [300, 0]}]}')
+    result = run(tmp_path, "play", *arguments)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1) and cause in result.stderr

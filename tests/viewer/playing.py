@@ -1,0 +1,129 @@
+"""A deck that anyone can finish, a table with no window, and the gestures of a player at the real one."""
+
+from pathlib import Path
+
+from kippelino_sim.files.decks import save_deck
+from kippelino_sim.files.towers import load_tower, save_tower
+from kippelino_sim.game.match import Match
+from kippelino_sim.model.deck import Board, Deck
+from kippelino_sim.model.errors import KippelinoError
+from kippelino_sim.model.moves import PlaceBoard
+from kippelino_sim.model.tower import MatchSetup, Seat
+from kippelino_sim.viewer.play.flow import Flow
+from tests.viewer.harness import App
+
+SMALL = (640, 360)
+SPOTS_MM = ((-22.0, 0.0), (22.0, 0.0), (0.0, -17.0), (0.0, 17.0))
+RAVENS = (("red", "green"), ("blue", "yellow"))
+ADA, BEN = Seat("Ada", hand="practice"), Seat("Ben")
+
+
+def easy_deck(boards=12):
+    """A disc on each spot's centre balances a board on its middle."""
+    return Deck("easy", tuple(Board(str(n + 1), RAVENS[n % 2], SPOTS_MM) for n in range(boards)))
+
+
+def match_of(*seats, boards=12, laid=0, rules=None, **setup):
+    """With `laid` boards already standing."""
+    match = Match(easy_deck(boards), MatchSetup(seats or (ADA,), **setup), rules=rules)
+    for _ in range(laid):
+        view = match.view
+        match.play(PlaceBoard((0, 0), 0, tuple(map(view.board.spot_mm, view.raven or ()))), exact=True)
+    return match
+
+
+class Table:
+    """Hosts a flow, and does its background work at once."""
+
+    def __init__(self, match):
+        self.told, self.heard = [], []
+        self.match, self.flow = match, Flow(match, self)
+        self.flow.start()
+        self.wait()
+
+    def work(self, job, then=None, failed=None):
+        try:
+            result = job()
+        except KippelinoError as error:
+            failed(error)
+        else:
+            if then:
+                then(result)
+
+    def tell(self, text, problem=False):
+        self.told.append(text)
+
+    def sound(self, sound, volume=1.0):
+        self.heard.append(sound)
+
+    def on_new_tool(self):
+        pass
+
+    def wait(self):
+        flow = self.flow
+        flow.advance(0.04)
+        while flow.busy or flow.flights.under_way:
+            flow.advance(0.04)
+
+    def put(self, at_mm=None):
+        """The piece in hand. A disc starts on its spot, and a board between the top discs."""
+        if at_mm is not None:
+            self.flow.tool.aim.go_to(at_mm)
+        self.flow.confirm()
+        self.wait()
+
+    def turn(self, at_mm=None):
+        self.put()
+        self.put()
+        self.put(at_mm)
+
+
+def app_on(folder, match, *arguments):
+    save_tower(match.to_tower(), folder / "game.json")
+    return App(folder, "play", "game.json", *arguments, size=SMALL)
+
+
+def menu_with(folder):
+    save_deck(easy_deck(), folder / "easy.toml")
+    app = App(folder, "play", "--deck", "easy.toml", "--seed", 5, size=SMALL)
+    app.wait_until("view.is_ready")
+    return app
+
+
+def autosaves(folder):
+    """The oldest first."""
+    return sorted(
+        Path(folder, "data/autosaves/tower").glob("*.json"), key=lambda path: path.stat().st_mtime_ns
+    )
+
+
+def last_autosave(folder):
+    return load_tower(autosaves(folder)[-1])
+
+
+def await_turn(app):
+    app.wait_until("view.flow.awaits_person or view.flow.standing.progress.ending")
+
+
+def point_at_spot(app, off_mm=(0, 0)):
+    x, y, z = app.ask("view.flow.tool.plane()[0].tolist()")
+    spot_x, spot_y = app.ask("view.flow.standing.view.board.spot_mm(view.flow.tool.colours[0])")
+    app.move(app.project((x + spot_x + off_mm[0], y + spot_y + off_mm[1], z)))
+
+
+def point_over_tower(app, x_mm=0, y_mm=0):
+    app.move(app.project((x_mm, y_mm, app.ask("view.flow.tool.plane()[0].tolist()")[2])))
+
+
+def turn_by_pointer(app, x_mm=0, y_mm=0):
+    for _ in app.ask("view.flow.standing.view.raven") or ():
+        point_at_spot(app)
+        app.click()
+    point_over_tower(app, x_mm, y_mm)
+    app.click()
+    await_turn(app)
+
+
+def turn_by_keys(app, *aiming):
+    app.key(*["Return"] * len(app.ask("view.flow.standing.view.raven") or ()), *aiming, "space")
+    await_turn(app)
