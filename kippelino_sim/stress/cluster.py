@@ -51,7 +51,7 @@ class DaskPool:
         if not stamps:
             return f"the scheduler has no workers yet; the run waits for `dask worker {self._address}`"
         if others := {stamp.build for stamp in stamps.values() if stamp != engine_stamp("auto")}:
-            return f"some workers have another build ({min(others)}), so their games may differ from this machine's"
+            return f"some workers have another build ({min(others)}), so their games may differ"
         return None
 
     def play(self, tasks: Iterable[Task]) -> Iterator[Played]:

@@ -60,10 +60,10 @@ def _rank(result: Result) -> tuple[int, float]:
 def keep_towers(
     games: Iterable[GameKey], tallies: Sequence[Tally], pool: Pool, folder: Folder
 ) -> set[GameKey]:
-    """Play these again with a recording, and save those that went the same way, as a user's builder may not."""
+    """Play these again with a recording. One that goes another way, as a user's builder may, is not kept."""
     kept = set()
     for played in pool.play(tallies[0].plan.task(*key, keeps_tower=True) for key in sorted(set(games))):
-        if played.result == tallies[played.case].results[played.result.game - 1]:
+        if played.result.checksum == tallies[played.case].results[played.result.game - 1].checksum:
             folder.keep_tower(played)
             kept.add((played.case, played.result.game))
     return kept

@@ -41,7 +41,9 @@ def blame_words(tally: Tally, risks: Risks) -> list[str]:
     if others := risks.blamed[_NAMED:]:
         sentences.append(f"Also to blame: {listed([f'board {board}' for board in others])}.")
     if not risks.blamed:
-        sentences.append("No board is to blame: their differences are within noise.")
+        sentences.append(
+            "No board is to blame: their differences are within noise. More games show smaller ones."
+        )
     pairings = [
         f"board {board} under {'+'.join(raven)}"
         for (board, raven), risk in risks.pairings.items()
@@ -57,7 +59,7 @@ def blame_words(tally: Tally, risks: Risks) -> list[str]:
 def blame_summary(risks: Risks) -> str:
     if risks.blamed:
         return f"To blame: {listed([f'board {board}' for board in risks.blamed])}."
-    return "No board is to blame." if risks.boards else ""
+    return "No board stands out from the noise." if risks.boards else ""
 
 
 def _board_words(board: str, risks: Risks) -> str:

@@ -1,11 +1,13 @@
 """One game of a stress run, as a worker plays it."""
 
+import math
 import random
 import threading
 import time
 import traceback
 import zlib
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +19,12 @@ from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
 from kippelino_sim.game.view import View
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.moves import Adjust, Concede
+from kippelino_sim.model.moves import Adjust
 from kippelino_sim.model.pieces import pose_array
-from kippelino_sim.model.recording import Step
 from kippelino_sim.model.tower import Build, MatchSetup, Seat, Tower
 from kippelino_sim.rules.scoring import deal
 from kippelino_sim.stress.plan import Task
-from kippelino_sim.stress.results import Footing, Result
+from kippelino_sim.stress.results import SLID_MM, Footing, Result
 
 _ERROR_LENGTH = 300
 _ONE_GAME = threading.Lock()  # a Dask worker has threads, and they share the global generators
@@ -114,7 +115,7 @@ def _result(game: Game, number: int, footings: tuple[Footing, ...]) -> Result:
         game=number,
         ending=game.ending or "unsettled",
         boards=game.boards_standing - (not last.settled and game.progress.needs == "board"),
-        failure=failure_of(last),
+        failure=failure_of(game),
         touched_level=last.collapse.level if last.collapse else None,
         least_margin_mm=round(min(margins_mm), 2) if margins_mm else None,
         leaned=any(step.outcome == "leaning" for step in steps),
@@ -124,11 +125,23 @@ def _result(game: Game, number: int, footings: tuple[Footing, ...]) -> Result:
     )
 
 
-def failure_of(step: Step) -> str:
-    """How a fall began. With every load line inside its support, only friction can have given way."""
+def failure_of(game: Game) -> str:
+    """A key of FAILURES, or nothing. It needs the poses at the touch, which a recording goes past."""
+    step = game.steps[-1]
     if not step.collapse:
-        return "conceded" if isinstance(step.move, Concede) else ""
-    tipping = [margin.level for margin in step.margins if margin.margin_mm <= 0]
-    if 1 in tipping or (tipping and step.collapse.level == 1):
+        return "conceded" if game.ending == "conceded" else ""
+    if step.collapse.level == 1 or any(each.level == 1 and each.margin_mm <= 0 for each in step.margins):
         return "tipped"
-    return "toppled" if tipping else "slid"
+    progress = game.progress
+
+    def slip_mm(board: int, discs: tuple[int, ...]) -> float:
+        before, after = step.placed, step.pieces
+        return min(
+            math.dist(before[board].own_point(before[n]), after[board].own_point(after[n])) for n in discs
+        )
+
+    joints = zip(pairwise(progress.boards[: step.collapse.level]), progress.footings[1:], strict=False)
+    has_slid = any(
+        slip_mm(lower, discs) + slip_mm(upper, discs) > SLID_MM for (lower, upper), discs in joints
+    )
+    return "slid" if has_slid else "toppled"

@@ -12,6 +12,7 @@ from kippelino_sim.stress.plan import Case, Plan
 
 Ending = Literal["complete", "collapsed", "conceded", "unsettled", "error"]
 
+SLID_MM = 3.0  # a board that slips less before the touch has only pivoted
 FAILURES = {
     "tipped": "tipped at the base",
     "toppled": "toppled higher up",

@@ -1,9 +1,9 @@
 """Which boards lose games.
 
 A board seldom fells a tower in its own turn: its discs lead the next boards astray. So each laying of a board
-is followed for a few turns, and the losses are compared with those expected of any board at that height on that
-footing. Allowing for the footing keeps a board from answering for the one under it, or for its own raven,
-which is obeyed before the board is drawn.
+is followed for a few turns, and the losses are compared with those expected of any board at that height on
+that footing. Allowing for the footing keeps a board from answering for the one under it, or for its own
+raven, which is obeyed before the board is drawn.
 """
 
 from collections import defaultdict

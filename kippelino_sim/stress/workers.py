@@ -1,6 +1,6 @@
 """Worker processes on this machine.
 
-The standard pools cannot say which task killed a worker, and leave workers behind when their parent is killed.
+The standard pools cannot say which task killed a worker, and leave workers behind if the parent is killed.
 """
 
 import multiprocessing

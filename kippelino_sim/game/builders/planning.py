@@ -172,7 +172,7 @@ class Plan:
         return margins_mm
 
     def _overhangs(self, discs_mm: Points) -> Array:
-        """For each row, a fault for each disc whose centre is off the board, and a little for a rim that is."""
+        """By row: a fault for each disc whose centre is off the board, and a little for a rim that is."""
         rim_mm = discs_mm[:, :, None] + self.deck.disc.radius_mm * 0.7 * np.array([0, 1, 1j, -1, -1j])
         inside = shapely.contains_xy(self.outline, rim_mm.real, rim_mm.imag)
         return (~inside[:, :, 0]).sum(axis=1) + (~inside).sum(axis=(1, 2)) / _FAULT_MM
