@@ -42,6 +42,8 @@ class Stopwatch:
 
     def _as_driver(self, function: Callable[..., None]) -> Callable[..., None]:
         def timed(*arguments: Any) -> None:
+            if self.motion == "undrawn":
+                return
             start_s = time.thread_time()
             function(*arguments)
             self.driver_s += time.thread_time() - start_s
@@ -52,7 +54,11 @@ class Stopwatch:
         view, drawn = self.window.view, self.window.painter.frames
         if self.motion:
             view.camera.orbit(2, 0)
-        if self.motion in ("pieces", "physics"):  # the last board in flight, so that all shadows change
+        if self.motion in (
+            "pieces",
+            "undrawn",
+            "physics",
+        ):  # the last board in flight, so that all shadows change
             view.playhead.seek_in_moves(len(view.film.steps) - 0.9 + time.perf_counter() % 0.7)
         if self.motion == "physics" and not self.window.background.busy:
             from kippelino_sim.game.replay import simulate
@@ -118,7 +124,8 @@ def main() -> None:
             app.ask(f"bool({HERE}.Stopwatch(window))")
             measure_motion(app, process, "camera", "Orbiting")
             measure_motion(app, process, "pieces", "Orbiting, pieces moving")
-            measure_motion(app, process, "physics", "The same, beside physics")
+            measure_motion(app, process, "undrawn", "The same, GL's work skipped")
+            measure_motion(app, process, "physics", "Moving, beside physics")
             peak_kb = app.ask("__import__('resource').getrusage(0).ru_maxrss")
             print(f"{'Peak memory':<28}{peak_kb / 1024:5.0f} MB")
 

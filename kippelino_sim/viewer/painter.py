@@ -14,7 +14,7 @@ from kippelino_sim.render.stamps import Stamp
 
 # What software GL draws of a moving scene before it is stretched, and the frame times at which that changes.
 ROUGH_PIXELS = (960 * 540, 800 * 450, 640 * 360)
-QUICK_FRAME_S, SLOW_FRAME_S = 0.025, 0.042
+QUICK_FRAME_S, SLOW_FRAME_S = 0.034, 0.046
 FRAMES_JUDGED = 8
 
 
