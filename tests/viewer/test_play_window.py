@@ -95,7 +95,7 @@ def test_a_collapse_is_marked_replayed_slowly_undone_and_redone(tmp_path):
 def test_a_match_is_played_to_its_winner(tmp_path):
     with menu_with(tmp_path) as app:
         app.press("Play against each other")
-        for number, name in enumerate(("<b>Zoe</b> {0}%s", "Max")):
+        for number, name in enumerate(("<b>Zoe {0}%s", "Max")):
             app.press("Name", number)
             app.type(name)
         app.press("Begins")
@@ -108,14 +108,14 @@ def test_a_match_is_played_to_its_winner(tmp_path):
         turn_by_pointer(app, y_mm=-22)
         assert "Max takes a minus point." in app.text()
         app.key("Return")
-        app.wait_for_text("<b>Zoe</b> {0}%s’s turn")
+        app.wait_for_text("<b>Zoe {0}%s’s turn")
         app.key("Escape")
         app.press("Give up this tower")
         app.press("Give up")
         app.press("Next tower")
         app.wait_for_text("Max’s turn")
         turn_by_keys(app, *OFF_THE_PLATE)
-        assert "<b>Zoe</b> {0}%s wins!" in app.text() and "Next tower" not in app.text()
+        assert "<b>Zoe {0}%s wins!" in app.text() and "Next tower" not in app.text()
         app.press("Main menu")
         app.wait_until("view.is_ready")
         assert "Continue" not in app.text()
@@ -153,7 +153,9 @@ def test_aiming_holding_adjusting_and_feeling(tmp_path):
         app.press("Adjust")
         height_mm = app.ask("view.flow.tool.plane()[0].tolist()")[2]
         app.drag(app.project((0, 0, height_mm)), app.project((-18, -18, height_mm)))
-        app.key("Left", "Left", "Left", "Down", "Down")
+        assert abs(app.ask(AIM)[0] - (-7.07 - 7.07j)) < 0.7
+        lies_along_x = app.ask("abs(view.flow.standing.progress.pieces[6].at_mm[0]) > 10")
+        app.key(*["Down" if lies_along_x else "Left"] * 6)
         app.wait_for_text("Level 3 would tip.")
         app.press("Done")
         app.press("Let go")

@@ -47,17 +47,18 @@ class ListPage:
         self._first += pages * ROWS_A_PAGE
 
     def panel(self, back: Callable[[], object], extras: Children = ()) -> Panel:
-        entries, end = self._entries or (), self._first + ROWS_A_PAGE
+        if self._entries is None:  # with no button yet, the focus waits for the first entry
+            return Panel([Text("Reading…", theme.HEADING, bold=True)], padding=26, modal=True, on_escape=back)
+        entries, end = self._entries, self._first + ROWS_A_PAGE
         turning = [
             Button("Previous", lambda: self._turn(-1), "pageup", enabled=self._first > 0, face="◀"),
             Button("Next", lambda: self._turn(1), "pagedown", enabled=end < len(entries), face="▶"),
         ]
-        empty = "Reading…" if self._entries is None else "There is nothing here yet."
         rows = [
             Text(self.title, theme.HEADING, bold=True),
             Text(self.note, theme.SMALL, theme.MUTED, width=WIDTH, max_lines=2),
             *(entry.row() for entry in entries[self._first : end]),
-            None if entries else Text(empty, 16),
+            None if entries else Text("There is nothing here yet.", 16),
             Gap(4),
             Row([Button("Back", back), *extras, Gap(), *(turning if len(entries) > ROWS_A_PAGE else ())]),
         ]

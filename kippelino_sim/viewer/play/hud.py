@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from kippelino_sim.render.lettering import shortened
 from kippelino_sim.render.raven import raven_image
 from kippelino_sim.render.scene import Texture
 from kippelino_sim.render.stamps import Box, Rect, Stamp
@@ -70,15 +71,9 @@ def _turn_panel(view: "PlayView") -> Panel:
         theme.BAD if refusal else theme.MUTED,
         width=TURN_WIDTH,
     )
-    name = flow.standing.seat.name
+    name = shortened(flow.standing.seat.name, 22, True, TURN_WIDTH - 84)
     rows = [
-        Text(
-            f"{name[:18] + '…' if len(name) > 19 else name}’s turn",
-            22,
-            bold=True,
-            width=TURN_WIDTH,
-            max_lines=1,
-        ),
+        Text(f"{name}’s turn", 22, bold=True),
         Text(_next_step(flow), theme.BODY, width=TURN_WIDTH),
         how,
     ]
