@@ -173,4 +173,5 @@ class SetupPage:
             Gap(2),
             Row([Button("Back", back), Gap(), Button("Start", start, primary=True, width=220)]),
         ]
-        return Panel(rows, width=WIDTH, gap=10, padding=26, modal=True, on_escape=back)
+        # At the top, so that no control moves from under the pointer as the page grows.
+        return Panel(rows, "top", WIDTH, (0, 24), gap=10, padding=26, modal=True, on_escape=back)

@@ -75,8 +75,11 @@ class MenuView(View):
     def on_enter(self) -> None:
         if not self._entered:
             self._entered = True
-            self.work(_last_game, self._offer)
-            self.work(partial(_showpiece, self._table.deck), lambda pieces: setattr(self, "_pieces", pieces))
+            self.window.after(0.02, self._load)  # the first frame comes first
+
+    def _load(self) -> None:
+        self.work(_last_game, self._offer)
+        self.work(partial(_showpiece, self._table.deck), lambda pieces: setattr(self, "_pieces", pieces))
 
     def _offer(self, found: "tuple[Recovered[Match], str]") -> None:
         from kippelino_sim.viewer.menu.library import describe

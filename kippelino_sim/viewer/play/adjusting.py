@@ -72,11 +72,11 @@ class Adjusting(Tool):
         )
 
     def refusal(self) -> IllegalMove | None:
-        return self.view.why_not(self._move())
+        return self._why_not(self._move())
 
     def move(self) -> Adjust:
         shaken = self._move(*self._shake())
-        return self._move() if self.view.why_not(shaken) else shaken
+        return self._move() if self._why_not(shaken) else shaken
 
     def statics(self) -> Statics:
         return self.view.statics if self.refusal() else self._preview(self.move())

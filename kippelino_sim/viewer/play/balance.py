@@ -29,23 +29,20 @@ def margin_colour(margin_mm: float, deck: Deck) -> Rgba:
 
 @lru_cache(maxsize=128)
 def _outline(support: Support, z_mm: float) -> tuple[Vector, ...]:
-    return at_height(shapely.simplify(shapely.linestrings(support.ring_mm), 0.08).coords, z_mm)
+    return at_height(shapely.simplify(shapely.linestrings(support.ring_mm), 0.15).coords, z_mm)
 
 
 def _level_overlays(statics: Statics, level: Level, bold: bool) -> list[Overlay]:
     deck, z_mm = statics.structure.shapes.deck, statics.structure.pieces[level.board].at_mm[2]
     red, green, blue, _ = colour = _ON_THE_TABLE[margin_colour(level.margin.margin_mm, deck)]
     outline, load_mm = _outline(level.support, z_mm), level.margin.load_line_mm
-    radius_mm = deck.disc.radius_mm * (0.24 if bold else 0.1)
-    dot = at_height(circle_points(load_mm, radius_mm, 12), z_mm)
     plumb = ((*load_mm, z_mm + deck.disc.height_mm * (2.5 if bold else 1)), (*load_mm, z_mm))
     if not bold:
-        faint = (red, green, blue, 95)
         return [
-            Line(outline, faint, 1.2, True),
-            Line(plumb, (255, 255, 255, 130), 1.5, True),
-            Mark(dot, faint, True),
+            Line(outline, (red, green, blue, 110), 1.3, True),
+            Line(plumb, (*marks.DARK[:3], 150), 2, True),
         ]
+    dot = at_height(circle_points(load_mm, deck.disc.radius_mm / 4, 12), z_mm)
     return [
         Mark(outline[1:], (red, green, blue, 70), True),
         Mark(dot, colour, True),

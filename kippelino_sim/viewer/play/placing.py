@@ -109,8 +109,8 @@ class DiscPlacing(Placing):
 
     def _refusal_at(self, at_mm: Point) -> IllegalMove | None:
         if not self.on_bench:
-            return self.view.why_not(PlaceDisc(at_mm))
-        refusal = self.view.why_not(PlaceBoard((0, 0), 0, (*self.loaded_mm, at_mm)))
+            return self._why_not(PlaceDisc(at_mm))
+        refusal = self._why_not(PlaceBoard((0, 0), 0, (*self.loaded_mm, at_mm)))
         return refusal if refusal and refusal.rule in _DISC_RULES else None
 
     def refusal(self) -> IllegalMove | None:
@@ -184,11 +184,11 @@ class BoardPlacing(Placing):
         return PlaceBoard(as_point(self.aim.at_mm + shake_mm), angle_deg, self.loaded_mm)
 
     def refusal(self) -> IllegalMove | None:
-        return self.view.why_not(self._move())
+        return self._why_not(self._move())
 
     def move(self) -> PlaceBoard:
         shaken = self._move(*self._shake())
-        return self._move() if self.view.why_not(shaken) else shaken
+        return self._move() if self._why_not(shaken) else shaken
 
     def _over_discs(self, move: PlaceBoard) -> Piece:
         view = self.view

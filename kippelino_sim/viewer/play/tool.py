@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from kippelino_sim.game.hands import Hand
 from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.moves import Move
 from kippelino_sim.model.pieces import Array, Piece
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.scene import Item, Overlay
@@ -50,7 +50,8 @@ class Tool(ABC):
         self.view, self.table, self._hand = view, table_for(view.deck), hand
         self.trembles = hand.error_mm >= VISIBLE_ERROR_MM
         self._clock_s = 0.0
-        self._previewed: tuple[Move, Statics] | None = None
+        # Each frame asks several times about the same move.
+        self._why_not, self._preview = lru_cache(2)(view.why_not), lru_cache(2)(view.preview)
 
     @abstractmethod
     def plane(self) -> tuple[Array, Array]:
@@ -91,8 +92,3 @@ class Tool(ABC):
 
     def _shake(self) -> tuple[complex, float]:
         return tremble(self._hand, self._clock_s) if self.trembles else (0j, 0.0)
-
-    def _preview(self, move: Move) -> Statics:
-        if not self._previewed or self._previewed[0] != move:
-            self._previewed = (move, self.view.preview(move))
-        return self._previewed[1]
