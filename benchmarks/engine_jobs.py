@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from benchmarks.cases import Json, load_cases, wrong_keys
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.towers import tower_from_data
 from kippelino_sim.game.verdict import check
@@ -19,8 +20,6 @@ from kippelino_sim.physics.hand import free_build
 from kippelino_sim.physics.settings import ENGINES
 from kippelino_sim.physics.shapes import shapes_of
 from kippelino_sim.physics.statics import analyse
-
-from benchmarks.cases import Json, load_cases, wrong_keys
 
 if TYPE_CHECKING:
     from benchmarks.peer import Peer

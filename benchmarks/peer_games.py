@@ -1,13 +1,12 @@
 """Playing the moves of a recorded game again in MuJoCo."""
 
+from benchmarks.peer import Peer
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.recording import Step
 from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.physics.settling import FrameWatcher, Release
 from kippelino_sim.physics.statics import Statics
-
-from benchmarks.peer import Peer
 
 
 class PeerGame(Game):

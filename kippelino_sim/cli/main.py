@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -50,8 +49,6 @@ def make_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_without_command)
     for name in names:
-        if not find_spec(f"kippelino_sim.cli.{name}"):
-            continue
         module = import_module(f"kippelino_sim.cli.{name}")
         app.command(name, epilog=_epilog(module.EXAMPLES))(getattr(module, name))
     return app
@@ -75,7 +72,10 @@ def main() -> None:
         sys.exit(BAD_INPUT_STATUS)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED_STATUS)
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit) as ending:
+        # Typer and rich turn a closed pipe into status 1, which here means that a replay differs.
+        if not isinstance(ending, BrokenPipeError) and not isinstance(ending.__context__, BrokenPipeError):
+            raise
         # Python flushes once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(_CLOSED_PIPE_STATUS)

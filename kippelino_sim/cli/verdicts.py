@@ -43,6 +43,5 @@ def print_verdict(file: str, verdict: "Verdict") -> None:
         direction = _DIRECTIONS[round(level.toward_deg / 45) % 8]
         bar = "#" * round(_BAR_WIDTH * level.margin_mm / widest_mm) if level.margin_mm > 0 else "tips"
         mark = "  <- weakest" if level is verdict.weakest else ""
-        print(
-            f"  {level.level:5} {level.margin_mm:7.2f} mm  {level.toward_deg:3.0f}° {f'({direction})':10} {bar}{mark}"
-        )
+        toward = f"{round(level.toward_deg) % 360:3}° ({direction})"
+        print(f"  {level.level:5} {level.margin_mm:7.2f} mm  {toward:15} {bar}{mark}")

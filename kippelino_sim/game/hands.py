@@ -1,6 +1,6 @@
 """Hand error: the difference between where a piece is aimed and where it is put."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -37,10 +37,10 @@ class Hand:
             (chance.gauss(0, self.error_mm), chance.gauss(0, self.error_mm)) for _ in range(3)
         ]
         turn_deg = chance.gauss(0, self.error_deg)
-        if isinstance(move, PlaceBoard):
-            for number, error_mm in enumerate(for_discs[: len(move.discs_mm)]):
+        for number, error_mm in enumerate(for_discs):
+            if isinstance(move, PlaceBoard) and number < len(move.discs_mm):
                 move = _first_legal(
-                    view, move, (_with_disc_error(move, number, error_mm, s) for s in _SHARES)
+                    view, move, [_with_disc_error(move, number, error_mm, s) for s in _SHARES]
                 )
         return _first_legal(view, move, (_with_error(move, main, turn_deg, share) for share in _SHARES))
 
@@ -48,7 +48,7 @@ class Hand:
 HANDS: dict[HandSetting, Hand] = {"practice": Hand(), "normal": Hand(0.5, 1.0), "shaky": Hand(1.5, 3.0)}
 
 
-def _first_legal(view: View, aimed: Aimed, tries: Iterator[Aimed]) -> Aimed:
+def _first_legal(view: View, aimed: Aimed, tries: Iterable[Aimed]) -> Aimed:
     return next((move for move in tries if not view.why_not(move)), aimed)
 
 

@@ -1,4 +1,4 @@
-"""Players at a table: a team's one tower, or towers against each other until someone has enough minus points."""
+"""Players at a table: a team's one tower, or tower after tower against each other."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,7 +24,10 @@ ALONE = MatchSetup((Seat("Player", hand="practice"),))
 
 
 class Match:
-    """A seat's builder is looked up in `builders`, then among the built-in ones. Any other seat is a person's."""
+    """A seat's builder is looked up in `builders`, then among the built-in ones. Others are people."""
+
+    game: Game
+    _undone: list[Step]
 
     def __init__(
         self,
@@ -180,7 +183,7 @@ class Match:
         return replace(self.game.to_tower(), match=record)
 
     def _begin(self, order: tuple[str, ...], first_seat: int) -> None:
-        self._undone: list[Step] = []
+        self._undone = []
         self.game = Game(
             self.deck,
             order,

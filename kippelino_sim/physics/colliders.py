@@ -1,7 +1,9 @@
 """Shapes in PyBullet's terms: its unit of length, hulls, and the files that compounds need."""
 
+import shutil
 import tempfile
 from functools import cache, lru_cache
+from multiprocessing.util import Finalize
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,7 @@ MARGIN_MM = 0.001 * UNIT_MM
 
 @lru_cache(maxsize=256)
 def hull_vertices(shape: Shape) -> list[Array]:
-    """The corners of each convex part, in units. PyBullet grows a hull by its margin, so they are shrunk by it."""
+    """The corners of each convex part, in units, less the margin that PyBullet grows a hull by."""
     half_height_mm = max(shape.half_size_mm[2] - MARGIN_MM, MARGIN_MM / 10)
     inner = shape.polygon.buffer(-MARGIN_MM, join_style="mitre")
     hulls = []
@@ -34,16 +36,17 @@ def hull_vertices(shape: Shape) -> list[Array]:
 
 
 @cache
-def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="kippelino-", ignore_cleanup_errors=True)
+def _scratch_folder() -> str:
+    folder = tempfile.mkdtemp(prefix="kippelino-")
+    # Unlike atexit, this also runs when a worker process ends.
+    Finalize(None, shutil.rmtree, (folder, True), exitpriority=0)
+    return folder
 
 
 def scratch_file(suffix: str, text: str) -> Path:
     """PyBullet reads compound shapes from files alone."""
     try:
-        with tempfile.NamedTemporaryFile(
-            "w", suffix=suffix, dir=_scratch_folder().name, delete=False
-        ) as file:
+        with tempfile.NamedTemporaryFile("w", suffix=suffix, dir=_scratch_folder(), delete=False) as file:
             file.write(text)
     except OSError as error:
         cause = error.strerror or error

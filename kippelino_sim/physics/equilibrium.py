@@ -3,11 +3,11 @@
 import numpy as np
 
 from kippelino_sim.model.pieces import Array
+from kippelino_sim.physics.bullet import closest_points
 from kippelino_sim.physics.contacts import Patch
 from kippelino_sim.physics.programmes import minimise
 from kippelino_sim.physics.statics import Statics, rigid_groups
 from kippelino_sim.physics.structure import PLATE, Structure
-from kippelino_sim.physics.world import closest_points
 
 # Both stand inside the true circle, so a proof is never too bold: by 2% of a disc's radius, 8% of friction.
 _PATCH_DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)

@@ -86,7 +86,7 @@ def set_down(structure: Structure, board: Piece, discs: tuple[int, ...], leaving
         turn = rotation_matrix(frame)
         up = turn @ np.array([-plane[0], -plane[1], 1.0])
         up /= np.linalg.norm(up)
-        plane_mm = up @ turn @ (anchor_mm + (0, 0, plane[2])) + shape.half_size_mm[2]
+        plane_mm = up @ turn @ (anchor_mm + np.array([0, 0, plane[2]])) + shape.half_size_mm[2]
         at_mm = board.at_mm[:2]
         quat = compose(slope_quat(up), yaw_quat(board.heading_deg))
         board = replace(board, at_mm=(*at_mm, float((plane_mm - up[:2] @ at_mm) / up[2])), quat=quat)

@@ -28,7 +28,7 @@ class Locks:
     integrated to the distance that it would move, and past `lock_slip_mm` the joint must be freed.
 
     The discs of an open joint stay seated on the board under them, and are watched in the same way, with
-    PyBullet's contact forces on them added. A light disc between two heavy bodies is what its solver does worst.
+    PyBullet's contact forces on them added. Its solver is at its worst on a light disc between heavy bodies.
     """
 
     def __init__(
@@ -143,7 +143,7 @@ class Locks:
         is_on &= (np.abs(along_mm) < half_height_mm + _SKIN_MM) & (
             forces.owners[discs, None] == forces.bodies
         )
-        # Under a board that lies nearly flat on it, a disc has no room to tip, and grips below as well as above.
+        # Under a nearly flat board a disc has no room to tip, and it grips below as well as above.
         is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(self._settings.seat_play_deg))
         pressing = axes * ((is_on & is_flat) * (axes @ forces.pushes.T)).sum(axis=1, keepdims=True)
         is_askew = is_on & ~is_flat

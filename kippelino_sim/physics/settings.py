@@ -16,16 +16,18 @@ GRAVITY_MM_S2 = 9810.0
 
 @dataclass(frozen=True)
 class Settings:
-    # Shorter steps help more than more iterations. PyBullet's own 240 Hz fells every sound tower.
+    # PyBullet's own 240 Hz fells every sound tower.
     step_s: float = 0.001
     awake_step_s: float = 0.0005  # when nothing is locked, as in `bullet`
+    # With 20, a free disc under a heavy load rolls over when it should not.
     solver_iterations: int = 50
     # The share of last step's contact forces that the solver starts from. At 1 a tall stack rings for ever,
     # and at PyBullet's own 0.1 it sags.
     warm_start: float = 0.85
-    # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small.
+    # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small;
+    # at 0.05, loaded pieces stay sunk in each other by 0.1 mm.
     push_out: float = 0.1
-    # Steps shrink so that no point travels further in one. Above a card's thickness, cards pass through cards.
+    # Steps shrink so that no point travels further in one. Bullet sees a contact coming about 1 mm ahead.
     step_travel_mm: float = 0.6
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
     chunk_s: float = 0.01
@@ -41,7 +43,7 @@ class Settings:
 
     # A locked joint is unlocked once its real load would have moved it this far.
     lock_slip_mm: float = 0.15
-    # At most this many, the worst first, since each that gives way softens the blow for the others.
+    # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
     # A seated disc is asked whether it would tip once a board is this far from flat on it.
     seat_play_deg: float = 1.5
@@ -60,7 +62,7 @@ class Settings:
 
     give_up_s: float = 10.0
     # How long a collapse is played on after the touch, when it is recorded.
-    play_out_s: float = 2.0
+    play_out_s: float = 1.5
 
 
 SETTINGS = Settings()

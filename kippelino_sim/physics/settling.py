@@ -61,7 +61,7 @@ class _Fall:
         self.collapse: Collapse | None = None
         self.locks = Locks(statics if freezes else None, self.start, self.masses, self.state, self.settings)
         world.arrange(self.state, *self.locks.groups())
-        world.rehearse(self.state)
+        self.state = world.take_up_slack()
 
     def follow(self, at_least_s: float) -> Release:
         while True:
@@ -96,8 +96,9 @@ class _Fall:
         """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
         settings = self.settings
         travel_mm = self.masses.top_speed_mm_s(self.state) * settings.chunk_s
+        longest_s = settings.step_s if self.locks or self.collapse else settings.awake_step_s
         steps = max(
-            round(settings.chunk_s / (settings.step_s if self.locks else settings.awake_step_s)),
+            round(settings.chunk_s / longest_s),
             min(_MOST_STEPS, math.ceil(travel_mm / settings.step_travel_mm)),
         )
         step_s = settings.chunk_s / steps

@@ -65,13 +65,16 @@ def analyse(structure: Structure) -> Statics:
         level_number += is_board
         if not cut:
             continue
+        is_grounded = is_board and any(patch.lower < 0 for patch in structure.under[top])
+        if is_grounded:
+            cut = [patch for patch in cut if patch.lower >= 0] or cut
         columns = tuple((patch, posts.get(patch.lower)) for patch in cut)
         support = support_of(columns)
         margin_mm, toward_deg = support.margin(load_line_mm)
         if is_board:
             margin = LevelMargin(level_number, margin_mm, toward_deg, tuple(load_line_mm.tolist()))
             levels.append(Level(top, support, load_g, margin, carried[top]))
-            if any(patch.lower < 0 for patch in structure.under[top]):
+            if is_grounded:
                 near_ground = True
                 continue
         holds = margin_mm > 0 and support.bears and support.slope < structure.shapes.deck.friction

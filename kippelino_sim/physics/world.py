@@ -1,13 +1,9 @@
-"""The PyBullet world. No other module imports pybullet."""
+"""The PyBullet world: pieces in rigid groups, stepped and read."""
 
 import math
-import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 import shapely
@@ -15,51 +11,23 @@ from trimesh.transformations import quaternion_from_matrix
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics import kinematics
-from kippelino_sim.physics.colliders import UNIT_MM, compound_urdf, hull_vertices, scratch_file
-from kippelino_sim.physics.contacts import Forces, Patch
+from kippelino_sim.physics.bullet import (
+    DISTANCE,
+    FORCE,
+    IN_USE,
+    POINT_ON_B,
+    connection,
+    convex_shapes,
+    library,
+)
+from kippelino_sim.physics.colliders import UNIT_MM, compound_urdf, scratch_file
+from kippelino_sim.physics.contacts import Forces
 from kippelino_sim.physics.kinematics import Masses, State
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, SETTINGS, Settings
 from kippelino_sim.physics.shapes import Shape
 from kippelino_sim.physics.structure import PLATE, TABLE, Structure
 
-_IN_USE = threading.RLock()
-_REHEARSALS, _REHEARSAL_STEPS = 2, 3
 _ROCK_MM = 0.03  # how far a rim is dipped to find its contact points
-_DISTANCE, _FORCE, _POINT_ON_B, _NORMAL_ON_B = 8, 9, 6, 7  # fields of a contact point
-
-
-@cache
-def _bullet() -> Any:
-    """Imported late, and with its banner, which C prints, sent nowhere."""
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
-        standard_error = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            import pybullet
-        finally:
-            os.dup2(standard_error, 2)
-            os.close(standard_error)
-    return pybullet
-
-
-@cache
-def _client(purpose: str) -> dict[str, int]:
-    """One connection a purpose, as the keyword that selects it."""
-    bullet = _bullet()
-    client_id = bullet.connect(bullet.DIRECT)
-    # Otherwise it builds a mesh to draw for every body.
-    bullet.configureDebugVisualizer(bullet.COV_ENABLE_TINY_RENDERER, 0, physicsClientId=client_id)
-    return {"physicsClientId": client_id}
-
-
-def _convex_shapes(shape: Shape, client: dict[str, int]) -> list[int]:
-    bullet, (x, y, z) = _bullet(), (shape.half_size_mm / UNIT_MM).tolist()
-    if shape.primitive == "cylinder":
-        return [bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=x, height=2 * z, **client)]
-    if shape.primitive == "box":
-        return [bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=(x, y, z), **client)]
-    hulls = hull_vertices(shape)
-    return [bullet.createCollisionShape(bullet.GEOM_MESH, vertices=hull.tolist(), **client) for hull in hulls]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +49,7 @@ class World:
     """The pieces of one structure, in rigid groups. Use it through `opened_world`."""
 
     def __init__(self, structure: Structure, settings: Settings) -> None:
-        self.bullet, self.client = _bullet(), _client("world")
+        self.bullet, self.client = library(), connection("world")
         self.structure, self.settings = structure, settings
         self.masses = Masses(structure)
         self.bodies: dict[tuple[int, ...], Body] = {}
@@ -137,12 +105,16 @@ class World:
         self._find_contact_points(rows, new)
         self._put(rows)
 
-    def rehearse(self, state: State) -> None:
-        """Take a few steps and go back, so that the real ones start from the right contact points and forces."""
-        rows = self._body_rows(state)
-        for _ in range(_REHEARSALS):
-            self.advance(_REHEARSAL_STEPS, self.settings.step_s, watch_ground=False)
-            self._put(rows)
+    def take_up_slack(self) -> State:
+        """Let the first two steps find the contact points, and start from there, at rest.
+
+        Between exactly parallel faces Bullet picks any point, which would kick a piece that pivots on a rim.
+        """
+        self.advance(2, self.settings.step_s, watch_ground=False)
+        state = self.read()
+        state.speeds_mm_s[:] = state.spins_rad_s[:] = 0
+        self._put(self._body_rows(state))
+        return state
 
     def advance(self, steps: int, step_s: float, watch_ground: bool) -> tuple[int, Touch | None]:
         """Step, stopping early if a board touches the ground. Returns the steps taken."""
@@ -174,10 +146,11 @@ class World:
     def forces(self) -> Forces:
         """The contact forces of the last step."""
         points = self.bullet.getContactPoints(**self.client)
+        # Both bodies, both points, the three forces, and their three directions.
         rows = [
             (p[1], p[2], *p[5], *p[6], p[9], p[10], p[12], *p[7], *p[11], *p[13])
             for p in points
-            if p[_FORCE] > 0
+            if p[FORCE] > 0
         ]
         table = np.array(rows).reshape(-1, 20)
         directions = table[:, 11:].reshape(-1, 3, 3)
@@ -197,10 +170,10 @@ class World:
             for point in self.bullet.getContactPoints(body_id, **self.client)
             if point[2] in self._board_bodies
             # A force across a gap means that the board would have gone through within this step.
-            and (point[_DISTANCE] * UNIT_MM < self.settings.touch_mm or point[_FORCE] > 0)
+            and (point[DISTANCE] * UNIT_MM < self.settings.touch_mm or point[FORCE] > 0)
         ]
-        for point, ground in sorted(suspects, key=lambda suspect: suspect[0][_DISTANCE]):
-            piece = self._piece_at(self._board_bodies[point[2]], np.array(point[_POINT_ON_B]) * UNIT_MM)
+        for point, ground in sorted(suspects, key=lambda suspect: suspect[0][DISTANCE]):
+            piece = self._piece_at(self._board_bodies[point[2]], np.array(point[POINT_ON_B]) * UNIT_MM)
             if self.masses.is_board[piece]:
                 return Touch(piece, ground)
         return None
@@ -247,7 +220,7 @@ class World:
 
     def _shape_id(self, shape: Shape) -> int:
         if shape not in self._shape_ids:
-            (self._shape_ids[shape],) = _convex_shapes(shape, self.client)
+            (self._shape_ids[shape],) = convex_shapes(shape, self.client)
         return self._shape_ids[shape]
 
     def _create(self, shape_id: int, pose: Array, mass_g: float) -> int:
@@ -330,42 +303,5 @@ class World:
 @contextmanager
 def opened_world(structure: Structure, settings: Settings = SETTINGS) -> Iterator[World]:
     """There is one connection, so threads take turns."""
-    with _IN_USE:
+    with IN_USE:
         yield World(structure, settings)
-
-
-def closest_points(
-    structure: Structure, pairs: list[tuple[int, int]], within_mm: float
-) -> list[tuple[Patch, float]]:
-    """Where each pair of pieces comes nearest, and the gap there, negative for an overlap."""
-    found = []
-    with _IN_USE:
-        bullet, client = _bullet(), _client("queries")
-        bullet.resetSimulation(**client)
-        shapes = {structure.solids[piece].shape for pair in pairs for piece in pair}
-        shape_ids = {shape: _convex_shapes(shape, client) for shape in shapes}
-        for lower, upper in pairs:
-            a, b = structure.solids[upper], structure.solids[lower]
-            poses = {
-                "collisionShapePositionA": [part / UNIT_MM for part in a.piece.at_mm],
-                "collisionShapePositionB": [part / UNIT_MM for part in b.piece.at_mm],
-                "collisionShapeOrientationA": a.piece.quat,
-                "collisionShapeOrientationB": b.piece.quat,
-            }
-            for part_a in shape_ids[a.shape]:
-                for part_b in shape_ids[b.shape]:
-                    for point in bullet.getClosestPoints(
-                        -1,
-                        -1,
-                        within_mm / UNIT_MM,
-                        collisionShapeA=part_a,
-                        collisionShapeB=part_b,
-                        **poses,
-                        **client,
-                    ):
-                        at_mm, normal = (
-                            np.array([point[_POINT_ON_B]]) * UNIT_MM,
-                            np.array([point[_NORMAL_ON_B]]),
-                        )
-                        found.append((Patch(lower, upper, at_mm, normal), point[_DISTANCE] * UNIT_MM))
-    return found

@@ -1,0 +1,42 @@
+# Each target does its own set-up, in .venv. Choose a Python with: make play PYTHON=python3.12
+
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python; do \
+	$$name -c '$(SUPPORTED)' 2>/dev/null && echo $$name && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: play test lint pins
+
+play: .venv/playing
+	@$(BIN)/kippelino
+
+test: .venv/testing
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: .venv/testing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -
+pins:
+	printf 'hatchling\neditables\n' | $(PIN) --output-file requirements.txt
+	printf 'hatchling\neditables\n' | $(PIN) --all-extras --constraint requirements.txt --output-file requirements-dev.txt
+
+.venv/made:
+	@$(or $(PYTHON),false) -c '$(SUPPORTED)' 2>/dev/null || \
+		{ echo "Kippelino needs Python 3.11, 3.12 or 3.13. Install one, or name it: make play PYTHON=/path/to/python" >&2; exit 2; }
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/playing: requirements.txt pyproject.toml .venv/made
+	@echo "Installing the libraries. This takes a minute, once."
+	@$(INSTALL) --requirement requirements.txt
+	@$(INSTALL) --no-deps --no-build-isolation --editable .
+	@touch $@
+
+.venv/testing: requirements-dev.txt .venv/playing
+	$(INSTALL) --requirement requirements-dev.txt
+	@touch $@

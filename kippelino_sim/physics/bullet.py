@@ -1,0 +1,87 @@
+"""The connection to PyBullet. No other module imports it."""
+
+import os
+import threading
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from kippelino_sim.physics.colliders import UNIT_MM, hull_vertices
+from kippelino_sim.physics.contacts import Patch
+from kippelino_sim.physics.shapes import Shape
+from kippelino_sim.physics.structure import Structure
+
+IN_USE = threading.RLock()  # threads take turns
+DISTANCE, FORCE, POINT_ON_B, NORMAL_ON_B = 8, 9, 6, 7  # fields of a contact point
+
+
+@cache
+def library() -> Any:
+    """Imported late, and with its banner, which C prints, sent nowhere."""
+    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        standard_error = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            import pybullet
+        finally:
+            os.dup2(standard_error, 2)
+            os.close(standard_error)
+    return pybullet
+
+
+@cache
+def connection(purpose: str) -> dict[str, int]:
+    """One connection a purpose, as the keyword that selects it."""
+    bullet = library()
+    client_id = bullet.connect(bullet.DIRECT)
+    # Otherwise it builds a mesh to draw for every body.
+    bullet.configureDebugVisualizer(bullet.COV_ENABLE_TINY_RENDERER, 0, physicsClientId=client_id)
+    return {"physicsClientId": client_id}
+
+
+def convex_shapes(shape: Shape, client: dict[str, int]) -> list[int]:
+    bullet, (x, y, z) = library(), (shape.half_size_mm / UNIT_MM).tolist()
+    if shape.primitive == "cylinder":
+        return [bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=x, height=2 * z, **client)]
+    if shape.primitive == "box":
+        return [bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=(x, y, z), **client)]
+    hulls = hull_vertices(shape)
+    return [bullet.createCollisionShape(bullet.GEOM_MESH, vertices=hull.tolist(), **client) for hull in hulls]
+
+
+def closest_points(
+    structure: Structure, pairs: list[tuple[int, int]], within_mm: float
+) -> list[tuple[Patch, float]]:
+    """Where each pair of pieces comes nearest, and the gap there, negative for an overlap."""
+    found = []
+    with IN_USE:
+        bullet, client = library(), connection("queries")
+        bullet.resetSimulation(**client)
+        shapes = {structure.solids[piece].shape for pair in pairs for piece in pair}
+        shape_ids = {shape: convex_shapes(shape, client) for shape in shapes}
+        for lower, upper in pairs:
+            a, b = structure.solids[upper], structure.solids[lower]
+            poses = {
+                "collisionShapePositionA": [part / UNIT_MM for part in a.piece.at_mm],
+                "collisionShapePositionB": [part / UNIT_MM for part in b.piece.at_mm],
+                "collisionShapeOrientationA": a.piece.quat,
+                "collisionShapeOrientationB": b.piece.quat,
+            }
+            for part_a in shape_ids[a.shape]:
+                for part_b in shape_ids[b.shape]:
+                    for point in bullet.getClosestPoints(
+                        -1,
+                        -1,
+                        within_mm / UNIT_MM,
+                        collisionShapeA=part_a,
+                        collisionShapeB=part_b,
+                        **poses,
+                        **client,
+                    ):
+                        at_mm, normal = (
+                            np.array([point[POINT_ON_B]]) * UNIT_MM,
+                            np.array([point[NORMAL_ON_B]]),
+                        )
+                        found.append((Patch(lower, upper, at_mm, normal), point[DISTANCE] * UNIT_MM))
+    return found
