@@ -62,6 +62,17 @@ def test_a_refused_piece_says_why_and_changes_nothing():
     assert table.told[-1] == "The board must cover part of both discs." and not moves(table)
 
 
+def test_a_disc_that_falls_off_is_put_back_before_the_next_board():
+    match = next(m for seed in range(20) if "yellow" in (m := match_of(seed=seed)).view.raven)
+    table = Table(match)
+    table.put()
+    table.put(table.flow.tool.aim.at_mm + 13j)
+    table.put()
+    assert table.flow.tool.prompt() == "Put the fallen disc back on yellow."
+    table.put()
+    assert (len(match.game.pieces), match.game.progress.turn) == (5, 1)
+
+
 def test_aiming_shows_the_balance_with_the_piece_counted_in_and_disturbs_nothing():
     table = Table(match_of(laid=3))
     before = table.match.game.pieces

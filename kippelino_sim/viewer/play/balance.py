@@ -44,7 +44,6 @@ def _level_overlays(statics: Statics, level: Level, bold: bool) -> list[Overlay]
         ]
     dot = at_height(circle_points(load_mm, deck.disc.radius_mm / 4, 12), z_mm)
     return [
-        Mark(outline[1:], (red, green, blue, 70), True),
         Mark(dot, colour, True),
         Line(outline, colour, 3, True),
         Line((*dot, dot[0]), marks.DARK, 2, True),

@@ -10,8 +10,7 @@ from kippelino_sim.files.user_data import Autosave, read_preference, save_named,
 from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.model.errors import BadInput, KippelinoError
 from kippelino_sim.model.tower import Tower
-
-KIND = "tower"
+from kippelino_sim.viewer.menu.library import KIND
 
 
 class Keeper:

@@ -51,9 +51,9 @@ def _lathed(profile_mm: Sequence[tuple[float, float]]) -> Model:
     return Model(vertices.astype(np.float32), np.array(faces, np.uint32), BLANK)
 
 
-def _limb(start_mm: Vector, end_mm: Vector, radius_mm: float) -> Model:
+def _limb(start_mm: Array, end_mm: Array, radius_mm: float) -> Model:
     """A capsule."""
-    way = np.subtract(end_mm, start_mm)
+    way = end_mm - start_mm
     length_mm = float(np.linalg.norm(way))
     cap = [cmath.rect(radius_mm, angle) for angle in np.linspace(-math.pi / 2, 0, 4)]
     upright = _lathed(
@@ -70,7 +70,9 @@ def _glove(points: bool, side: int = 1) -> Model:
 
     One that `points` has its fingertip at the origin, and an open one the ends of its fingers.
     """
-    limbs = [((x, -24, 1), (x * 0.5, -42, 2), 6.5) for x in (-9, -3, 3, 9)]
+    limbs: list[tuple[Vector, Vector, float]] = [
+        ((x, -24, 1), (x * 0.5, -42, 2), 6.5) for x in (-9, -3, 3, 9)
+    ]
     limbs += [((-8, -40, 1), (-19, -30, -1), 5), ((-19, -30, -1), (-17 if points else -24, -19, -2), 4.2)]
     limbs += [((x, -48, 2), (x, -56, 2), 7) for x in (-4, 4)]
     for number, length in enumerate((21, 24, 22, 16)):
@@ -79,10 +81,9 @@ def _glove(points: bool, side: int = 1) -> Model:
         knuckle = (x, -13, 0) if bent else (x * 1.1, length / 2 - 20, 1.5)
         tip = (x * 0.9, -17, -8) if bent else (x * 1.2, length - 20, 0)
         limbs += [((x * 0.9, -22, 2), knuckle, 4.2), (knuckle, tip, 3.9)]
-    origin_mm = np.array([-13.3, 2, -3] if points else [0, -3, -4])
+    origin_mm, mirror = np.array([-13.3, 2, -3] if points else [0, -3, -4]), (side, 1, 1)
     parts = [
-        _limb(*(tuple((np.array(end) - origin_mm) * (side, 1, 1)) for end in ends), radius)
-        for *ends, radius in limbs
+        _limb((start - origin_mm) * mirror, (end - origin_mm) * mirror, size) for start, end, size in limbs
     ]
     faces = [part.faces + number * len(part.vertices) for number, part in enumerate(parts)]
     return Model(np.vstack([part.vertices for part in parts]), np.vstack(faces), BLANK)

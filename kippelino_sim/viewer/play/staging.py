@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from kippelino_sim.model.outlines import board_rings
 from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.physics.statics import Statics
@@ -15,6 +17,7 @@ from kippelino_sim.viewer.play.placing import DiscPlacing
 _PITCH_DEG = 38.0  # steeper than a replay's, for aiming
 _LEAST_DISTANCE_MM = 362.0  # takes in the board on the table
 _LEFT_MM = 12.0
+_UNDER_THE_BOARD = (236, 116, 20, 200)
 
 
 def play_shot(flow: Flow) -> Shot:
@@ -23,10 +26,12 @@ def play_shot(flow: Flow) -> Shot:
     shot = flow.table.shot(progress.pieces)
     _, y, z = shot.target_mm
     if progress.ending:
-        across_mm = [0.0, *(piece.at_mm[0] for piece in progress.pieces if piece.kind == "board")]
-        left_mm, right_mm = min(across_mm), max(across_mm)
-        distance_mm = max(shot.distance_mm, 1.6 * (right_mm - left_mm) + 260 * scale)
-        target_mm = ((left_mm + right_mm) / 2 - distance_mm / 9, y, z + 8 * scale)
+        centres_mm = np.array(
+            [(0, 0), *(piece.at_mm[:2] for piece in progress.pieces if piece.kind == "board")]
+        )
+        x, y = ((centres_mm.min(axis=0) + centres_mm.max(axis=0)) / 2).tolist()
+        distance_mm = max(shot.distance_mm, 1.6 * float(np.ptp(centres_mm, axis=0).max()) + 260 * scale)
+        target_mm = (x - distance_mm / 9, y, z + 8 * scale)
         return Shot(target_mm, distance_mm, pitch_deg=_PITCH_DEG)
     target_mm = (-_LEFT_MM * scale, y, z)
     return Shot(target_mm, max(shot.distance_mm, _LEAST_DISTANCE_MM * scale), pitch_deg=_PITCH_DEG)
@@ -67,4 +72,7 @@ def play_scene(flow: Flow, balance: Statics | None, celebrated_s: float | None) 
         _marked_level(flow),
         overlays,
     )
-    return replace(scene, items=(*extras, *scene.items))
+    items = list(scene.items)
+    for disc in progress.top_pair if boards else ():  # or they would be lost in the board's shadow
+        items[disc] = replace(items[disc], glow=_UNDER_THE_BOARD)
+    return replace(scene, items=(*extras, *items))
