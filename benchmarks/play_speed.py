@@ -1,0 +1,63 @@
+"""The game's speed on software GL at 1280×720, aiming the last board: `python -m benchmarks.play_speed`."""
+
+import cmath
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.viewer_speed import SPELL_S, Stopwatch, cpu_s, measure_motion
+from kippelino_sim.files.decks import load_deck
+from kippelino_sim.files.towers import save_tower
+
+HERE = "__import__('benchmarks.play_speed').play_speed"
+
+
+class AimingStopwatch(Stopwatch):
+    """Moves the hand in small circles, as a pointer would."""
+
+    _centre_mm: complex | None = None
+
+    def _timed_frame(self, elapsed_s: float) -> None:
+        aim = self.window.view.flow.tool.aim
+        if self._centre_mm is None:
+            self._centre_mm = aim.at_mm
+        aim.go_to(self._centre_mm + cmath.rect(3, 4 * time.perf_counter()))
+        super()._timed_frame(elapsed_s)
+
+
+def main() -> None:
+    from kippelino_sim.game.match import ALONE, Match
+    from tests.viewer.harness import App
+
+    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+    match = Match(load_deck("classic"), ALONE)
+    while match.view.boards_left > 1:
+        match.play(match.hint())
+    with tempfile.TemporaryDirectory() as folder:
+        save_tower(match.to_tower(), Path(folder, "game.json"))
+        env = {"LIBGL_ALWAYS_SOFTWARE": "1"}
+        for name, arguments in (("First frame, menu", ()), ("First frame, resuming", ("play", "game.json"))):
+            with App(folder, *arguments, env=env) as app:
+                shown_s, used_s = app.ask("window.first_frame")
+                print(f"{name:<28}{shown_s - app.started_s:5.2f} s, CPU {used_s:.2f} s")
+        with App(folder, "play", "game.json", env=env) as app:
+            process = psutil.Process(app.process.pid)
+            time.sleep(2)
+            app.settle()
+            app.screenshot()
+            before_s = cpu_s(process)
+            time.sleep(SPELL_S)
+            print(f"{'Idle':<28}{(cpu_s(process) - before_s) / SPELL_S:5.1%} of a core")
+            app.ask(f"bool({HERE}.AimingStopwatch(window))")
+            measure_motion(app, process, "camera", "Aiming, with the balance")
+            app.key("v")
+            measure_motion(app, process, "camera", "Aiming")
+            peak_kb = app.ask("__import__('resource').getrusage(0).ru_maxrss")
+            print(f"{'Peak memory':<28}{peak_kb / 1024:5.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
