@@ -52,7 +52,7 @@ def blame_words(tally: Tally, risks: Risks) -> list[str]:
     if pairings:
         sentences.append(f"Risky under one raven: {listed(pairings[:_NAMED])}.")
     if ravens := ["+".join(raven) for raven, risk in risks.ravens.items() if risk.is_blamed]:
-        sentences.append(f"Across all boards, more towers fall after the raven {listed(ravens)}.")
+        sentences.append(f"Among the ravens, too many losses come from {listed(ravens)}.")
     return sentences
 
 
@@ -65,13 +65,13 @@ def blame_summary(risks: Risks) -> str:
 def _board_words(board: str, risks: Risks) -> str:
     ratio = risks.boards[board].ratio
     words = (
-        f"Board {board} is to blame: towers fall soon after it {ratio.value:.1f} times as often as expected"
-        f" ({ratio.low:.1f} to {ratio.high:.1f})."
+        f"Board {board} is to blame: it brings the tower down {ratio.value:.1f} times as often as"
+        f" an average board ({ratio.low:.1f} to {ratio.high:.1f})."
     )
     for (each, raven), risk in risks.pairings.items():
         if each == board and risk.off_balance_mm is not None:
             off = f"{risk.off_balance_mm:.0f} mm off its balance point"
-            return f"{words} The excess is clearest under {'+'.join(raven)}, where its discs stand {off}."
+            return f"{words} It does most harm under {'+'.join(raven)}, where its discs stand {off}."
     return words
 
 

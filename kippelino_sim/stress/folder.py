@@ -10,7 +10,7 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,7 +22,7 @@ from kippelino_sim.physics.stamp import engine_stamp
 from kippelino_sim.stress.games_csv import csv_bytes, heading_row, row_of
 from kippelino_sim.stress.plan import Plan, setting_text
 from kippelino_sim.stress.playing import Played
-from kippelino_sim.stress.results import Footing, Result
+from kippelino_sim.stress.results import Result
 
 REPORT, GAMES, TOWERS = "report.html", "games.csv", "towers"
 _RUN, _JOURNAL = "run.json", "results.log"
@@ -132,8 +132,8 @@ class Folder:
             for line in stream:
                 checksum, _, record = line.rstrip().partition(b" ")
                 if checksum == self._checksum(record):
-                    case, wall_s, *fields, footings, poses, error = json.loads(record)
-                    result = Result(*fields, tuple(Footing(*each) for each in footings), poses, error)  # type: ignore[call-arg]
+                    case, wall_s, *fields, offs_mm = json.loads(record)
+                    result = replace(Result(*fields), off_balance_mm=tuple(offs_mm))
                     found[case, result.game] = Played(case, result, wall_s)
             if not line.endswith(b"\n"):
                 self._journal.write(b"\n")

@@ -11,7 +11,7 @@ from kippelino_sim.stress.results import Result
 
 _COLUMNS = (
     "deck,setting,builder,game,seed,ending,completed,boards_placed,failure,touched_level,"
-    "last_board,last_raven,least_margin_mm,leaned,adjustments,order,error,tower"
+    "charged_board,charged_raven,least_margin_mm,leaned,adjustments,order,error,tower"
 )
 
 
@@ -22,7 +22,7 @@ def heading_row() -> list[object]:
 def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
     variant, seed = plan.cases[case].variant, plan.game_seed(result.game)
     order = deal(variant.deck, seed)
-    in_hand, *later = order[min(result.boards, len(order) - 1) :]
+    charged, *later = order[result.charged_level - 1 :] if result.charged_level else ("",)
     return [
         variant.source,
         setting_text(variant.fixed + variant.swept),
@@ -34,7 +34,7 @@ def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
         result.boards,
         result.failure,
         result.touched_level,
-        in_hand,
+        charged,
         "+".join(variant.deck.board_by_id(later[0]).raven) if later else "",
         result.least_margin_mm,
         int(result.leaned),

@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
         return Estimate(*(part * factor for part in self))
 
 
-def proportion(count: float, total: float) -> Estimate:
+def proportion(count: int, total: int) -> Estimate:
     """With Wilson's interval."""
     centre = (count + Z_95**2 / 2) / (total + Z_95**2)
     half = Z_95 * math.sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)

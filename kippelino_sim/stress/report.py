@@ -20,7 +20,7 @@ from kippelino_sim.stress.comparisons import by_variant, compare
 from kippelino_sim.stress.folder import REPORT, Folder, tower_name
 from kippelino_sim.stress.plan import setting_text
 from kippelino_sim.stress.results import FAILURES, SLID_MM, Tally
-from kippelino_sim.stress.risks import LATER_TURNS, Risks
+from kippelino_sim.stress.risks import BLAMED_RATIO, Risks
 from kippelino_sim.stress.runner import Run
 from kippelino_sim.stress.workers import Pool
 
@@ -117,8 +117,8 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "findings": findings,
         "FAILURES": FAILURES,
+        "BLAMED_RATIO": BLAMED_RATIO,
         "SLID_MM": SLID_MM,
-        "LATER_TURNS": LATER_TURNS,
         "MARKERS": figures.MARKERS,
         "RAVENS": list(combinations(COLOURS, 2)),
         "COLOUR_RGB": COLOUR_RGB,

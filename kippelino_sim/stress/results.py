@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from kippelino_sim.rules.scoring import deal
 from kippelino_sim.stress.intervals import Estimate, proportion
@@ -21,15 +21,6 @@ FAILURES = {
 }
 
 
-class Footing(NamedTuple):
-    """The tower as a board finds it, before that board has had any effect."""
-
-    off_balance_mm: float  # from the top board's load line to the line between its discs
-    off_axis_mm: float  # from the whole tower's load line to the same line
-    apart_mm: float  # of those discs
-    margin_mm: float  # of the weakest level
-
-
 @dataclass(frozen=True, slots=True)
 class Result:
     game: int
@@ -37,12 +28,13 @@ class Result:
     boards: int  # that stood at the end of a turn
     failure: str = ""  # a key of FAILURES, for a loss
     touched_level: int | None = None
+    charged_level: int | None = None  # of the board that a loss is charged to
     least_margin_mm: float | None = None  # over all releases
     leaned: bool = False
     adjustments: int = 0
-    footings: tuple[Footing, ...] = ()  # one for each board drawn
     checksum: int = 0  # of every pose after every move
     error: str = ""
+    off_balance_mm: tuple[float, ...] = ()  # of each board with its discs
 
     @property
     def is_decided(self) -> bool:
@@ -99,7 +91,7 @@ class Tally:
         digest = hashlib.sha256()
         for result in self.results:
             # An error's words may hold a path or an address.
-            digest.update(repr(astuple(replace(result, error="", footings=()))).encode())
+            digest.update(repr(astuple(replace(result, error=""))).encode())
         return digest.hexdigest()
 
     def order(self, result: Result) -> tuple[str, ...]:

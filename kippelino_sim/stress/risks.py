@@ -1,53 +1,47 @@
 """Which boards lose games.
 
-A board seldom fells a tower in its own turn: its discs lead the next boards astray. So each laying of a board
-is followed for a few turns, and the losses are compared with those expected of any board at that height on
-that footing. Allowing for the footing keeps a board from answering for the one under it, or for its own
-raven, which is obeyed before the board is drawn.
+Each loss is charged to one board (see `causes`). A board's risk is its charges over those that an average
+board would get if it were laid at the same heights.
 """
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.stress.intervals import Estimate, chance_of_at_least, proportion, stand_out
-from kippelino_sim.stress.results import Footing, Tally
+from kippelino_sim.stress.results import Tally
 
 Raven = tuple[str, ...]  # in the order of COLOURS
 Key = TypeVar("Key", bound=Hashable)
 
-LATER_TURNS = 3  # after a board's own, in which a loss counts against it
 FEWEST_LOSSES = 5  # below this no risks are given
-_LEVEL_PULL = 0.1  # ridge penalties, which keep the fit finite where a level has no losses
-_FOOTING_PULL = 1.0
-_FITTING_ROUNDS = 50
+BLAMED_RATIO = 1.5  # a smaller excess is not worth an edit, however many games prove it
+_PRIOR_CHARGES = 0.5  # added to each group's count and to its due, so that no chance is zero
+_MOST_CHANCE = 0.999
 
 
 @dataclass(frozen=True)
 class Risk:
     layings: int
-    losses: int
+    charges: int
     expected: float
-    variance: float  # of the losses, for an average board
     off_balance_mm: float | None  # as its discs were placed, on average
     is_blamed: bool
 
     @property
     def ratio(self) -> Estimate:
-        """Losses over expected losses: 1 is an average board."""
-        # Height and footing foretell much, so each laying says more than a plain coin toss would.
-        worth = self.expected * (1 - self.expected / self.layings) / self.variance
-        return proportion(self.losses * worth, self.layings * worth).scaled(self.layings / self.expected)
+        """1 is an average board."""
+        return proportion(self.charges, self.layings).scaled(self.layings / self.expected)
 
     @property
     def surprise(self) -> float:
-        """The excess of losses, in standard deviations."""
-        return (self.losses - self.expected) / self.variance**0.5
+        """The excess of charges, roughly in standard deviations. Roots keep a tiny count from leading."""
+        return 2 * (self.charges**0.5 - self.expected**0.5)
 
 
 @dataclass(frozen=True)
@@ -63,25 +57,28 @@ class Risks:
         return [board for board, risk in self.boards.items() if risk.is_blamed]
 
 
-@dataclass(frozen=True, slots=True)
-class Laying:
+class Laying(NamedTuple):
     board: str
     raven: Raven | None
     level: int
-    footing: Footing
     off_balance_mm: float | None
-    is_lost: bool
+    is_charged: bool
 
 
 def risks_of(tally: Tally) -> Risks:
     if tally.failures.total() < FEWEST_LOSSES:
         return Risks({}, {}, {})
     layings = _layings(tally)
-    chances = _expected_losses(layings)
+    charged = np.array([each.is_charged for each in layings], dtype=float)
+    ravens = [each.raven for each in layings]
+    by_height = _corrected(np.full(len(layings), charged.mean()), charged, [each.level for each in layings])
+    # A board seldom meets the raven that is on its own back, so boards do not all meet the same mix.
+    fair = _corrected(by_height, charged, ravens)
+    pairings = [(each.board, each.raven) if each.raven else None for each in layings]
     return Risks(
-        _compared(layings, chances, [each.board for each in layings]),
-        _compared(layings, chances, [each.raven for each in layings]),
-        _compared(layings, chances, [(each.board, each.raven) if each.raven else None for each in layings]),
+        _compared(layings, [each.board for each in layings], fair, fair),
+        _compared(layings, ravens, by_height, by_height),
+        _compared(layings, pairings, by_height, fair),
     )
 
 
@@ -91,52 +88,44 @@ def _layings(tally: Tally) -> list[Laying]:
     }
     layings = []
     for result in tally.decided:
-        order, footings = tally.order(result), result.footings
-        for below, footing in enumerate(footings):
-            raven = backs[order[below + 1]] if below + 1 < len(order) else None
-            off_balance_mm = footings[below + 1].off_balance_mm if below + 1 < len(footings) else None
-            is_lost = not result.is_won and result.boards <= below + LATER_TURNS
-            layings.append(Laying(order[below], raven, below + 1, footing, off_balance_mm, is_lost))
+        order, offs_mm = tally.order(result), result.off_balance_mm
+        for level, board in enumerate(order[: result.boards + 1], start=1):
+            raven = backs[order[level]] if level < len(order) else None
+            off_mm = offs_mm[level - 1] if level <= len(offs_mm) else None
+            layings.append(Laying(board, raven, level, off_mm, level == result.charged_level))
     return layings
 
 
-def _expected_losses(layings: Sequence[Laying]) -> Array:
-    """A logistic regression on height and footing, which knows nothing of the boards."""
-    levels = np.array([each.level for each in layings])
-    lost = np.array([each.is_lost for each in layings], dtype=float)
-    footings = np.array([each.footing for each in layings])
-    # A wreck of a tower must not set the scale for all the sound ones.
-    footings = np.clip(footings, *np.percentile(footings, [1, 99], axis=0))
-    footings = (footings - footings.mean(axis=0)) / np.maximum(footings.std(axis=0), 1e-6)
-    terms = np.column_stack([np.ones(len(lost)), np.eye(levels.max())[levels - 1], footings, footings**2])
-    pulls = np.array([1e-3, *[_LEVEL_PULL] * levels.max(), *[_FOOTING_PULL] * 2 * footings.shape[1]])
-    weights = np.zeros(terms.shape[1])
-    for _ in range(_FITTING_ROUNDS):
-        chances = 1 / (1 + np.exp(-np.clip(terms @ weights, -15, 15)))
-        curvature = (terms.T * (chances * (1 - chances))) @ terms + np.diag(pulls)
-        step = np.linalg.solve(curvature, terms.T @ (lost - chances) - pulls * weights)
-        if np.abs(step).max() < 1e-6:
-            break
-        weights += step / max(1, np.abs(step).max())
-    return chances
-
-
-def _compared(layings: Sequence[Laying], chances: Array, keys: Sequence[Key | None]) -> dict[Key, Risk]:
-    groups: dict[Key, list[int]] = defaultdict(list)
+def _grouped(keys: Sequence[Key]) -> dict[Key, list[int]]:
+    groups = defaultdict(list)
     for index, key in enumerate(keys):
-        if key is not None:
-            groups[key].append(index)
-    losses = {key: sum(layings[row].is_lost for row in rows) for key, rows in groups.items()}
-    verdicts = stand_out([chance_of_at_least(losses[key], chances[rows]) for key, rows in groups.items()])
+        groups[key].append(index)
+    return groups
+
+
+def _corrected(chances: Array, charged: Array, keys: Sequence[Hashable]) -> Array:
+    """Each laying's chance of a charge, scaled so that each group expects what it got."""
+    corrected = chances.copy()
+    for rows in _grouped(keys).values():
+        corrected[rows] *= (charged[rows].sum() + _PRIOR_CHARGES) / (chances[rows].sum() + _PRIOR_CHARGES)
+    return np.minimum(corrected, _MOST_CHANCE)
+
+
+def _compared(
+    layings: Sequence[Laying], keys: Sequence[Key | None], shown: Array, tested: Array
+) -> dict[Key, Risk]:
+    """Risks are against the chances in `shown`, and blame is against those in `tested`."""
+    groups = {key: rows for key, rows in _grouped(keys).items() if key is not None}
+    charges = {key: sum(layings[row].is_charged for row in rows) for key, rows in groups.items()}
+    verdicts = stand_out([chance_of_at_least(charges[key], tested[rows]) for key, rows in groups.items()])
     risks = {}
-    for (key, rows), is_blamed in zip(groups.items(), verdicts, strict=True):
+    for (key, rows), stands_out in zip(groups.items(), verdicts, strict=True):
         offs_mm = [off_mm for row in rows if (off_mm := layings[row].off_balance_mm) is not None]
         risks[key] = Risk(
             layings=len(rows),
-            losses=losses[key],
-            expected=float(chances[rows].sum()),
-            variance=float(chances[rows] @ (1 - chances[rows])),
+            charges=charges[key],
+            expected=float(shown[rows].sum()),
             off_balance_mm=sum(offs_mm) / len(offs_mm) if offs_mm else None,
-            is_blamed=is_blamed,
+            is_blamed=stands_out and charges[key] >= BLAMED_RATIO * float(tested[rows].sum()),
         )
     return dict(sorted(risks.items(), key=lambda item: (not item[1].is_blamed, -item[1].surprise)))

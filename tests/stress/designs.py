@@ -1,0 +1,40 @@
+"""Decks whose faults are known, and a quick way to play them."""
+
+from dataclasses import replace
+from itertools import combinations
+
+from kippelino_sim.model.deck import COLOURS, Board, Deck
+from kippelino_sim.stress.plan import Plan, Variant
+from kippelino_sim.stress.playing import play
+from kippelino_sim.stress.runner import Run
+
+EVEN = ((-20, 0), (20, 0), (0, 16), (0, -16))
+CORNER = ((36, 20), (36, 5), (21, 20), (21, 5))
+LOPSIDED = ((34, 18), (34, 0), (-25, 10), (-10, -12))  # only red+green is hard
+
+
+def deck_of(spots, boards=12):
+    ravens = list(combinations(COLOURS, 2))
+    return Deck("test", tuple(Board(str(n + 1), ravens[n % 6], spots) for n in range(boards)))
+
+
+def planted(deck, board_id, spots=CORNER):
+    boards = (replace(board, spots_mm=spots) if board.id == board_id else board for board in deck.boards)
+    return replace(deck, boards=tuple(boards))
+
+
+def plan_of(decks, builders, games, seed=0):
+    return Plan(tuple(Variant(name, deck) for name, deck in decks.items()), tuple(builders), games, seed)
+
+
+class InProcess:
+    """A pool with no workers to start."""
+
+    def play(self, tasks):
+        return map(play, tasks)
+
+
+def tallies_of(plan):
+    run = Run(plan)
+    run.finish(InProcess())
+    return run.tallies()
