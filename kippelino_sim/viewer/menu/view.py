@@ -105,19 +105,17 @@ class MenuView(View):
             self._play(self._last)
 
     def _set_up(self, mode: Mode) -> None:
-        """After the last game has been read, as its players are offered again."""
+        if not self.is_ready:  # the last game's players are offered again
+            self.window.after(0.05, partial(self._set_up, mode))
+            return
+        from kippelino_sim.game.builders import BUILDERS
 
-        def show(decks: list[Deck]) -> None:
-            from kippelino_sim.game.builders import BUILDERS
-
-            if self._choices is None:
-                choices = Choices.as_in(self._last.to_tower()) if self._last else Choices(self._table.deck)
-                deal = "" if self._asked_seed is None else str(self._asked_seed)
-                self._choices = replace(choices, deck=self._asked_deck or choices.deck, deal=deal)
-            self._choices.set_mode(mode)
-            self._pages = [SetupPage(self._choices, list(BUILDERS), decks)]
-
-        self.work(lambda: [load_deck(name) for name in builtin_deck_names()], show)
+        if self._choices is None:
+            choices = Choices.as_in(self._last.to_tower()) if self._last else Choices(self._table.deck)
+            deal = "" if self._asked_seed is None else str(self._asked_seed)
+            self._choices = replace(choices, deck=self._asked_deck or choices.deck, deal=deal)
+        self._choices.set_mode(mode)
+        self._pages = [SetupPage(self._choices, list(BUILDERS), list(map(load_deck, builtin_deck_names())))]
 
     def _start(self, choices: Choices) -> None:
         from kippelino_sim.game.match import Match
