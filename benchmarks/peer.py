@@ -124,7 +124,8 @@ def _world(
         shape: _geoms(shape, f"shape{n}", assets) for n, shape in enumerate(dict.fromkeys((plate, *shapes)))
     }
     bodies = "".join(
-        f'<body><freejoint/><inertial mass="{shape.mass_g}" pos="{_numbers(shape.mass_centre_mm / _UNIT_MM)}" '
+        "<body><freejoint/>"
+        f'<inertial mass="{shape.mass_g}" pos="{_numbers(shape.mass_centre_mm / _UNIT_MM)}" '
         f'fullinertia="{_numbers(shape.inertia[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)] / _UNIT_MM**2)}"/>'
         f"{geoms[shape]}</body>"
         for shape in shapes

@@ -41,11 +41,15 @@ class RestWatch:
         moved_mm = 2 * self.moved_mm(settings.quiet_s / 2)
         if moved_mm > settings.quiet_mm:
             return None
-        moved_mm = max(moved_mm, self.moved_mm(settings.quiet_s))
+        whole_mm = self.moved_mm(settings.quiet_s)
+        is_gathering_speed, moved_mm = (
+            moved_mm > max(1.1 * whole_mm, settings.dead_mm),
+            max(moved_mm, whole_mm),
+        )
         lingers = time_s >= settings.linger_s and all(
             self.moved_mm(settings.linger_s * fifth / 5) <= settings.linger_mm for fifth in (5, 4, 3, 2, 1)
         )
-        if moved_mm > self._worth_asking_mm and not lingers:
+        if (is_gathering_speed or moved_mm > self._worth_asking_mm) and not lingers:
             return None
         statics = statics_now()
         harmless_mm = self._harmless_mm(statics)

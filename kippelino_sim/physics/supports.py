@@ -16,6 +16,7 @@ Column = tuple[Patch, Patch | None]
 
 DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
 _HALF_CIRCLE = np.exp(1j * np.linspace(0, np.pi, 33))
+_LEVEL_SLOPE = 0.004  # a disc's top is then within 0.02 mm of being over its foot
 _SLIVER_MM = 1e-4  # gives a point or a line of contact an outline
 
 
@@ -37,7 +38,7 @@ def _hull(points_mm: Array) -> shapely.Geometry:
 def _bearing_points(column: Column) -> Array:
     """A disc passes a load straight down only where both its faces are in contact."""
     above, below = column
-    if below is None or (below.is_whole_face and below.slope < 1e-6):
+    if below is None or (below.is_whole_face and below.slope < _LEVEL_SLOPE):
         return above.points_mm[:, :2]
     return shapely.get_coordinates(shapely.intersection(_hull(above.points_mm), _hull(below.points_mm)))
 

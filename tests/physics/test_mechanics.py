@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kippelino_sim import build_tower, check, load_deck
+from kippelino_sim import Game, PlaceBoard, build_tower, check, load_deck
 from kippelino_sim.model.deck import Board, BoardStock
 from kippelino_sim.model.pieces import Piece, pose_array, slope_quat
 from kippelino_sim.physics.colliders import UNIT_MM
@@ -134,6 +134,22 @@ def test_the_weakest_level_would_go_toward_its_load():
     weakest = check(played(loaded(), loaded(-6))).weakest
     assert (weakest.level, weakest.toward_deg) == (2, pytest.approx(270))
     assert weakest.margin_mm == pytest.approx(1.5)
+
+
+def test_a_lean_that_is_loaded_back_past_its_rims_rights_itself():
+    """The rims are at y = 4.5. Their arcs come near the board further in, but bear nothing there."""
+    game = Game(even_deck())
+    for move in LEANING:
+        game.play(move)
+
+    def inside_rims_mm(y_mm):
+        return (
+            game.view.margins_after(PlaceBoard((0, y_mm)))[1].load_line_mm[1] - game.pieces[3].at_mm[1] - 7.5
+        )
+
+    y_mm = float(np.interp(-0.15, [inside_rims_mm(-5), inside_rims_mm(5)], [-5, 5]))
+    assert game.view.margins_after(PlaceBoard((0, y_mm)))[1].margin_mm == pytest.approx(-0.15, abs=0.05)
+    assert game.play(PlaceBoard((0, y_mm))).pieces[5].tilt_deg < 1
 
 
 def test_a_lean_above_can_tip_a_frozen_level_below():
