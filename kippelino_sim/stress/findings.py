@@ -3,7 +3,7 @@
 from kippelino_sim.stress.comparisons import listed
 from kippelino_sim.stress.intervals import Estimate
 from kippelino_sim.stress.results import FAILURES, Tally
-from kippelino_sim.stress.risks import Risks
+from kippelino_sim.stress.risks import ALLOWED_RATIO, Risks
 
 CAVEAT = "Builders are models of players, not measurements of people."
 _NAMED = 3
@@ -41,9 +41,11 @@ def blame_words(tally: Tally, risks: Risks) -> list[str]:
     if others := risks.blamed[_NAMED:]:
         sentences.append(f"Also to blame: {listed([f'board {board}' for board in others])}.")
     if not risks.blamed:
-        sentences.append(
-            "No board is to blame: their differences are within noise. More games show smaller ones."
-        )
+        sentences.append("No board is to blame: their differences are small, or within noise.")
+        board, risk = next(iter(risks.boards.items()))
+        if risk.ratio.low > ALLOWED_RATIO:
+            looks = f"Board {board} looks riskiest, at {risk.ratio.value:.1f} times an average board"
+            sentences.append(f"{looks}, but among so many that may be chance: play more games.")
     pairings = [
         f"board {board} under {'+'.join(raven)}"
         for (board, raven), risk in risks.pairings.items()

@@ -20,7 +20,7 @@ from kippelino_sim.stress.comparisons import by_variant, compare
 from kippelino_sim.stress.folder import REPORT, Folder, tower_name
 from kippelino_sim.stress.plan import setting_text
 from kippelino_sim.stress.results import FAILURES, SLID_MM, Tally
-from kippelino_sim.stress.risks import BLAMED_RATIO, Risks
+from kippelino_sim.stress.risks import ALLOWED_RATIO, BLAMED_RATIO, Risks
 from kippelino_sim.stress.runner import Run
 from kippelino_sim.stress.workers import Pool
 
@@ -118,6 +118,7 @@ def _environment() -> jinja2.Environment:
         "findings": findings,
         "FAILURES": FAILURES,
         "BLAMED_RATIO": BLAMED_RATIO,
+        "ALLOWED_RATIO": ALLOWED_RATIO,
         "SLID_MM": SLID_MM,
         "MARKERS": figures.MARKERS,
         "RAVENS": list(combinations(COLOURS, 2)),

@@ -20,6 +20,7 @@ Raven = tuple[str, ...]  # in the order of COLOURS
 Key = TypeVar("Key", bound=Hashable)
 
 FEWEST_LOSSES = 5  # below this no risks are given
+ALLOWED_RATIO = 1.2  # the raven on a board's back sets the discs under it, which can add this much
 BLAMED_RATIO = 1.5  # a smaller excess is not worth an edit, however many games prove it
 _PRIOR_CHARGES = 0.5  # added to each group's count and to its due, so that no chance is zero
 _MOST_CHANCE = 0.999
@@ -117,7 +118,8 @@ def _compared(
     """Risks are against the chances in `shown`, and blame is against those in `tested`."""
     groups = {key: rows for key, rows in _grouped(keys).items() if key is not None}
     charges = {key: sum(layings[row].is_charged for row in rows) for key, rows in groups.items()}
-    verdicts = stand_out([chance_of_at_least(charges[key], tested[rows]) for key, rows in groups.items()])
+    allowed = np.minimum(ALLOWED_RATIO * tested, _MOST_CHANCE)
+    verdicts = stand_out([chance_of_at_least(charges[key], allowed[rows]) for key, rows in groups.items()])
     risks = {}
     for (key, rows), stands_out in zip(groups.items(), verdicts, strict=True):
         offs_mm = [off_mm for row in rows if (off_mm := layings[row].off_balance_mm) is not None]

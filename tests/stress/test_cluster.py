@@ -1,0 +1,55 @@
+"""A real scheduler and real workers, on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.stress.commands import furnish, games_on_disk, lines_of, started, wait_until
+
+if not os.environ.get("CI"):
+    pytest.importorskip("distributed")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def dask(tmp_path):
+    processes = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK, "--scheduler-file", "scheduler.json"]
+        environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path)}
+        with (tmp_path / "dask.log").open("ab") as log:
+            processes.append(subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=log, stderr=log))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def test_a_worker_killed_during_the_run_changes_no_game(tmp_path, dask):
+    furnish(tmp_path)
+    command = ["tiny.toml", "--builder", "mine:gated", "--games", "40", "--json"]
+    (local,) = lines_of(started(tmp_path, *command, "--workers", "1"))
+
+    (tmp_path / "gate").touch()
+    dask("scheduler", "--port", "0")
+    victim, _ = (dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))
+    wait_until(lambda: (tmp_path / "dask.log").read_text().count("Registered to") == 2)
+    address = json.loads((tmp_path / "scheduler.json").read_text())["address"]
+    process = started(tmp_path, *command, "--scheduler", address, "--out", "run")
+    try:
+        wait_until(lambda: games_on_disk(tmp_path / "run") >= 6 or process.poll() is not None)
+        victim.kill()
+        victim.wait()
+        assert games_on_disk(tmp_path / "run") < 40
+        (tmp_path / "gate").unlink()
+        (remote,) = lines_of(process)
+    finally:
+        process.kill()
+    assert (remote["digest"], remote["games"], remote["errors"]) == (local["digest"], 40, 0)
