@@ -9,7 +9,7 @@ import numpy as np
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics.solids import Solid, overlap_corners
 
-_RIM_MM = 0.003
+_RIM_MM = 0.02  # how far in from its highest point a tilted rim still bears
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +73,13 @@ def find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleranc
     points_mm, gaps_mm, is_whole_face = gaps
     if not -tolerance.overlap_mm <= gaps_mm.min() <= tolerance.contact_mm:
         return None
-    if solids[lower].up @ solids[upper].up > math.cos(math.radians(tolerance.flat_deg)):
+    cosine = float(solids[lower].up @ solids[upper].up)
+    if cosine > math.cos(math.radians(tolerance.flat_deg)):
         circle_mm = _level_circle_mm(solids[small]) if is_whole_face else None
         return Patch(lower, upper, points_mm, solids[lower].up[None], True, is_whole_face, circle_mm)
     # A rim touches at one point. The arc within the tolerance would widen a lean's support by 0.3 mm.
-    is_rim = solids[small].shape.is_disc
-    points_mm = points_mm[gaps_mm <= (gaps_mm.min() + _RIM_MM if is_rim else tolerance.contact_mm)]
+    is_rim, sine = solids[small].shape.is_disc, math.sqrt(1 - cosine**2)
+    points_mm = points_mm[gaps_mm <= (gaps_mm.min() + _RIM_MM * sine if is_rim else tolerance.contact_mm)]
     if is_whole_face:
         return Patch(lower, upper, points_mm, solids[large].up[None])
     normals = np.array([_normal_at(point, solids[lower], solids[upper]) for point in points_mm])

@@ -35,22 +35,27 @@ def _hull(points_mm: Array) -> shapely.Geometry:
     return shapely.convex_hull(shapely.linestrings(np.concatenate([points_mm[:, :2], points_mm[:1, :2]])))
 
 
-def _bearing_points(column: Column) -> Array:
-    """A disc passes a load straight down only where both its faces are in contact."""
+def _bearing_points(column: Column) -> tuple[Array, bool]:
+    """Where a disc passes a load straight down, which takes both its faces in contact, and whether it can.
+
+    One that cannot would rock onto the nearest point of its foot, so that point stands in for the margin.
+    """
     above, below = column
     if below is None or (below.is_whole_face and below.slope < _LEVEL_SLOPE):
-        return above.points_mm[:, :2]
-    return shapely.get_coordinates(shapely.intersection(_hull(above.points_mm), _hull(below.points_mm)))
+        return above.points_mm[:, :2], True
+    top, foot = _hull(above.points_mm), _hull(below.points_mm)
+    points_mm = shapely.get_coordinates(shapely.intersection(top, foot))
+    if len(points_mm):
+        return points_mm, True
+    return shapely.get_coordinates(shapely.shortest_line(foot, top))[:1], False
 
 
 class Support:
     """The convex hull of some contacts."""
 
     def __init__(self, columns: tuple[Column, ...]) -> None:
-        self._points_mm = np.concatenate([_bearing_points(column) for column in columns])
-        self.bears = len(self._points_mm) > 0
-        if not self.bears:
-            self._points_mm = np.concatenate([above.points_mm[:, :2] for above, _ in columns])
+        points_mm, bears = zip(*map(_bearing_points, columns), strict=True)
+        self._points_mm, self.bears = np.concatenate(points_mm), all(bears)
         patches = [patch for column in columns for patch in column if patch]
         self.slope = max(patch.slope for patch in patches)
         self.is_flat = all(patch.is_flat for patch in patches)
