@@ -68,15 +68,16 @@ def _progress_bar(run: Run) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _progress_lines(run: Run) -> Iterator[Callable[[], None]]:
-    start_s, done_before = time.monotonic(), len(run.played)
-    due_s = _FIRST_LINE_S
+    first_s, first_done, due_s = 0.0, len(run.played) + 1, _FIRST_LINE_S
 
     def on_game() -> None:
-        nonlocal due_s
-        done, elapsed_s = len(run.played), time.monotonic() - start_s
-        if elapsed_s >= due_s:
+        nonlocal first_s, due_s
+        done = len(run.played)
+        if done == first_done:  # the pace is taken from here, once the workers are up
+            first_s = time.monotonic()
+        elif (elapsed_s := time.monotonic() - first_s) >= due_s:
             due_s = elapsed_s + _LATER_LINES_S
-            left = timedelta(seconds=round(elapsed_s / (done - done_before) * (run.total - done)))
+            left = timedelta(seconds=round(elapsed_s / (done - first_done) * (run.total - done)))
             _tell(f"{done:,}/{run.total:,} games, {left} left")
 
     yield on_game

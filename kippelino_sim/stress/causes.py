@@ -93,10 +93,10 @@ def storeys_of(deck: Deck, pieces: Pieces) -> list[Storey]:
     for board in board_indices(pieces):
         own = [(shapes.of(piece), piece) for piece in pieces[board : board + 3]]
         mass_g = sum(shape.mass_g for shape, _ in own)
-        x_mm, y_mm, _ = (
-            sum(shape.mass_g * piece.to_table(shape.mass_centre_mm) for shape, piece in own) / mass_g
+        moment = sum(
+            shape.mass_g * complex(*piece.to_table(shape.mass_centre_mm)[:2]) for shape, piece in own
         )
-        centre_mm = complex(x_mm, y_mm)
+        centre_mm = moment / mass_g
         storeys.append(Storey(mass_g, centre_mm, _between_discs(centre_mm, pieces[board - 2 : board])))
     return storeys
 

@@ -75,11 +75,14 @@ def risks_of(tally: Tally) -> Risks:
     by_height = _corrected(np.full(len(layings), charged.mean()), charged, [each.level for each in layings])
     # A board seldom meets the raven that is on its own back, so boards do not all meet the same mix.
     fair = _corrected(by_height, charged, ravens)
+    boards = _compared(layings, [each.board for each in layings], fair, fair)
     pairings = [(each.board, each.raven) if each.raven else None for each in layings]
+    # A board that is to blame may itself be why a raven looks bad, so that is no excuse for it.
+    tested = np.where([boards[each.board].is_blamed for each in layings], by_height, fair)
     return Risks(
-        _compared(layings, [each.board for each in layings], fair, fair),
+        boards,
         _compared(layings, ravens, by_height, by_height),
-        _compared(layings, pairings, by_height, fair),
+        _compared(layings, pairings, by_height, tested),
     )
 
 

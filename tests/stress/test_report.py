@@ -37,7 +37,7 @@ def report(tmp_path_factory):
     sound = deck_of(EVEN, 4)
     flawed = planted(sound, "1", ((60, 20), (60, -20), (60, 0), (60, 0)))
     flawed = replace(flawed, boards=(replace(flawed.boards[0], id=BOARD), *flawed.boards[1:]))
-    plan = plan_of({"sound": sound, NAME: flawed}, ["novice"], 16)
+    plan = plan_of({"sound": sound, NAME: flawed}, ["novice"], 28)
     with closing(Folder(tmp_path_factory.mktemp("run"), plan)) as folder:
         run = Run(plan, folder)
         run.finish(InProcess())
@@ -52,7 +52,7 @@ def test_the_report_tells_what_was_found(report):
     assert "is harder than sound for novice" in page.text
     assert "not measurements of people" in page.text
     for tally in tallies:
-        assert f"Finished {tally.completion.value:.0%} of 16 games" in page.text
+        assert f"Finished {tally.completion.value:.0%} of 28 games" in page.text
 
 
 def test_the_report_needs_no_other_file_and_its_links_lead_somewhere(report):
@@ -79,5 +79,5 @@ def test_a_users_text_stays_text(report):
     assert "\x1b" not in page.text
     with (path / "games.csv").open() as stream:
         rows = list(csv.DictReader(stream))
-    assert (len(rows), rows[-1]["deck"]) == (32, "'=1+1<script>alert(1)</script>\\x1b")
+    assert (len(rows), rows[-1]["deck"]) == (56, "'=1+1<script>alert(1)</script>\\x1b")
     assert f"'{BOARD}" in {row["charged_board"] for row in rows}
