@@ -2,7 +2,7 @@
 
 import os
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -46,8 +46,13 @@ def convex_shapes(shape: Shape, client: dict[str, int]) -> list[int]:
         return [bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=x, height=2 * z, **client)]
     if shape.primitive == "box":
         return [bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=(x, y, z), **client)]
-    hulls = hull_vertices(shape)
-    return [bullet.createCollisionShape(bullet.GEOM_MESH, vertices=hull.tolist(), **client) for hull in hulls]
+    return [bullet.createCollisionShape(bullet.GEOM_MESH, vertices=hull, **client) for hull in _hulls(shape)]
+
+
+@lru_cache(maxsize=256)
+def _hulls(shape: Shape) -> list[list[list[float]]]:
+    """PyBullet never lets go of the vertex lists that it is given, so it gets the same ones each time."""
+    return [hull.tolist() for hull in hull_vertices(shape)]
 
 
 def closest_points(
