@@ -26,7 +26,7 @@ class DaskPool:
             cause = "needs Dask, which this installs: pip install 'kippelino-sim[cluster]'"
             raise BadInput(cause, place="--scheduler") from None
         # Whatever goes wrong is told once, by us.
-        for name in ("distributed", "tornado", "asyncio"):
+        for name in ("distributed", "distributed.client", "tornado", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._dask, self._address = distributed, address
         try:
