@@ -1,7 +1,7 @@
 """Joints that are simulated as rigid for as long as their real loads allow it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from kippelino_sim.physics import kinematics
 from kippelino_sim.physics.contacts import Forces
 from kippelino_sim.physics.kinematics import Masses, State, turned_back
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
-from kippelino_sim.physics.statics import Joint, Statics, rigid_groups, seated_discs
+from kippelino_sim.physics.statics import Joint, rigid_groups
 from kippelino_sim.physics.structure import PLATE, Structure
 from kippelino_sim.physics.supports import DIRECTIONS, planes_around
 
@@ -32,14 +32,19 @@ class Locks:
     """
 
     def __init__(
-        self, statics: Statics | None, structure: Structure, masses: Masses, state: State, settings: Settings
+        self,
+        structure: Structure,
+        holding: Sequence[Joint],
+        seats: Sequence[Joint],
+        masses: Masses,
+        state: State,
+        settings: Settings,
     ) -> None:
-        """With no statics, nothing is locked."""
         self._masses, self._settings, self._friction = masses, settings, structure.shapes.deck.friction
-        levels = [joint for joint in statics.joints if joint.support.is_flat] if statics else []
+        levels = [joint for joint in holding if joint.support.is_flat]
         tops = {joint.top for joint in levels}
-        seats = [seat for seat in seated_discs(structure) if seat.top not in tops] if statics else []
-        self._joints = joints = levels + seats
+        seats = [seat for seat in seats if seat.top not in tops]
+        self._joints = joints = [*levels, *seats]
         self._is_seat = np.arange(len(joints)) >= len(levels)
         # A seat matters only once the joint that its disc is part of has opened.
         owners = {disc: row for row, joint in enumerate(levels) for disc in joint.discs}

@@ -4,13 +4,22 @@ import numpy as np
 
 from kippelino_sim.model.pieces import Array
 
+# The primal simplex (4), unscaled, is three times as fast here, and has no slow cases.
+_OPTIONS = {
+    "output_flag": False,
+    "presolve": "off",
+    "solver": "simplex",
+    "simplex_strategy": 4,
+    "simplex_scale_strategy": 0,
+}
+
 
 def minimise(costs: Array, matrix: Array, at_least: Array, at_most: Array, floor: float) -> Array | None:
     """The cheapest x ≥ floor with at_least ≤ matrix·x ≤ at_most, or None if there is none."""
     import highspy  # late: a level tower never needs it
 
     solver = highspy.Highs()
-    for option, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
+    for option, value in _OPTIONS.items():
         solver.setOptionValue(option, value)
     columns, rows = np.nonzero(matrix.T)
     programme = highspy.HighsLp()

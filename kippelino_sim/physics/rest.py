@@ -18,6 +18,7 @@ class RestWatch:
     def __init__(self, masses: Masses, settings: Settings, state: State) -> None:
         self._masses, self._settings = masses, settings
         self._states = deque([state], maxlen=round(settings.still_s / settings.chunk_s) + 1)
+        self.unproven: Statics | None = None  # set when `proof` has just failed on a tower that lingers
         self._next_proof_s, self._worth_asking_mm = settings.quiet_s, settings.quiet_mm
 
     def add(self, state: State) -> None:
@@ -34,7 +35,7 @@ class RestWatch:
 
     def proof(self, time_s: float, statics_now: Callable[[], Statics]) -> Statics | None:
         """Statics proves that it stands, and the motion that is left is too little to topple it."""
-        settings = self._settings
+        settings, self.unproven = self._settings, None
         if time_s < self._next_proof_s:
             return None
         # Over the half first, since the top of a swing looks quiet from end to end.
@@ -55,6 +56,7 @@ class RestWatch:
         harmless_mm = self._harmless_mm(statics)
         if (lingers or moved_mm <= harmless_mm) and stands(statics):
             return statics
+        self.unproven = statics if lingers else None
         self._worth_asking_mm = max(harmless_mm, self._worth_asking_mm / 2)
         self._next_proof_s = time_s + max(settings.quiet_s, time_s / 8)
         return None

@@ -28,7 +28,7 @@ class Settings:
     # at 0.05, loaded pieces stay sunk in each other by 0.1 mm.
     push_out: float = 0.1
     # Steps shrink so that no point travels further in one. Bullet sees a contact coming about 1 mm ahead.
-    step_travel_mm: float = 0.6
+    step_travel_mm: float = 0.8
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
     chunk_s: float = 0.01
 

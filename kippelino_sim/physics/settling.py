@@ -13,7 +13,7 @@ from kippelino_sim.physics.locks import Locks
 from kippelino_sim.physics.rest import RestWatch
 from kippelino_sim.physics.settings import SETTINGS, Settings
 from kippelino_sim.physics.stamp import require_engine
-from kippelino_sim.physics.statics import Statics, analyse
+from kippelino_sim.physics.statics import Statics, analyse, seated_discs
 from kippelino_sim.physics.structure import PLATE, TABLE
 from kippelino_sim.physics.world import World, opened_world
 
@@ -59,7 +59,9 @@ class _Fall:
         self.frames = [(0.0, self.state.poses)]
         self.rest = RestWatch(self.masses, self.settings, self.state)
         self.collapse: Collapse | None = None
-        self.locks = Locks(statics if freezes else None, self.start, self.masses, self.state, self.settings)
+        self.is_doubted = False
+        joints, seats = (statics.joints, seated_discs(self.start)) if freezes else ((), [])
+        self.locks = Locks(self.start, joints, seats, self.masses, self.state, self.settings)
         world.arrange(self.state, *self.locks.groups())
         self.state = world.take_up_slack()
 
@@ -70,15 +72,20 @@ class _Fall:
                 return self._play_out(self.collapse)
             if self.freezes and (proof := self.rest.proof(self.time_s, self._statics)):
                 return Release(proof.structure.pieces, proof, motion=self._motion())
-            if self.time_s >= at_least_s and self.rest.is_still():
-                if not self.locks:
-                    return Release(self._pieces(), motion=self._motion())
-                # Still, yet not proven: perhaps only a lock holds it.
-                self.locks.free_all()
-                self.world.arrange(self.state, *self.locks.groups())
-                self.rest.forget()
+            is_still = self.rest.is_still()
+            if self.freezes and not self.is_doubted and (is_still or self.rest.unproven):
+                self._doubt(self.rest.unproven or self._statics())
+            elif is_still and self.time_s >= at_least_s:
+                return Release(self._pieces(), motion=self._motion())
             if self.time_s >= max(at_least_s, self.settings.give_up_s):
                 return Release(self._pieces(), settled=False, motion=self._motion())
+
+    def _doubt(self, statics: Statics) -> None:
+        """It has stopped, yet is not proven: perhaps a lock holds it. Keep only those that are proven now."""
+        self.is_doubted = True
+        self.locks = Locks(statics.structure, statics.joints, [], self.masses, self.state, self.settings)
+        self.world.arrange(self.state, *self.locks.groups())
+        self.rest.forget()
 
     def _play_out(self, collapse: Collapse) -> Release:
         if self.record:
@@ -141,9 +148,9 @@ class _Fall:
         return analyse(self.start.changed(self._pieces()))
 
     def _pieces(self) -> Pieces:
-        poses, moving = self.state.poses.tolist(), self.world.moving
+        poses, moved = self.state.poses.tolist(), self.world.moved
         pieces = enumerate(self.start.pieces)
-        return tuple(piece.posed(poses[i]) if moving[i] else piece for i, piece in pieces)
+        return tuple(piece.posed(poses[i]) if moved[i] else piece for i, piece in pieces)
 
     def _motion(self) -> Motion | None:
         if not self.record:

@@ -56,6 +56,7 @@ class World:
         self._frozen: tuple[tuple[int, ...], int | None] = ((), None)
         self._shape_ids: dict[Shape, int] = {}
         self._step_s = settings.step_s
+        self.moved = np.zeros(len(structure.pieces), dtype=bool)  # pieces that were not always frozen
         # A fresh world for every release is what makes results repeat bit for bit.
         self.bullet.resetSimulation(**self.client)
         self.bullet.setGravity(0, 0, -GRAVITY_MM_S2 / UNIT_MM, **self.client)
@@ -95,7 +96,7 @@ class World:
         for number, body in enumerate(self.bodies.values(), start=1):
             self._owners[body.pieces] = number
             self._own_poses[body.pieces] = body.own_poses
-        self.moving = self._owners > 0
+        self.moved |= self._owners > 0
         frozen_id = -1 if self._frozen[1] is None else self._frozen[1]
         self._body_ids = np.array([frozen_id, *(body.id for body in self.bodies.values())])[self._owners]
         self._board_bodies = {b.id: b for b in self.bodies.values() if self.masses.is_board[b.pieces].any()}
