@@ -1,4 +1,4 @@
-"""What the window shows over any view: the help, a question, and a passing message."""
+"""What the window shows over any view: the help, questions, and a passing message."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kippelino_sim.render.lettering import text_width
 from kippelino_sim.viewer import theme
 from kippelino_sim.viewer.controls import Button, TextField
+from kippelino_sim.viewer.saving import Unsaved
 from kippelino_sim.viewer.view import Help
 from kippelino_sim.viewer.widgets import Column, Gap, Panel, Row, Text
 
@@ -56,6 +57,18 @@ def help_panel(own: Help, close: Callable[[], object]) -> Panel:
 def toast_panel(text: str, problem: bool) -> Panel:
     words = Text(text, colour=theme.WHITE, align="centre", width=min(560.0, text_width(text, theme.BODY) + 1))
     return Panel([words], "top", offset=(0, 104), padding=13, colour=theme.BAD if problem else theme.NIGHT)
+
+
+def loss_panel(unsaved: Unsaved, stay: Callable[[], object], go_on: Callable[[], object]) -> Panel:
+    rows = [
+        Text("This game would be lost", theme.HEADING, theme.BAD, True),
+        Text(f"It could not be saved: {unsaved.cause}.", 16, width=380, max_lines=4),
+        Button("Keep it open", stay, primary=True),
+        Button("Save it elsewhere", unsaved.save_elsewhere),
+        Button("Try saving again", unsaved.try_again),
+        Button("Throw it away", go_on),
+    ]
+    return Panel(rows, gap=10, padding=24, modal=True, on_escape=stay)
 
 
 @dataclass

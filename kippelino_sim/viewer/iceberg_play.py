@@ -7,7 +7,7 @@ from iceberg import Colour, Game, Move, Outcome, Solver, choose_move
 from iceberg.record_files import record_bytes
 from iceberg.words import describe_match
 from kippelino_sim.files.atomic import CannotWrite
-from kippelino_sim.files.user_data import Autosave, save_named
+from kippelino_sim.files.user_data import Autosave
 from kippelino_sim.model.deck import Point
 from kippelino_sim.render.iceberg_scene import (
     home_shot,
@@ -26,6 +26,7 @@ from kippelino_sim.viewer.iceberg_hud import CARD_WIDTH, height_tags, move_tags,
 from kippelino_sim.viewer.iceberg_replay import IcebergReplayView
 from kippelino_sim.viewer.iceberg_saves import KIND
 from kippelino_sim.viewer.iceberg_status import status_panel
+from kippelino_sim.viewer.saving import WHERE_IT_GOES, Unsaved, save_under
 from kippelino_sim.viewer.sound import speaker
 from kippelino_sim.viewer.view import Help, View
 from kippelino_sim.viewer.widgets import Panel, Row, Text
@@ -44,10 +45,11 @@ class IcebergPlayView(View):
         super().__init__()
         self._solver = Solver(game.start.variant)  # only for the background thread
         self._shows_values = False
-        self._save_failed = False
+        self._saved_by_name: Game | None = None
         self._begin(game)
 
     def _begin(self, game: Game) -> None:
+        self._save_problem: str | None = None
         self._autosave = Autosave(KIND)
         self._near = Colour.BLUE if game.red.level and not game.blue.level else Colour.RED
         self.camera.reset(home_shot(self._near))
@@ -75,9 +77,16 @@ class IcebergPlayView(View):
         try:
             self._autosave.save(record_bytes(self.game))
         except CannotWrite as error:
-            if not self._save_failed:
+            if not self._save_problem:
                 self.window.toast(f"The game goes on, but is not being saved. {error}", problem=True)
-            self._save_failed = True
+            self._save_problem = error.cause
+        else:
+            self._save_problem = None
+
+    def unsaved(self) -> Unsaved | None:
+        if self._save_problem and self._saved_by_name is not self.game:
+            return Unsaved(self._save_problem, self._save, self._ask_name)
+        return None
 
     def _play(self, move: Move) -> None:
         self._go_to(self.game.play(move))
@@ -147,8 +156,12 @@ class IcebergPlayView(View):
     def _toggle_values(self) -> None:
         self._shows_values = not self._shows_values
 
+    def _ask_name(self) -> None:
+        self.window.ask("Save the game as", "Iceberg", self._save_as, note=WHERE_IT_GOES)
+
     def _save_as(self, name: str) -> None:
-        self.window.toast(f"Saved as {save_named(KIND, name, record_bytes(self.game))}")
+        self.window.toast(f"Saved as {save_under(KIND, name, record_bytes(self.game))}")
+        self._saved_by_name = self.game
 
     def _return_game(self) -> None:
         self._begin(self.game.return_game())
@@ -157,7 +170,8 @@ class IcebergPlayView(View):
     def _play_again(self) -> None:
         game = self.game
         red, blue = (game.blue, game.red) if game.first_game else (game.red, game.blue)
-        self._begin(Game(game.start, red=red, blue=blue, seed=new_seed(), match=game.match))
+        fresh = Game(game.start, red=red, blue=blue, seed=new_seed(), match=game.match)
+        self.window.unless_lost([self], lambda: self._begin(fresh))
 
     def _square_at(self, at: Point) -> int | None:
         for square, tag in self._tags().items():
@@ -267,12 +281,7 @@ class IcebergPlayView(View):
             Button("Undo", self._undo, key="u", enabled=bool(game.undo()), size=14),
             Button("Hint", self._ask_for_hint, key="h", enabled=self.awaits_move, size=14),
             Button("Values", self._toggle_values, key="v", selected=self._shows_values, size=14),
-            Button(
-                "Save",
-                lambda: self.window.ask("Save the game as", "Iceberg", self._save_as),
-                key="s",
-                size=14,
-            ),
+            Button("Save", self._ask_name, key="s", size=14),
         ]
         return [
             *([] if jumping else height_tags(shown, self.camera.shot, self.project)),

@@ -10,9 +10,13 @@ from kippelino_sim.viewer.widgets import Panel, Text
 _WIDTH = 560.0
 
 
+def _spoken(move: Move) -> str:
+    return f"{SQUARE_NAMES[move.origin]} to {SQUARE_NAMES[move.target]}"
+
+
 def _advice(choice: MoveChoice, hint: Move | None, valuing: bool) -> str:
     if move := choice.aimed:
-        return f"{'Hint: ' * (move == hint)}{move} {describe_effect(choice.position, move)}."
+        return f"{'Hint: ' * (move == hint)}{_spoken(move)} {describe_effect(choice.position, move)}."
     if valuing:
         return "Working out the value of each move…"
     if choice.origin is None:
@@ -26,7 +30,7 @@ def status_panel(game: Game, choice: MoveChoice, jumping: bool, hint: Move | Non
     turn = game.position.turn
     if jumping:
         before, last = game.positions[-2], game.moves[-1]
-        heading, line = f"{before.turn.label} plays {last}", f"It {describe_effect(before, last)}."
+        heading, line = f"{before.turn.label} plays {_spoken(last)}", f"It {describe_effect(before, last)}."
     elif game.player(turn).level:
         heading, line = f"{turn.label} is thinking…", " "
     else:

@@ -92,7 +92,7 @@ class Inputs:
         if key.name == "f11":
             window.native.set_fullscreen(not window.native.fullscreen)
         elif key.chord == "ctrl+q":
-            window.close()
+            window.quit()
         elif key.chord == "ctrl+v" and window.hud.typing:
             window.hud.type(window.native.get_clipboard_text())
         elif window.hud.on_key(key):

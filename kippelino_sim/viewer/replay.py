@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from kippelino_sim.files.towers import tower_to_bytes
-from kippelino_sim.files.user_data import save_named
 from kippelino_sim.model.moves import Concede
 from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.model.recording import Step
@@ -21,6 +20,7 @@ from kippelino_sim.viewer.replay_facts import (
     millimetres,
     without_players,
 )
+from kippelino_sim.viewer.saving import WHERE_IT_GOES, save_under
 from kippelino_sim.viewer.timeline import Bar
 from kippelino_sim.viewer.view import Help, View
 from kippelino_sim.viewer.widgets import Children, Gap, Text
@@ -60,7 +60,7 @@ class ReplayView(FilmView):
             motion = self.film.steps[-1].motion
             self.playhead.time_s = max(0.0, self.film.release_s(len(self.film.steps)) - LEAD_IN_S)
             self.playhead.speed = 0.1 if motion and motion.duration_s < SHORT_FALL_S else 0.25
-            self.camera.orbit(0, -20)
+            self.camera.orbit(0, -12)
             self.camera.zoom(1.25)
 
     def _load(self, tower: Tower) -> None:
@@ -94,6 +94,7 @@ class ReplayView(FilmView):
             margin = "No level has a margin"
             if weakest := step.weakest:
                 margin = f"Least margin: {millimetres(weakest.margin_mm)} mm, at level {weakest.level}"
+                margin += ", which tips" * (weakest.margin_mm < 0 and not step.held)
         colour = theme.BAD if self.film.has_collapsed(time_s) else theme.INK
         return [
             Text(self._name, theme.SMALL, theme.MUTED, width=CARD_WIDTH, max_lines=1) if self._name else None,
@@ -150,13 +151,13 @@ class ReplayView(FilmView):
 
     def _ask_name(self) -> None:
         self.playhead.playing = False
-        note = "This tower is saved in a file of its own, without the players' names."
+        note = f"This tower is saved alone, without the players' names. {WHERE_IT_GOES}"
         self.window.ask("Save this tower to share", "My tower", self._save, note=note)
 
     def _save(self, name: str) -> None:
         alone = without_players(self.film.tower)
         self.work(
-            lambda: save_named("tower", name, tower_to_bytes(alone)),
+            lambda: save_under("tower", name, tower_to_bytes(alone)),
             lambda path: self.window.toast(f"Saved as {path}"),
         )
 

@@ -12,6 +12,7 @@ from kippelino_sim.render.camera import Camera
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.controls import Button
 from kippelino_sim.viewer.events import Key, Pointer
+from kippelino_sim.viewer.saving import Unsaved
 from kippelino_sim.viewer.widgets import Panel
 
 if TYPE_CHECKING:
@@ -51,6 +52,10 @@ class View:
 
     def on_leave(self) -> None:
         """Another view takes its place, or the window closes."""
+
+    def unsaved(self) -> Unsaved | None:
+        """The window asks before it closes a view that has this."""
+        return None
 
     def on_escape(self) -> None:
         self.window.back()

@@ -14,12 +14,12 @@ from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.render.scene import Size
 from kippelino_sim.viewer import theme
 from kippelino_sim.viewer.background import Background
-from kippelino_sim.viewer.dialogs import Question, help_panel, toast_panel
+from kippelino_sim.viewer.dialogs import Question, help_panel, loss_panel, toast_panel
 from kippelino_sim.viewer.hud import Hud
 from kippelino_sim.viewer.inputs import Inputs
 from kippelino_sim.viewer.painter import Painter
+from kippelino_sim.viewer.saving import Unsaved
 from kippelino_sim.viewer.view import View
-from kippelino_sim.viewer.widgets import Panel
 
 FRAME_S = 1 / 60
 LONGEST_STEP_S = 0.25  # after a stall, animations go on from where they were
@@ -40,7 +40,8 @@ class Window:
         self._views: list[View] = []
         self._help_shown = False
         self._question: Question | None = None
-        self._toast: Panel | None = None
+        self._toast: tuple[str, bool] | None = None  # its words, and whether they tell of a problem
+        self._held_up: tuple[list[View], Callable[[], object]] | None = None  # see `unless_lost`
         self._frame_due = self._moving = self._hud_stale = self._closed = False
         self._last_frame_s = self._last_change_s = 0.0
         self._listen()
@@ -90,11 +91,35 @@ class Window:
     def back(self) -> None:
         self._switch(self._views[:-1] or [self._home()])
 
+    def unless_lost(self, views: list[View], action: Callable[[], object]) -> None:
+        """Do what ends these views' games once they are saved, or the user has let them go."""
+        self._held_up = (views, action)
+        if unsaved := self._unsaved():
+            self._help_shown, self._question, self._toast = False, None, None
+            unsaved.try_again()
+        else:
+            self._go_on()
+
+    def _unsaved(self) -> Unsaved | None:
+        views = self._held_up[0] if self._held_up else []
+        return next(filter(None, (view.unsaved() for view in views)), None)
+
+    def _stay(self) -> None:
+        self._held_up = None
+
+    def _go_on(self) -> None:
+        held_up, self._held_up = self._held_up, None
+        if held_up:
+            held_up[1]()
+
     def _switch(self, views: list[View]) -> None:
+        self.unless_lost([view for view in self._views if view not in views], lambda: self._enter(views))
+
+    def _enter(self, views: list[View]) -> None:
         if self._views:
             self.view.on_leave()
         self._views, self.hud = views, Hud()
-        self._help_shown, self._question = False, None
+        self._help_shown, self._question, self._toast = False, None, None
         self._inputs.let_go()
         self.view.window = self
         self.view.on_enter()
@@ -109,15 +134,20 @@ class Window:
             if self.holds(asker):
                 self.push(view)
 
-        self._toast = toast_panel(f"Opening {Path(path).name}…", problem=False)
+        self._toast = (f"Opening {Path(path).name}…", False)
         self.background.submit(lambda: self._view_for_file(Path(path)), finish)
 
     def toast(self, text: str, problem: bool = False) -> None:
         """Show a message for about as long as it takes to read."""
-        self._toast = toast_panel(text, problem)
+        self._toast = (text, problem)
         pyglet.clock.unschedule(self._drop_toast)
         pyglet.clock.schedule_once(self._drop_toast, min(12.0, 2.5 + len(text) / 18))
         self.redraw()
+
+    def withdraw_toast(self, text: str) -> None:
+        """Any other message stays."""
+        if self._toast and self._toast[0] == text:
+            self._toast = None
 
     def _drop_toast(self, _elapsed_s: float) -> None:
         self._toast = None
@@ -148,7 +178,11 @@ class Window:
 
         pyglet.clock.schedule_once(act, delay_s)
 
+    def quit(self) -> None:
+        self.unless_lost(self._views, self.close)
+
     def close(self) -> None:
+        """With no question asked."""
         if not self._closed:
             self._closed = True
             self.view.on_leave()
@@ -190,7 +224,7 @@ class Window:
 
         actions = {name: getattr(self._inputs, name) for name in dir(Inputs) if name.startswith("on_")}
         actions |= {
-            "on_close": self.close,
+            "on_close": self.quit,
             "on_expose": self.painter.expose,
             "on_resize": lambda *_: self.painter.expose(),
             "on_draw": self.painter.expose,  # sent while the system holds up the event loop
@@ -208,7 +242,9 @@ class Window:
             self._hud_stale = False
             question = self._question.panel(self._drop_question) if self._question else None
             controls = help_panel(self.view.help(), self.toggle_help) if self._help_shown else None
-            self.hud.lay_out([*self.view.hud(), question, controls, self._toast], self.size)
+            loss = loss_panel(unsaved, self._stay, self._go_on) if (unsaved := self._unsaved()) else None
+            toast = toast_panel(*self._toast) if self._toast else None
+            self.hud.lay_out([*self.view.hud(), loss, question, controls, toast], self.size)
 
     def _frame(self, _elapsed_s: float) -> None:
         if self._closed:
@@ -218,6 +254,8 @@ class Window:
         self._last_frame_s, self._frame_due, self._moving = now_s, False, True
         with self._showing_errors():
             self.background.deliver()
+            if not self._unsaved():
+                self._go_on()
             self._moving = self.view.update(elapsed_s) | self.view.camera.advance(elapsed_s)
         self._hud_stale = True
         self.lay_out()

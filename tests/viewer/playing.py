@@ -53,6 +53,8 @@ class Table:
     def tell(self, text, problem=False):
         self.told.append(text)
 
+    refuse = tell
+
     def sound(self, sound, volume=1.0):
         self.heard.append(sound)
 

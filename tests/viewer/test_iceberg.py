@@ -35,7 +35,7 @@ def test_a_whole_game_by_pointer_and_then_the_return_game(tmp_path):
                     continue
                 app.click(origin)
                 app.move(target)
-                app.wait_for_text(f"{move} ")
+                app.wait_for_text(f"{str(move)[:2]} to {str(move)[2:]} ")
                 assert "sinks" in app.text()
                 app.click()
         app.wait_for_text("Red has no move and is skipped")
@@ -103,3 +103,18 @@ def test_a_replay_grades_the_moves_and_a_dropped_game_can_be_played_on(tmp_path)
         app.key("g", "End", "p")
         app.wait_for_text("Blue to move")
         assert moves(app) == "b1c2"
+
+
+def test_leaving_a_game_that_cannot_be_saved_asks_first(tmp_path):
+    (tmp_path / "data").write_text("a file, where the folder should be")
+    with App(tmp_path, "iceberg", size=SMALL) as app:
+        app.press("Start")
+        app.key("Return", "Return", "Return")
+        app.wait_for_text("is not being saved")
+        app.key("Escape")
+        app.wait_for_text("This game would be lost")
+        app.key("Escape")
+        assert moves(app) and "would be lost" not in app.text()
+        app.press("Menu")
+        app.press("Throw it away")
+        app.rect("Start")

@@ -4,7 +4,7 @@ import resource
 
 from kippelino_sim.files.decks import save_deck
 from kippelino_sim.files.towers import load_tower
-from tests.viewer.harness import App
+from tests.viewer.harness import PATIENCE_S, App
 from tests.viewer.playing import (
     ADA,
     BEN,
@@ -56,12 +56,34 @@ def test_escape_and_a_full_disk_lose_nothing(tmp_path):
         app.key("Return", *["Escape"] * 5)
         app.press("Main menu")
         app.wait_for_text("This game is not saved.")
+        app.press("Build as a team")
+        app.press("Start")
+        app.wait_for_text("This game would be lost")
+        app.key("Escape", "Escape")
+        app.press("Quit")
+        app.press("Keep it open")
         app.press("Continue")
+        app.ask("window.native.dispatch_event('on_close')")
+        app.press("Try saving again")
+        app.settle()
+        app.press("Keep it open")
         assert app.ask("len(view.flow.match.game.steps), len(view.flow.loaded_mm)") == (2, 1)
 
         resource.prlimit(app.process.pid, resource.RLIMIT_FSIZE, room)
         assert app.quit() == 0
     assert len(last_autosave(tmp_path).build.moves) == 2
+
+
+def test_a_game_that_cannot_be_autosaved_is_saved_elsewhere_on_quitting(tmp_path):
+    (tmp_path / "data").write_text("a file, where the folder should be")
+    with app_on(tmp_path, match_of(laid=1)) as app:
+        app.wait_for_text("Not saved")
+        app.key("ctrl+q")
+        app.press("Save it elsewhere")
+        app.type(str(tmp_path / "stick"))
+        app.key("Return")
+        assert app.process.wait(PATIENCE_S) == 0 and app.output == ""
+    assert len(load_tower(tmp_path / "stick.json").build.moves) == 1
 
 
 def test_two_windows_keep_their_own_games_and_both_are_offered(tmp_path):

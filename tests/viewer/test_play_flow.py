@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from kippelino_sim.files.decks import load_deck
-from kippelino_sim.files.towers import load_tower
+from kippelino_sim.files.towers import load_tower, tower_to_bytes
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.errors import BadInput
@@ -15,8 +15,9 @@ from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.viewer.menu.choices import Choices
 from kippelino_sim.viewer.menu.library import example_towers, saved_games
 from kippelino_sim.viewer.play.adjusting import Adjusting
-from kippelino_sim.viewer.play.keeping import Keeper, save_under
+from kippelino_sim.viewer.play.keeping import Keeper
 from kippelino_sim.viewer.play.placing import BoardPlacing
+from kippelino_sim.viewer.saving import save_under
 from tests.viewer.playing import ADA, BEN, Table, easy_deck, last_autosave, match_of
 
 EXPERT = Seat("Expert", "expert")
@@ -60,6 +61,17 @@ def test_a_refused_piece_says_why_and_changes_nothing():
     table.flow.swap_order()
     table.put(70j)
     assert table.told[-1] == "The board must cover part of both discs." and not moves(table)
+
+
+def test_a_lean_is_said_to_be_no_fall_and_only_once():
+    table = Table(match_of(laid=3))
+    assert not table.told
+    table.turn(11j)
+    assert table.match.game.steps[-1].outcome == "leaning" and table.told == [
+        "It leans, but no board is down. Play on!"
+    ]
+    table.turn()
+    assert len(table.told) == 1
 
 
 def test_a_disc_that_falls_off_is_put_back_before_the_next_board():
@@ -224,17 +236,20 @@ def test_best_heights_are_kept_by_deck_and_apart_for_practice():
 
 def test_a_game_is_saved_under_a_name_or_a_path_and_never_over_a_file(tmp_path):
     tower = match_of(laid=2).to_tower()
-    assert save_under("../Zoë's", tower).parent == tmp_path / "data/saves/tower"
-    assert load_tower(save_under(str(tmp_path / "stick/game"), tower)).build.moves == tower.build.moves
+    data = tower_to_bytes(tower)
+    assert save_under("tower", "../Zoë's", data).parent == tmp_path / "data/saves/tower"
+    assert (
+        load_tower(save_under("tower", str(tmp_path / "stick/game"), data)).build.moves == tower.build.moves
+    )
     with pytest.raises(BadInput, match=r"game\.json: is there already"):
-        save_under(str(tmp_path / "stick/game.json"), tower)
+        save_under("tower", str(tmp_path / "stick/game.json"), data)
 
 
 def test_the_list_of_games_leaves_out_only_a_games_earlier_self(tmp_path):
     Table(match_of(laid=1))
     for at_mm in (1, 2):
         Table(match_of(laid=1)).turn(at_mm)
-    save_under("Mine", match_of(BEN, laid=5).to_tower())
+    save_under("tower", "Mine", tower_to_bytes(match_of(BEN, laid=5).to_tower()))
     (tmp_path / "data/saves/tower/torn.json").write_text("{")
     listed = {game.title if "saves" in game.path.parts else game.path: game.note for game in saved_games()}
     assert listed.pop("torn") == "" and listed.pop("Mine").startswith("Ben: 5 of 12 boards")

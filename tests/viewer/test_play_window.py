@@ -131,7 +131,11 @@ def test_aiming_holding_adjusting_and_feeling(tmp_path):
         app.wait_for_text("The disc must touch the")
 
         app.press("Board first")
+        assert "must touch" not in app.text()
+        point_over_tower(app, 0, 70)
+        app.wait_for_text("must cover part of both")
         point_over_tower(app, 12, -7)
+        assert "must cover" not in app.text()
         app.scroll(2)
         at_mm, angle_deg = app.ask(AIM)
         assert abs(at_mm - (12 - 7j)) < 1 and angle_deg == 10

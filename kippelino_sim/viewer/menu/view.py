@@ -70,7 +70,7 @@ class MenuView(View):
         self._choices: Choices | None = None
         self._pages: list[SetupPage | ListPage] = []
         self.is_ready = self._shows_rules = self._entered = False
-        self.camera.reset(Shot((-42.0, 22.0, 22.0), 370.0, -14.0, 22.0))
+        self.camera.reset(Shot((-40.0, 22.0, 32.0), 345.0, -14.0, 11.0))
 
     def on_enter(self) -> None:
         if not self._entered:
@@ -195,7 +195,7 @@ class MenuView(View):
             Button("Saved games", self._list_saves),
             Button("Watch a tower", self._list_examples),
             Row(
-                [Button("How to play", self._toggle_rules, stretches=True), Button("Quit", self.window.close)]
+                [Button("How to play", self._toggle_rules, stretches=True), Button("Quit", self.window.quit)]
             ),
             Text("Unofficial. The pieces' measurements are estimates.", 12, theme.MUTED, align="centre"),
         ]

@@ -31,6 +31,8 @@ class Host(Protocol):
 
     def tell(self, text: str, problem: bool = False) -> None: ...
 
+    def refuse(self, reason: str) -> None: ...
+
     def sound(self, sound: Sound, volume: float = 1.0) -> None: ...
 
     def on_new_tool(self) -> None: ...
@@ -156,7 +158,7 @@ class Flow:
         if tool is None:
             self._make(LetGo())
         elif refusal := tool.refusal():
-            self._host.tell(as_sentence(refusal), problem=True)
+            self._host.refuse(as_sentence(refusal))
         elif isinstance(tool, DiscPlacing) and tool.on_bench:
             self.loaded_mm, self._has_loaded = (*self.loaded_mm, tool.landing_mm()), True
             self._host.sound("clack")
@@ -210,7 +212,13 @@ class Flow:
         elif knock := playback.advance(elapsed_s):
             self._host.sound(*knock)
         if playback.is_over:
+            before, step = self.standing.last_step, playback.step
             self._next()
+            begins_to_lean = (
+                step and step.outcome == "leaning" and not (before and before.outcome == "leaning")
+            )
+            if begins_to_lean and not self.standing.progress.ending:
+                self._host.tell("It leans, but no board is down. Play on!")
 
     def _think(
         self,

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from kippelino_sim.game.match import ALONE
 from kippelino_sim.render.lettering import shortened
 from kippelino_sim.render.raven import raven_image
 from kippelino_sim.render.scene import Texture
@@ -49,6 +50,8 @@ def _how(view: "PlayView") -> str:
     tool = view.flow.tool
     if view.fine and tool and not isinstance(tool, Feeling):
         return "Fine mode: 0.1 mm and 0.5° a step."
+    if view.flow.holding and isinstance(tool, DiscPlacing):
+        return "You hold the tower until you let go."
     if isinstance(tool, BoardPlacing):
         return "Scroll or Q E turns it. Click or Enter lays it."
     if isinstance(tool, DiscPlacing):
@@ -73,7 +76,7 @@ def _turn_panel(view: "PlayView") -> Panel:
     )
     name = shortened(flow.standing.seat.name, 22, True, TURN_WIDTH - 84)
     rows = [
-        Text(f"{name}’s turn", 22, bold=True),
+        Text("Your turn" if flow.match.setup == ALONE else f"{name}’s turn", 22, bold=True),
         Text(_next_step(flow), theme.BODY, width=TURN_WIDTH),
         how,
     ]
@@ -115,9 +118,10 @@ def score_rows(flow: Flow, width: float) -> Children:
     setup, standing = flow.match.setup, flow.standing
     if setup.mode == "team":
         return []
-    rows: list[Row | Text] = [Text(f"Minus points, to {setup.minus_point_limit}", theme.SMALL, bold=True)]
+    limit = Text(f"ends at {setup.minus_point_limit}", 13, theme.MUTED)
+    rows = [Row([Text("Minus points", theme.SMALL, bold=True), Gap(), limit])]
     for number, (seat, points) in enumerate(zip(setup.seats, standing.minus_points, strict=True)):
-        lit = number in standing.winners if standing.is_over else number == standing.seat_number
+        lit = number in standing.winners if standing.progress.ending else number == standing.seat_number
         name = Text(seat.name, 15, theme.GOOD if lit else theme.INK, lit, width=width - 44, max_lines=1)
         rows.append(Row([name, Gap(), Text(str(points), 15, theme.BAD if points else theme.MUTED, True)]))
     return rows

@@ -1,14 +1,12 @@
-"""What outlasts the window: the autosave, saves under a name, and best heights."""
+"""What outlasts the window: the autosave and best heights."""
 
-import os
 import zlib
-from pathlib import Path
 
 from kippelino_sim.files.atomic import CannotWrite
-from kippelino_sim.files.towers import save_tower, tower_to_bytes
-from kippelino_sim.files.user_data import Autosave, read_preference, save_named, write_preference
+from kippelino_sim.files.towers import tower_to_bytes
+from kippelino_sim.files.user_data import Autosave, read_preference, write_preference
 from kippelino_sim.game.match import ALONE, Match
-from kippelino_sim.model.errors import BadInput, KippelinoError
+from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.tower import Tower
 from kippelino_sim.viewer.menu.library import KIND
 
@@ -39,18 +37,3 @@ class Keeper:
             self.problem = error.cause if isinstance(error, CannotWrite) else str(error)
         else:
             self.problem = None
-
-
-def save_under(name: str, tower: Tower) -> Path:
-    """A name goes among the user's saves. A whole path goes there, say when the usual disk is full."""
-    path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111  # Path's own fails on an unknown ~name
-    if not path.is_absolute():
-        return save_named(KIND, name, tower_to_bytes(tower))
-    if os.path.isdir(path):  # noqa: PTH112  # and so does this, on a name that is too long
-        path /= "kippelino"
-    if path.suffix.lower() != ".json":
-        path = path.with_name(f"{path.name}.json")
-    if os.path.lexists(path):
-        raise BadInput("is there already; choose another name", str(path))
-    save_tower(tower, path)
-    return path

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.deck import Point
@@ -13,17 +14,19 @@ from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.events import Key, Pointer
 from kippelino_sim.viewer.menu.choices import new_seed
+from kippelino_sim.viewer.menu.library import KIND
 from kippelino_sim.viewer.play.adjusting import DRAG_GAIN, Adjusting
 from kippelino_sim.viewer.play.aim import FINE_GAIN, FINE_STEP_DEG, FINE_STEP_MM, STEP_MM, turned
 from kippelino_sim.viewer.play.endings import ending_panel, pause_panel
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.hud import building_panels, corner_panel, unsaved_panel
-from kippelino_sim.viewer.play.keeping import save_under
 from kippelino_sim.viewer.play.placing import Placing
 from kippelino_sim.viewer.play.props import CELEBRATION_S
 from kippelino_sim.viewer.play.staging import play_scene, play_shot
+from kippelino_sim.viewer.play.standing import Standing
 from kippelino_sim.viewer.play.tool import Tool
 from kippelino_sim.viewer.replay import ReplayView
+from kippelino_sim.viewer.saving import WHERE_IT_GOES, Unsaved, save_under
 from kippelino_sim.viewer.sound import Sound, speaker
 from kippelino_sim.viewer.view import Help, View
 from kippelino_sim.viewer.widgets import Panel
@@ -62,6 +65,8 @@ class PlayView(View):
         self._pointer_at: Point | None = None  # None while the keys are in use
         self._aiming_pitch_deg: float | None = None
         self._idle_s = 0.0
+        self._refusal = ""
+        self._saved_by_name: Standing | None = None
         self.camera.reset(play_shot(self.flow))
 
     def on_enter(self) -> None:
@@ -82,6 +87,16 @@ class PlayView(View):
         if self.flow.keeper.problem and not self.flow.busy:
             self.flow.save()
 
+    def unsaved(self) -> Unsaved | None:
+        problem = self.flow.keeper.problem
+        if problem and self._saved_by_name is not self.flow.standing:
+            return Unsaved(problem, self._save_again, self.ask_name)
+        return None
+
+    def refuse(self, reason: str) -> None:
+        self._refusal = reason
+        self.tell(reason, problem=True)
+
     def tell(self, text: str, problem: bool = False) -> None:
         self.window.toast(text, problem)
 
@@ -90,6 +105,7 @@ class PlayView(View):
 
     def on_new_tool(self) -> None:
         self._fine = False
+        self.window.withdraw_toast(self._refusal)
         if self.flow.tool is None:  # the next player may use the keys
             self._pointer_at = None
         self._follow_pointer()
@@ -263,17 +279,19 @@ class PlayView(View):
         self.flow.give_up()
 
     def ask_name(self) -> None:
-        tower = self.flow.match.to_tower()
+        flow = self.flow
 
-        def saved(path: Path) -> None:
-            self.resume()
-            self.tell(f"Saved as {path}")
+        def save(name: str) -> None:
+            standing = flow.standing
 
-        note = "It will be listed under Saved games. A whole path saves it there instead."
-        name = time.strftime("Game of %d %B")
-        self.window.ask(
-            "Save this game", name, lambda name: self.work(lambda: save_under(name, tower), saved), note=note
-        )
+            def saved(path: Path) -> None:
+                self._saved_by_name = standing
+                self.resume()
+                self.tell(f"Saved as {path}")
+
+            self.work(lambda: save_under(KIND, name, tower_to_bytes(flow.match.to_tower())), saved)
+
+        self.window.ask("Save this game", time.strftime("Game of %d %B"), save, note=WHERE_IT_GOES)
 
     def watch(self, slow_motion: bool = False) -> None:
         self.resume()
@@ -293,5 +311,5 @@ class PlayView(View):
             self.window.show(MenuView())
         else:
             self.window.push(MenuView(open_match=self.flow.match))
-        if self.flow.keeper.problem:
-            self.tell("This game is not saved. Continue has it until you start another one, or quit.", True)
+        if self.unsaved():
+            self.tell("This game is not saved. Continue goes back to it.", problem=True)

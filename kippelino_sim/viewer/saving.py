@@ -1,0 +1,36 @@
+"""Saving under a name, and what to offer when a game is not on the disk."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from kippelino_sim.files.atomic import write_atomically
+from kippelino_sim.files.user_data import save_named
+from kippelino_sim.model.errors import BadInput
+
+WHERE_IT_GOES = "It will be listed under Saved games. A whole path saves it there instead."
+_SUFFIXES = {"tower": ".json", "iceberg": ".iceberg"}
+
+
+class Unsaved(NamedTuple):
+    """A game that would be lost with its view."""
+
+    cause: str
+    try_again: Callable[[], object]
+    save_elsewhere: Callable[[], object]
+
+
+def save_under(kind: str, name: str, data: bytes) -> Path:
+    """A name goes among the user's saves. A whole path goes there, say when the usual disk is full."""
+    path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111  # Path's own fails on an unknown ~name
+    if not path.is_absolute():
+        return save_named(kind, name, data)
+    if os.path.isdir(path):  # noqa: PTH112  # and so does this, on a name that is too long
+        path /= kind
+    if path.suffix.lower() != _SUFFIXES[kind]:
+        path = path.with_name(path.name + _SUFFIXES[kind])
+    if os.path.lexists(path):
+        raise BadInput("is there already; choose another name", str(path))
+    write_atomically(path, data)
+    return path
