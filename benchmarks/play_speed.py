@@ -20,6 +20,11 @@ class AimingStopwatch(Stopwatch):
 
     _centre_mm: complex | None = None
 
+    def time_statics(self) -> None:
+        """From now on they are physics, which is left out of a frame's Python as GL's own work is."""
+        tool = self.window.view.flow.tool
+        tool._preview = self._as_driver(tool._preview)
+
     def _timed_frame(self, elapsed_s: float) -> None:
         aim = self.window.view.flow.tool.aim
         if self._centre_mm is None:
@@ -53,6 +58,8 @@ def main() -> None:
             print(f"{'Idle':<28}{(cpu_s(process) - before_s) / SPELL_S:5.1%} of a core")
             app.ask(f"bool({HERE}.AimingStopwatch(window))")
             measure_motion(app, process, "camera", "Aiming, with the balance")
+            app.ask("window.stopwatch.time_statics()")
+            measure_motion(app, process, "camera", "The same, apart from statics")
             app.key("v")
             measure_motion(app, process, "camera", "Aiming")
             peak_kb = app.ask("__import__('resource').getrusage(0).ru_maxrss")

@@ -28,25 +28,27 @@ class Stopwatch:
     def __init__(self, window: Any) -> None:
         from pyglet import gl
 
-        from kippelino_sim.render import gl_objects
+        from kippelino_sim.render import quick_gl
 
         self.window, self.motion, self.driver_s = window, "", 0.0
         self.python_s: list[float] = []
         self.stamps_s: list[float] = []
         # Software GL does part of its drawing inside these calls. All other GL calls count as Python.
-        drawing = [(gl_objects, "_draw_elements"), (gl_objects, "_draw_arrays"), (window.native, "flip")]
-        for owner, name in [*drawing, (gl, "glClear"), (gl, "glBlitFramebuffer"), (gl, "glBindFramebuffer")]:
+        drawing = ("glDrawElements", "glDrawArrays", "glClear", "glBindFramebuffer")
+        showing = [(gl, "glBlitFramebuffer"), (window.native, "flip")]
+        for owner, name in [*((quick_gl.gl, name) for name in drawing), *showing]:
             setattr(owner, name, self._as_driver(getattr(owner, name)))
         self._frame, window._frame = window._frame, self._timed_frame
         window.stopwatch = self
 
-    def _as_driver(self, function: Callable[..., None]) -> Callable[..., None]:
-        def timed(*arguments: Any) -> None:
+    def _as_driver(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def timed(*arguments: Any) -> Any:
             if self.motion == "undrawn":
-                return
+                return None
             start_s = time.thread_time()
-            function(*arguments)
+            result = function(*arguments)
             self.driver_s += time.thread_time() - start_s
+            return result
 
         return timed
 

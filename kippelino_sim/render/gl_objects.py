@@ -5,48 +5,19 @@ pyglet's ShaderProgram cannot hold a shadow sampler, and its uniforms cost more 
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from PIL import Image
-from pyglet import gl
+from pyglet import gl as waiting_gl
 from pyglet.graphics.shader import Shader, ShaderException
 
 from kippelino_sim.model.pieces import Array
+from kippelino_sim.render.quick_gl import gl
 from kippelino_sim.render.scene import Size
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
-
-
-def _keeping_the_gil(function: Any) -> Callable[..., None]:
-    """ctypes gives up the GIL for each call, so beside a busy thread a frame would queue for it often."""
-    try:
-        return ctypes.PYFUNCTYPE(None, *function.argtypes)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-    except (AttributeError, ctypes.ArgumentError):  # where pyglet links late, it gives a stand-in
-        return function
-
-
-(
-    _uniform_4fv,
-    _bind_vertex_array,
-    _draw_elements,
-    _draw_arrays,
-    _active_texture,
-    _bind_texture,
-    _use_program,
-) = map(
-    _keeping_the_gil,
-    (
-        gl.glUniform4fv,
-        gl.glBindVertexArray,
-        gl.glDrawElements,
-        gl.glDrawArrays,
-        gl.glActiveTexture,
-        gl.glBindTexture,
-        gl.glUseProgram,
-    ),
-)
 
 
 def new_name(generate: Callable[..., None]) -> int:
@@ -70,7 +41,7 @@ class Program:
         ]
         for shader in self._shaders:
             gl.glAttachShader(self._name, shader.id)
-        gl.glLinkProgram(self._name)
+        waiting_gl.glLinkProgram(self._name)
         linked = gl.GLint()
         gl.glGetProgramiv(self._name, gl.GL_LINK_STATUS, ctypes.byref(linked))
         if not linked.value:
@@ -85,7 +56,7 @@ class Program:
         return self._locations[uniform]
 
     def use(self) -> None:
-        _use_program(self._name)
+        gl.glUseProgram(self._name)
 
     def set(self, uniform: str, *values: float) -> None:
         """A vec4."""
@@ -93,7 +64,7 @@ class Program:
 
     def set_packed(self, uniform: str, values: ctypes.Array) -> None:
         """An array of vec4."""
-        _uniform_4fv(self._location(uniform), len(values) // 4, values)
+        gl.glUniform4fv(self._location(uniform), len(values) // 4, values)
 
     def set_matrix(self, uniform: str, matrix: Array) -> None:
         gl.glUniformMatrix4fv(self._location(uniform), 1, True, packed(matrix.ravel().tolist()))
@@ -106,8 +77,8 @@ def packed(values: Sequence[float]) -> ctypes.Array:
 
 
 def bind_texture(unit: int, name: int) -> None:
-    _active_texture(gl.GL_TEXTURE0 + unit)
-    _bind_texture(gl.GL_TEXTURE_2D, name)
+    gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+    gl.glBindTexture(gl.GL_TEXTURE_2D, name)
 
 
 def set_sampling(parameter: int, value: int) -> None:
@@ -178,14 +149,14 @@ class Target:
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self.name)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, framebuffer)
         smoothing = gl.GL_NEAREST if size == self.size else gl.GL_LINEAR
-        gl.glBlitFramebuffer(0, 0, *self.size, 0, 0, *size, gl.GL_COLOR_BUFFER_BIT, smoothing)
+        waiting_gl.glBlitFramebuffer(0, 0, *self.size, 0, 0, *size, gl.GL_COLOR_BUFFER_BIT, smoothing)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
         gl.glViewport(0, 0, *size)
 
     def read(self) -> Image.Image:
         self.bind()
         pixels = (gl.GLubyte * (4 * self.size[0] * self.size[1]))()
-        gl.glReadPixels(0, 0, *self.size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
+        waiting_gl.glReadPixels(0, 0, *self.size, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels)
         return Image.frombytes("RGB", self.size, bytes(pixels), "raw", "RGBX", 0, -1)
 
     def delete(self) -> None:
@@ -201,20 +172,18 @@ class Vertices:
     def __init__(self, widths: Sequence[int] = ()) -> None:
         self._array = new_name(gl.glGenVertexArrays)
         self._vertex_buffer, self._index_buffer = new_name(gl.glGenBuffers), new_name(gl.glGenBuffers)
-        self._index_count = 0
-        _bind_vertex_array(self._array)
+        self._index_count, self._stride = 0, 4 * sum(widths)
+        self.bind()
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._vertex_buffer)
         for index, width in enumerate(widths):
             gl.glEnableVertexAttribArray(index)
-            gl.glVertexAttribPointer(
-                index, width, gl.GL_FLOAT, False, 4 * sum(widths), 4 * sum(widths[:index])
-            )
+            gl.glVertexAttribPointer(index, width, gl.GL_FLOAT, False, self._stride, 4 * sum(widths[:index]))
 
-    def load(self, vertices: np.ndarray, faces: np.ndarray | None = None) -> "Vertices":
-        indices = (np.arange(len(vertices)) if faces is None else faces).astype(np.uint32).tobytes()
+    def load(self, vertices: np.ndarray, faces: np.ndarray) -> "Vertices":
+        indices = faces.astype(np.uint32).tobytes()
         floats = vertices.astype(np.float32).tobytes()
         self._index_count = len(indices) // 4
-        _bind_vertex_array(self._array)
+        self.bind()
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._vertex_buffer)
         gl.glBufferData(gl.GL_ARRAY_BUFFER, len(floats), floats, gl.GL_STATIC_DRAW)
         gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, self._index_buffer)
@@ -222,13 +191,23 @@ class Vertices:
         return self
 
     def draw(self) -> None:
-        _bind_vertex_array(self._array)
-        _draw_elements(gl.GL_TRIANGLES, self._index_count, gl.GL_UNSIGNED_INT, None)
+        """It must be bound."""
+        gl.glDrawElements(gl.GL_TRIANGLES, self._index_count, gl.GL_UNSIGNED_INT, None)
+
+    def draw_once(self, floats: bytes) -> None:
+        """Triangles that are not kept."""
+        self.bind()
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._vertex_buffer)
+        gl.glBufferData(gl.GL_ARRAY_BUFFER, len(floats), floats, gl.GL_STREAM_DRAW)
+        gl.glDrawArrays(gl.GL_TRIANGLES, 0, len(floats) // self._stride)
+
+    def bind(self) -> None:
+        gl.glBindVertexArray(self._array)
 
     def draw_quad(self) -> None:
         """Four corners, which the vertex shader works out from gl_VertexID."""
-        _bind_vertex_array(self._array)
-        _draw_arrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+        self.bind()
+        gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
 
     def delete(self) -> None:
         delete_name(gl.glDeleteVertexArrays, self._array)
@@ -248,7 +227,9 @@ class Uploads(Generic[Key, Value]):
         self._held[key] = value
         return value
 
-    def trim(self) -> None:
-        """Call between frames, when no deleted name can still be in use."""
-        while len(self._held) > self._limit:
+    def trim(self) -> bool:
+        """Call between frames, when no deleted name can still be in use. Says whether any was deleted."""
+        excess = len(self._held) - self._limit
+        for _ in range(excess):
             self._delete(self._held.pop(next(iter(self._held))))
+        return excess > 0

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from pyglet import gl
+import pyglet.gl
 
 from kippelino_sim.render import shaders
 from kippelino_sim.render.camera import Shot
@@ -22,8 +22,9 @@ from kippelino_sim.render.gl_objects import (
     set_sampling,
 )
 from kippelino_sim.render.lighting import lamp_matrix
-from kippelino_sim.render.overlays import overlay_triangles
-from kippelino_sim.render.scene import Item, Model, Scene, Size, Texture
+from kippelino_sim.render.overlays import overlay_vertices, pixel_angle
+from kippelino_sim.render.quick_gl import gl
+from kippelino_sim.render.scene import Item, Line, Model, Scene, Size, Texture
 
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render")
 FINE_SAMPLES = 4
@@ -58,7 +59,7 @@ def _upload_texture(texture: Texture, sharpest: bool) -> int:
     set_sampling(
         gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_LINEAR if sharpest else gl.GL_LINEAR_MIPMAP_NEAREST
     )
-    if sharpest and gl.current_context.get_info().have_extension("GL_EXT_texture_filter_anisotropic"):
+    if sharpest and pyglet.gl.current_context.get_info().have_extension("GL_EXT_texture_filter_anisotropic"):
         set_sampling(gl.GL_TEXTURE_MAX_ANISOTROPY, 8)
     return name
 
@@ -66,12 +67,13 @@ def _upload_texture(texture: Texture, sharpest: bool) -> int:
 def _draw_shapes(program: Program, drawables: list[_Drawable]) -> None:
     for drawable in drawables:
         program.set_packed("item", drawable.uniforms)
+        drawable.shapes[1].bind()
         drawable.shapes[1].draw()
 
 
 class Renderer:
     def __init__(self) -> None:
-        name = gl.current_context.get_info().get_renderer().lower()
+        name = pyglet.gl.current_context.get_info().get_renderer().lower()
         self.software = any(word in name for word in SOFTWARE_RENDERERS)
         self._silhouette = Program(shaders.SILHOUETTE)
         self._piece = Program(shaders.PIECE, ("picture", "plumb_map", "lamp_map"))
@@ -85,7 +87,7 @@ class Renderer:
         self._lamp_map = self._fine_lamp_map
         self._plumb_map = Target((PLUMB_MAP_PX, PLUMB_MAP_PX))
         self._sharp_shade, self._shade_map = (Target((SHADE_MAP_PX, SHADE_MAP_PX)) for _ in range(2))
-        self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4))
+        self._quad, self._overlay_vertices = Vertices(), Vertices((3, 4, 4))
         self._models = Uploads(_upload_model, _delete_model, limit=80)
         self._textures = Uploads(
             partial(_upload_texture, sharpest=not self.software), delete_texture, limit=80
@@ -93,7 +95,7 @@ class Renderer:
         self._targets: Uploads[tuple[Size, int], Target] = Uploads(
             lambda key: Target(key[0], depth=True, samples=key[1]), Target.delete, limit=3
         )
-        self._drawables: dict[Item, _Drawable] = {}
+        self._drawables: dict[int, _Drawable] = {}  # by the identity of their items
         self._shadowed: dict[str, object] = {}
         self._plumb = (0.0, 0.0, 0.0, 0.0)
 
@@ -116,19 +118,18 @@ class Renderer:
 
     def _prepare(self, items: tuple[Item, ...]) -> list[_Drawable]:
         """Highest first, so that the depth test spares the shading of most of a tower."""
-        self._models.trim()
-        self._textures.trim()
-        uploaded = {
-            model: (self._models[model], self._textures[model.texture]) for model in {i.model for i in items}
-        }
+        if self._models.trim() | self._textures.trim():
+            self._drawables = {}
         drawables = []
         for item in sorted(items, key=lambda item: -item.at_mm[2]):
-            if (drawable := self._drawables.get(item)) is None or drawable[1:3] != uploaded[item.model]:
+            if (drawable := self._drawables.get(id(item))) is None:
                 colours = [part / 255 for part in (*item.tint, item.opacity * 255, *item.glow)]
                 uniforms = packed([*item.at_mm, item.scale, *item.quat, *colours])
-                drawable = _Drawable(item, *uploaded[item.model], uniforms)
+                drawable = _Drawable(
+                    item, self._models[item.model], self._textures[item.model.texture], uniforms
+                )
             drawables.append(drawable)
-        self._drawables = {drawable.item: drawable for drawable in drawables}
+        self._drawables = {id(drawable.item): drawable for drawable in drawables}
         return drawables
 
     def _changed(self, shadow: str, drawables: list[_Drawable], radius_mm: float) -> bool:
@@ -153,7 +154,7 @@ class Renderer:
         if hand_moved := self._changed("plumb", in_hand, radius_mm):
             self._draw_plumb_map(in_hand)
         if casters_moved or hand_moved:
-            self._draw_ground_shade(casters, in_hand, radius_mm)
+            self._draw_ground_shade(casters if casters_moved else None, in_hand, radius_mm)
 
     def _draw_plumb_map(self, in_hand: list[_Drawable]) -> None:
         self._plumb_map.clear()
@@ -172,18 +173,21 @@ class Renderer:
         _draw_shapes(self._silhouette, in_hand)
 
     def _draw_ground_shade(
-        self, casters: list[_Drawable], in_hand: list[_Drawable], radius_mm: float
+        self, casters: list[_Drawable] | None, in_hand: list[_Drawable], radius_mm: float
     ) -> None:
+        """With `casters` of None, their shadows stay as they are."""
+        gl.glColorMask(casters is not None, casters is not None, True, True)
         self._sharp_shade.clear()
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendEquation(gl.GL_MAX)
         self._ground_shade.use()
         fade_per_mm = CONTACT_FADE_PER_RADIUS / radius_mm
-        low = [drawable for drawable in casters if drawable.item.at_mm[2] * fade_per_mm < 1]
-        for drawables, from_lamp, fade in [(casters, 1, 0.0), (low, 0, fade_per_mm), (in_hand, 0, 0.0)]:
-            gl.glColorMask(from_lamp, not from_lamp, False, False)
-            self._ground_shade.set("shade", 1 / radius_mm, from_lamp, fade, 0)
-            _draw_shapes(self._ground_shade, drawables)
+        low = [drawable for drawable in casters or () if drawable.item.at_mm[2] * fade_per_mm < 1]
+        for channel, (drawables, fade) in enumerate([(casters, 0.0), (low, fade_per_mm), (in_hand, 0.0)]):
+            if drawables:
+                gl.glColorMask(channel == 0, channel == 1, channel == 2, False)
+                self._ground_shade.set("shade", 1 / radius_mm, channel == 0, fade, 0)
+                _draw_shapes(self._ground_shade, drawables)
         gl.glColorMask(True, True, True, True)
         gl.glBlendEquation(gl.GL_FUNC_ADD)
         gl.glDisable(gl.GL_BLEND)
@@ -218,11 +222,13 @@ class Renderer:
         gl.glDepthMask(False)
         self._draw_pieces([drawable for drawable in reversed(drawables) if drawable.item.opacity < 1])
         gl.glDisable(gl.GL_CULL_FACE)
+        self._overlay.use()
+        self._overlay.set_matrix("matrix", matrix)
+        self._overlay.set("eye", *shot.eye_mm, pixel_angle(shot, size))
+        marks_first = sorted(scene.overlays, key=lambda overlay: isinstance(overlay, Line))
         for on_top in (False, True):
-            if overlays := [overlay for overlay in scene.overlays if overlay.on_top == on_top]:
-                self._overlay.use()
-                self._overlay.set_matrix("matrix", matrix)
-                self._overlay_vertices.load(overlay_triangles(overlays, shot, size)).draw()
+            if parts := [overlay_vertices(each) for each in marks_first if each.on_top == on_top]:
+                self._overlay_vertices.draw_once(b"".join(parts))
             gl.glDisable(gl.GL_DEPTH_TEST)
         gl.glDepthMask(True)
         gl.glDisable(gl.GL_BLEND)
@@ -231,7 +237,7 @@ class Renderer:
         self._piece.use()
         bind_texture(2, self._lamp_map.texture)
         bind_texture(1, self._plumb_map.texture)
-        texture, shadow = None, None
+        texture, shadow, shapes = None, None, None
         for drawable in drawables:
             if drawable.texture != texture:
                 bind_texture(0, texture := drawable.texture)
@@ -239,4 +245,6 @@ class Renderer:
                 shadow = drawable.item.shadow
                 self._piece.set("plumb", *self._plumb[:3], 0.0 if shadow == "plumb" else self._plumb[3])
             self._piece.set_packed("item", drawable.uniforms)
+            if drawable.shapes is not shapes:
+                (shapes := drawable.shapes)[0].bind()
             drawable.shapes[0].draw()

@@ -4,19 +4,18 @@ import ctypes
 from collections.abc import Sequence
 
 from PIL import Image
-from pyglet import gl
 
 from kippelino_sim.render import shaders
 from kippelino_sim.render.gl_objects import (
     Program,
     Uploads,
     Vertices,
-    bind_texture,
     delete_texture,
     image_texture,
     packed,
 )
 from kippelino_sim.render.lettering import text_mask
+from kippelino_sim.render.quick_gl import gl
 from kippelino_sim.render.scene import Size, Texture
 from kippelino_sim.render.stamps import Box, Lettering, Sprite, Stamp
 
@@ -56,32 +55,36 @@ class StampRenderer:
         self._quad = Vertices()
         self._texts = Uploads(_upload_text, _delete, limit=300)
         self._sprites = Uploads(_upload_sprite, _delete, limit=40)
-        self._packed: dict[Stamp, ctypes.Array] = {}  # from the last frame
-        self._packed_for = ((0, 0), 0.0)
+        self._prepared: dict[Stamp, tuple[int, ctypes.Array]] = {}  # the last frame's textures and uniforms
+        self._prepared_for = ((0, 0), 0.0)
 
     def draw(self, stamps: Sequence[Stamp], size: Size, scale: float) -> None:
         """`scale` is the pixels in a unit. Edges land on whole pixels, so that text stays sharp."""
-        self._texts.trim()
-        self._sprites.trim()
+        if self._texts.trim() | self._sprites.trim() or self._prepared_for != (size, scale):
+            self._prepared_for, self._prepared = (size, scale), {}
+        known = self._prepared
+        prepared = [known.get(stamp) or self._prepare(stamp, size, scale) for stamp in stamps]
+        self._prepared = dict(zip(stamps, prepared, strict=True))
         gl.glDisable(gl.GL_DEPTH_TEST)
         gl.glDisable(gl.GL_CULL_FACE)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
-        if self._packed_for != (size, scale):
-            self._packed_for, self._packed = (size, scale), {}
-        current, known, self._packed = None, self._packed, {}
-        for stamp in stamps:
-            program = self._box if isinstance(stamp, Box) else self._sprite
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+        self._quad.bind()
+        current = None
+        for texture, uniforms in prepared:
+            program = self._sprite if texture else self._box
             if program is not current:
                 (current := program).use()
-            picture_size = (0, 0)
-            if not isinstance(stamp, Box):
-                name, picture_size = self._picture(stamp, scale)
-                bind_texture(0, name)
-            uniforms = self._packed[stamp] = known.get(stamp) or _uniforms(stamp, picture_size, size, scale)
+            if texture:
+                gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
             program.set_packed("stamp", uniforms)
-            self._quad.draw_quad()
+            gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
         gl.glDisable(gl.GL_BLEND)
+
+    def _prepare(self, stamp: Stamp, size: Size, scale: float) -> tuple[int, ctypes.Array]:
+        texture, picture_size = (0, (0, 0)) if isinstance(stamp, Box) else self._picture(stamp, scale)
+        return texture, _uniforms(stamp, picture_size, size, scale)
 
     def _picture(self, stamp: Lettering | Sprite, scale: float) -> Uploaded:
         if isinstance(stamp, Lettering):

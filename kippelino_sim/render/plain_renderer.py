@@ -155,6 +155,6 @@ def draw_plainly(scene: Scene, shot: Shot, size: Size, oversampling: int = 2) ->
     for item in sorted(scene.items, key=lambda item: (item.opacity < 1, -item.at_mm[2])):
         canvas.draw_item(item)
     for overlay in sorted(scene.overlays, key=lambda overlay: overlay.on_top):
-        canvas.draw_overlay(overlay_triangles([overlay], shot, large).reshape(-1, 3, 7), overlay.on_top)
+        canvas.draw_overlay(overlay_triangles(overlay, shot, large).reshape(-1, 3, 7), overlay.on_top)
     pixels = canvas.colours.clip(0, 255).astype(np.uint8).reshape(large[1], large[0], 3)
     return Image.fromarray(pixels).reduce(oversampling)

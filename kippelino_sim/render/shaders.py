@@ -2,6 +2,7 @@
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.render import lighting
+from kippelino_sim.render.overlays import LIFT
 
 
 def _vec3(name: str, value: Array) -> str:
@@ -67,7 +68,8 @@ void main() {
 }""",
 )
 
-# The ground's shadows are drawn flat into a small picture: red from the lamp, green from what is just above.
+# The ground's shadows are drawn flat into a small picture: red from the lamp, green from what is just above,
+# and blue from the piece in hand.
 GROUND_SHADE = (
     _LIGHT
     + _POSED
@@ -97,8 +99,9 @@ uniform vec4 stride;
 in vec2 at;
 out vec4 colour;
 void main() {
-    vec2 sum = texture(picture, at + stride.xy).rg + texture(picture, at - stride.xy).rg
-             + texture(picture, at + stride.zw).rg + texture(picture, at - stride.zw).rg;
+    vec3 layers = texture(picture, at + stride.xy).rgb + texture(picture, at - stride.xy).rgb
+                + texture(picture, at + stride.zw).rgb + texture(picture, at - stride.zw).rgb;
+    vec2 sum = vec2(layers.r, max(layers.g, layers.b));
     // A clear rim, because the ground beyond the picture repeats its edge.
     vec2 rim = min(at, 1.0 - at);
     colour = vec4(sum * 0.25 * clamp(min(rim.x, rim.y) * 40.0 - 0.2, 0.0, 1.0), 0.0, 1.0);
@@ -133,12 +136,20 @@ void main() {
 )
 
 OVERLAY = (
-    """
+    f"const float LIFT = {LIFT};"
+    + """
 layout(location = 0) in vec3 position;
-layout(location = 1) in vec4 paint;
+layout(location = 1) in vec4 along;  // and the pixels to the side
+layout(location = 2) in vec4 paint;
 uniform mat4 matrix;
+uniform vec4 eye;  // and a pixel's angle
 flat out vec4 flat_paint;
-void main() { flat_paint = paint; gl_Position = matrix * vec4(position, 1.0); }""",
+void main() {
+    vec3 to_eye = eye.xyz - position, across = cross(along.xyz, to_eye);
+    across *= along.w * eye.w * length(to_eye) / max(length(across), 1e-9);
+    flat_paint = paint;
+    gl_Position = matrix * vec4(position + across + to_eye * LIFT, 1.0);
+}""",
     "flat in vec4 flat_paint; out vec4 colour; void main() { colour = flat_paint; }",
 )
 

@@ -59,6 +59,7 @@ class Table:
         )
         self._plate = Item(plate, (0, 0, deck.board.thickness_mm / 2), name="plate")
         self._supplies = lru_cache(maxsize=4)(self._lay_out_supplies)
+        self._items: dict[int, tuple[Piece, Item]] = {}  # of the last scene, by the identity of their pieces
         self._ground = Ground(_oak(), (540 * self.scale, 400 * self.scale))
 
     def _board(self, board_id: str | None) -> Board | None:
@@ -163,7 +164,10 @@ class Table:
         overlays: Sequence[Overlay] = (),
     ) -> Scene:
         """`pile` has the top board's id first. `marked_level` is painted red, as the board that touched."""
-        items, lines = [self.item(piece) for piece in pieces], list(overlays)
+        # What stands still keeps its item, which a renderer then knows at a glance.
+        pairs = [self._items.get(id(piece)) or (piece, self.item(piece)) for piece in pieces]
+        self._items = {id(pair[0]): pair for pair in pairs}
+        items, lines = [item for _, item in pairs], list(overlays)
         if marked_level:
             marked = board_indices(pieces)[marked_level - 1]
             items[marked] = replace(items[marked], glow=MARKED_GLOW)

@@ -12,7 +12,7 @@ from kippelino_sim.model.pieces import Piece, Pieces, board_indices, pose_array
 from kippelino_sim.model.placing import plate_discs
 from kippelino_sim.model.recording import Step, blend_poses
 from kippelino_sim.model.tower import Tower
-from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.camera import Shot, framing
 from kippelino_sim.render.film import Film, eased
 from kippelino_sim.render.scene import Scene, Size
 from kippelino_sim.render.table import spare_disc_count, table_for
@@ -24,6 +24,7 @@ LONGEST_FREE_BUILD_S = 8.0
 PITCH_DEG = 25.0  # lower than in play, to see in between the levels
 HOVER_MM = 10.0
 FLIP_MM = 30.0  # room for a board to turn over
+FALL_FILL = 0.7  # of the picture, which leaves room for a timeline
 FLIGHT_SHARE = 0.78  # of a carry; the rest lowers the piece
 
 
@@ -130,6 +131,12 @@ class TowerFilm(Film):
         if self.is_free and self.steps:
             return self.table.portrait((*self.steps[0].placed, *self.steps[0].pieces), (16, 9), fill=0.55)
         shot = self.table.shot(self.steps[move_number - 1].placed if move_number else self._start)
+        if move_number and (step := self.steps[move_number - 1]).collapse:  # or it may fall out of sight
+            boards = [
+                self.table.item(piece) for piece in (*step.placed, *step.pieces) if piece.kind == "board"
+            ]
+            whole = framing(boards, (16, 9), 0, PITCH_DEG, FALL_FILL)
+            return replace(whole, distance_mm=max(whole.distance_mm, shot.distance_mm))
         return replace(shot, pitch_deg=PITCH_DEG)
 
     def shot_at(self, time_s: float) -> Shot:

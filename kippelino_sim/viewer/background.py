@@ -32,12 +32,15 @@ class Background:
         self._jobs.put((work, future))
         return future
 
-    def deliver(self) -> None:
-        """Call `finish`, on this thread, for each job that is done."""
+    def deliver(self) -> bool:
+        """Call `finish`, on this thread, for each job that is done. Says whether there was one."""
+        delivered = False
         while self._awaited and self._awaited[0][0].done():
+            delivered = True
             future, finish = self._awaited.pop(0)
             if not future.cancelled():
                 finish(future)
+        return delivered
 
     def wait(self, timeout_s: float) -> None:
         wait([future for future, _ in self._awaited], timeout_s)

@@ -9,7 +9,7 @@ from kippelino_sim.render.stamps import Box, Rect, Stamp
 from kippelino_sim.viewer import theme
 from kippelino_sim.viewer.controls import EDITING_KEYS, Button, Control, TextField
 from kippelino_sim.viewer.events import Key
-from kippelino_sim.viewer.widgets import Look, Panel, Widget
+from kippelino_sim.viewer.widgets import Drawing, Look, Panel, Widget
 
 Name = tuple[str, int]  # a label, and how many controls before it have the same
 
@@ -35,11 +35,12 @@ class Hud:
         self._size: Point = theme.LEAST_SIZE
         self._caret: int | None = None
         self._ring_shown = True
+        self._painted: dict[int, Sequence[Stamp]] = {}  # by place in `_placed`, each as it looks at ease
 
     def lay_out(self, panels: Sequence[Panel | None], size: Point) -> None:
         before, was_menu = self.controls, self._menu
         self._size, self._panels, self._placed, self.controls, self._menu = size, [], [], {}, []
-        self.modal, counts = False, Counter[str]()
+        self.modal, self._painted, counts = False, {}, Counter[str]()
         for panel in filter(None, panels):
             if panel.modal:
                 self.modal, self.controls, self._menu, self._panels = True, {}, [], []
@@ -94,14 +95,18 @@ class Hud:
             if name in self.controls:
                 focused = name == self.focus and (self._ring_shown or self.typing is not None)
                 looks[id(self.controls[name].control)] = Look(name == hovered, focused, name == self.pressed)
-        for widget, rect in self._placed:
+        for place, (widget, rect) in enumerate(self._placed):
             look = looks.get(id(widget), _AT_EASE)
             if self.modal and widget is self._panels[0]:
                 stamps.append(Box(Rect(0, 0, *self._size).grown(2), theme.DIM))
-            if isinstance(widget, TextField):
+            if look is _AT_EASE and place in self._painted:
+                stamps += self._painted[place]
+            elif isinstance(widget, TextField):
                 stamps += widget.paint_with_caret(rect, look, self._caret)
             else:
-                stamps += widget.paint(rect, look)
+                stamps += (painted := widget.paint(rect, look))
+                if look is _AT_EASE and not isinstance(widget, Drawing):
+                    self._painted[place] = painted
         return stamps
 
     def press(self, at: Point) -> None:

@@ -61,7 +61,6 @@ class ReplayView(FilmView):
             self.playhead.time_s = max(0.0, self.film.release_s(len(self.film.steps)) - LEAD_IN_S)
             self.playhead.speed = 0.1 if motion and motion.duration_s < SHORT_FALL_S else 0.25
             self.camera.orbit(0, -12)
-            self.camera.zoom(1.25)
 
     def _load(self, tower: Tower) -> None:
         self.film = TowerFilm(tower)

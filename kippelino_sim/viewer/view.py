@@ -39,6 +39,10 @@ class View:
     def hud(self) -> Sequence[Panel | None]:
         return ()
 
+    def hud_state(self) -> object:
+        """All that `update` or a moving pointer can change in `hud`, which is kept while this stays equal."""
+        return object()
+
     def help(self) -> Help:
         """What `?` lists, beside the camera's controls."""
         return ()

@@ -105,7 +105,7 @@ class Picture(Widget):
 
 @dataclass(frozen=True)
 class Drawing(Widget):
-    """Stamps of one's own, which `draw` makes for the place that it is given."""
+    """Stamps of one's own, which `draw` makes in each frame, for the place that it is given."""
 
     width: float
     height: float

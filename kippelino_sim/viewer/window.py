@@ -44,6 +44,7 @@ class Window:
         self._held_up: tuple[list[View], Callable[[], object]] | None = None  # see `unless_lost`
         self._frame_due = self._moving = self._hud_stale = self._closed = False
         self._last_frame_s = self._last_change_s = 0.0
+        self._hud_state: object = None
         self._listen()
         self.show(first)
 
@@ -197,6 +198,9 @@ class Window:
     def redraw(self) -> None:
         """Ask for a frame. Input and finished work do so by themselves."""
         self._hud_stale = True
+        self._ask_for_frame()
+
+    def _ask_for_frame(self) -> None:
         if not self._frame_due:
             self._frame_due = True
             wait_s = self._last_frame_s + FRAME_S - time.perf_counter()
@@ -210,14 +214,15 @@ class Window:
             self.toast(str(error), problem=True)
 
     def _listen(self) -> None:
-        def handler(action: Callable[..., object], needs_hud: bool) -> Callable[..., bool]:
+        def handler(action: Callable[..., object], needs_hud: bool, is_motion: bool) -> Callable[..., bool]:
             def handle(*arguments: Any) -> bool:
                 if not self._closed:
                     with self._showing_errors():
                         if needs_hud:  # several events may come between two frames
                             self.lay_out()
                         action(*arguments)
-                    self.redraw()
+                    self._hud_stale |= not is_motion
+                    self._ask_for_frame()
                 return True  # keeps pyglet from closing the window on Escape
 
             return handle
@@ -234,12 +239,15 @@ class Window:
         self.native.register_event_type("on_wake")
         for name, action in actions.items():
             needs_hud = name.startswith(("on_key_press", "on_text", "on_mouse_press", "on_mouse_release"))
-            self.native.set_handler(name, handler(action, needs_hud))
+            self.native.set_handler(
+                name, handler(action, needs_hud, name in ("on_mouse_motion", "on_mouse_drag"))
+            )
 
     def lay_out(self) -> None:
         """Bring the HUD up to date with the view."""
-        if self._hud_stale:
-            self._hud_stale = False
+        state = self.view.hud_state()
+        if self._hud_stale or state != self._hud_state:
+            self._hud_stale, self._hud_state = False, state
             question = self._question.panel(self._drop_question) if self._question else None
             controls = help_panel(self.view.help(), self.toggle_help) if self._help_shown else None
             loss = loss_panel(unsaved, self._stay, self._go_on) if (unsaved := self._unsaved()) else None
@@ -253,11 +261,10 @@ class Window:
         elapsed_s = min(now_s - self._last_frame_s, LONGEST_STEP_S if self._moving else FRAME_S)
         self._last_frame_s, self._frame_due, self._moving = now_s, False, True
         with self._showing_errors():
-            self.background.deliver()
+            self._hud_stale |= self.background.deliver()
             if not self._unsaved():
                 self._go_on()
             self._moving = self.view.update(elapsed_s) | self.view.camera.advance(elapsed_s)
-        self._hud_stale = True
         self.lay_out()
         refine = now_s - self._last_change_s >= REFINE_AFTER_S
         self.native.switch_to()
@@ -266,7 +273,7 @@ class Window:
             self._last_change_s = now_s
         pyglet.clock.unschedule(self._refine)
         if self._moving:
-            self.redraw()
+            self._ask_for_frame()
         elif self.painter.rough:
             pyglet.clock.schedule_once(self._refine, REFINE_AFTER_S)
 

@@ -3,7 +3,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from kippelino_sim.files.towers import tower_from_data
+from kippelino_sim.files.scenarios import builtin_towers
+from kippelino_sim.files.towers import load_tower, tower_from_data
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.replay import recorded
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, PlaceBoard, PlaceDisc
@@ -50,3 +51,12 @@ def test_the_board_is_marked_from_its_touch_on():
     marked = [sum(item.glow[3] > 0 for item in film.scene_at(touch_s + by).items) for by in (-0.005, 0.005)]
     assert marked == [0, 1]
     assert film.caption_at(touch_s).startswith("Collapsed: level 1 touched the")
+
+
+def test_a_collapse_stays_in_the_picture():
+    film = TowerFilm(recorded(load_tower(builtin_towers()["slide"])))
+    step, shot = film.steps[-1], film.shot_at(film.duration_s)
+    assert step.collapse
+    boards = [piece for piece in (*step.placed, *step.pieces) if piece.kind == "board"]
+    seen = np.array([shot.project(np.array(board.at_mm), (16, 9)) for board in boards]) / (16, 9)
+    assert seen.min() > 0.2 and seen.max() < 0.8

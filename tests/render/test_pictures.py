@@ -69,6 +69,15 @@ def test_a_board_in_hand_shows_the_disc_under_it_and_shades_where_it_will_land()
     assert colour_at(shaded, low, (49, 0, 5)).tolist() == colour_at(lit, low, (49, 0, 5)).tolist()
 
 
+def test_shadows_that_are_kept_while_the_hand_moves_match_fresh_ones():
+    table, tower = table_for(DECK), finished().build.steps[-1].pieces
+    before, after = (table.scene(tower, hand=[Piece("board", (x, -50, 40), board_id="a")]) for x in (-70, 70))
+    with_gl(before, Shot(), SIZE)
+    kept = with_gl(after, Shot(), SIZE)
+    with_gl(table.scene([]), Shot(), SIZE)
+    assert kept.tobytes() == with_gl(after, Shot(), SIZE).tobytes()
+
+
 def test_the_spots_differ_in_greyscale():
     greys = [np.asarray(spot_image(colour, 24).convert("L"), dtype=float) for colour in COLOURS]
     for one, other in combinations(greys, 2):

@@ -130,7 +130,7 @@ def score_rows(flow: Flow, width: float) -> Children:
 def _side_panels(view: "PlayView") -> list[Panel | None]:
     flow, tool = view.flow, view.flow.tool
     teaches = isinstance(tool, Placing) and tool.helper and flow.standing.is_first_turn
-    gauge = balance_gauge(view.balance, SIDE_WIDTH) if view.balance and not teaches else []
+    gauge = [] if teaches else balance_gauge(lambda: view.balance, SIDE_WIDTH)
     scores = score_rows(flow, SIDE_WIDTH)
     rows = [*scores, Gap(4) if scores and gauge else None, *gauge]
     return [

@@ -21,14 +21,14 @@ _UNDER_THE_BOARD = (236, 116, 20, 200)
 
 
 def play_shot(flow: Flow) -> Shot:
-    """At the end the tower moves right, clear of the card."""
+    """At the end the tower moves right, clear of the card. A collapse is followed once a board is down."""
     progress, scale = flow.standing.progress, flow.table.scale
-    shot = flow.table.shot(progress.pieces)
+    fall = flow.playback.step if flow.playback and _marked_level(flow) else None
+    pieces = fall.pieces if fall else progress.pieces
+    shot = flow.table.shot(pieces)
     _, y, z = shot.target_mm
-    if progress.ending:
-        centres_mm = np.array(
-            [(0, 0), *(piece.at_mm[:2] for piece in progress.pieces if piece.kind == "board")]
-        )
+    if progress.ending or fall:
+        centres_mm = np.array([(0, 0), *(piece.at_mm[:2] for piece in pieces if piece.kind == "board")])
         x, y = ((centres_mm.min(axis=0) + centres_mm.max(axis=0)) / 2).tolist()
         distance_mm = max(shot.distance_mm, 1.6 * float(np.ptp(centres_mm, axis=0).max()) + 260 * scale)
         target_mm = (x - distance_mm / 9, y, z + 8 * scale)

@@ -17,6 +17,7 @@ from kippelino_sim.viewer.menu.choices import new_seed
 from kippelino_sim.viewer.menu.library import KIND
 from kippelino_sim.viewer.play.adjusting import DRAG_GAIN, Adjusting
 from kippelino_sim.viewer.play.aim import FINE_GAIN, FINE_STEP_DEG, FINE_STEP_MM, STEP_MM, turned
+from kippelino_sim.viewer.play.balance import tipping_level
 from kippelino_sim.viewer.play.endings import ending_panel, pause_panel
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.hud import building_panels, corner_panel, unsaved_panel
@@ -165,6 +166,16 @@ class PlayView(View):
             unsaved_panel(self.flow),
             pause_panel(self) if self.paused else None,
         ]
+
+    def hud_state(self) -> object:
+        flow, balance = self.flow, self.balance
+        tool = flow.tool if flow.awaits_person else None
+        refusal = tool and tool.refusal()
+        return (
+            (flow.standing, flow.tool, flow.playback, flow.busy),
+            tool and (tool.prompt(), refusal and refusal.reason),
+            balance and (len(balance.levels), tipping_level(balance)),
+        )
 
     def help(self) -> Help:
         return HELP
