@@ -14,6 +14,7 @@ from kippelino_sim.model.outlines import circle
 from kippelino_sim.model.pieces import Array, board_indices, pose_array, with_poses
 from kippelino_sim.model.recording import Collapse
 from kippelino_sim.physics.kinematics import Masses
+from kippelino_sim.physics.rest import SwingWatch
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.settling import Release
 from kippelino_sim.physics.shapes import Shape
@@ -61,6 +62,7 @@ class Peer:
         geom_levels = levels[model.geom_bodyid]
         still = np.zeros((len(masses.masses_g), 3))
         states = [masses.state(_poses(data), still, still)]
+        swing = SwingWatch(masses, SETTINGS, _LOOK_S)
         while data.time < (self.for_s or SETTINGS.give_up_s) - 1e-9:
             for _ in range(round(_LOOK_S / self.step_s)):
                 mujoco.mj_step(model, data)
@@ -68,7 +70,7 @@ class Peer:
                     return collapse, True
             if self.for_s is None:
                 states.append(masses.state(_poses(data), still, still))
-                if self._is_at_rest(masses, states):
+                if swing.is_at_bottom(states[-1]) or self._is_at_rest(masses, states):
                     return None, True
         return None, self.for_s is not None
 

@@ -4,6 +4,9 @@ import math
 from collections import deque
 from collections.abc import Callable
 
+import numpy as np
+
+from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics.equilibrium import stands
 from kippelino_sim.physics.kinematics import Masses, State, lengths
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
@@ -81,3 +84,32 @@ class RestWatch:
             return False
         turns_rad = lengths(now.rotations[:, :, 2] - earlier.rotations[:, :, 2])[self._masses.is_board]
         return bool((turns_rad < math.radians(self._settings.still_deg)).all())
+
+
+class SwingWatch:
+    """A lean can roll to and fro on its discs' rims. Nothing resists rolling here, so it would never stop.
+
+    A real one dies down at the bottom of its swing, so that is where this counts as rest.
+    """
+
+    def __init__(self, masses: Masses, settings: Settings, look_s: float) -> None:
+        self._shares, self._settings = masses.masses_g / masses.masses_g.sum(), settings
+        self._heights_mm: deque[float] = deque(maxlen=round(settings.swing_s / look_s))
+        self._centres_mm: deque[Array] = deque(maxlen=self._heights_mm.maxlen)
+
+    def is_at_bottom(self, state: State) -> bool:
+        """Call it at every look."""
+        heights_mm, settings = self._heights_mm, self._settings
+        heights_mm.append(float(self._shares @ state.mass_centres_mm[:, 2]))
+        self._centres_mm.append(state.mass_centres_mm)
+        if len(heights_mm) != heights_mm.maxlen or not heights_mm[-3] > heights_mm[-2] <= heights_mm[-1]:
+            return False
+        above_mm = np.array(heights_mm) - heights_mm[-2]
+        # It was as low before, so it is neither sliding nor toppling.
+        was_as_low = above_mm[: len(above_mm) // 2].min() < settings.swing_sink_mm
+        is_lowest = above_mm.min() > -settings.swing_sink_mm
+        if not (was_as_low and is_lowest and above_mm.max() < settings.swing_rise_mm):
+            return False
+        return bool(
+            lengths(np.array(self._centres_mm) - state.mass_centres_mm).max() < settings.swing_reach_mm
+        )

@@ -59,6 +59,12 @@ class Settings:
     still_mm: float = 1.0
     still_deg: float = 0.5
     still_s: float = 0.5
+    # A swing is over at its lowest point once, for this long, the whole tower's centre of mass has risen
+    # and sunk no more than this, and no piece has strayed further.
+    swing_s: float = 1.0
+    swing_rise_mm: float = 0.05
+    swing_sink_mm: float = 0.001
+    swing_reach_mm: float = 6.0
 
     give_up_s: float = 10.0
     # How long a collapse is played on after the touch, when it is recorded.

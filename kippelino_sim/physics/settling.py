@@ -10,7 +10,7 @@ from kippelino_sim.model.pieces import Array, Pieces, board_indices
 from kippelino_sim.model.recording import Collapse, Motion
 from kippelino_sim.physics.equilibrium import stands
 from kippelino_sim.physics.locks import Locks
-from kippelino_sim.physics.rest import RestWatch
+from kippelino_sim.physics.rest import RestWatch, SwingWatch
 from kippelino_sim.physics.settings import SETTINGS, Settings
 from kippelino_sim.physics.stamp import require_engine
 from kippelino_sim.physics.statics import Statics, analyse, seated_discs
@@ -58,6 +58,7 @@ class _Fall:
         self.time_s = 0.0
         self.frames = [(0.0, self.state.poses)]
         self.rest = RestWatch(self.masses, self.settings, self.state)
+        self.swing = SwingWatch(self.masses, self.settings, self.settings.chunk_s)
         self.collapse: Collapse | None = None
         self.is_doubted = False
         joints, seats = (statics.joints, seated_discs(self.start)) if freezes else ((), [])
@@ -73,9 +74,10 @@ class _Fall:
             if self.freezes and (proof := self.rest.proof(self.time_s, self._statics)):
                 return Release(proof.structure.pieces, proof, motion=self._motion())
             is_still = self.rest.is_still()
-            if self.freezes and not self.is_doubted and (is_still or self.rest.unproven):
+            has_swung = self.freezes and self.swing.is_at_bottom(self.state)
+            if self.freezes and not self.is_doubted and (is_still or has_swung or self.rest.unproven):
                 self._doubt(self.rest.unproven or self._statics())
-            elif is_still and self.time_s >= at_least_s:
+            elif (is_still or has_swung) and self.time_s >= at_least_s:
                 return Release(self._pieces(), motion=self._motion())
             if self.time_s >= max(at_least_s, self.settings.give_up_s):
                 return Release(self._pieces(), settled=False, motion=self._motion())

@@ -20,7 +20,7 @@ def each(*names, groups=None):
     return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
 
 
-@each("rules", "balance")
+@each("rules", "balance", "agreement")
 def test_auto_is_right(case):
     assert faults(case) == []
 
