@@ -46,7 +46,8 @@ class Settings:
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
     # A seated disc is asked whether it would tip once a board is this far from flat on it.
-    seat_play_deg: float = 1.5
+    # At 1.5 it rolls over too late, which can hide a fall; at 0.3 falls take a third longer to simulate.
+    seat_play_deg: float = 1.0
     # `auto` asks statics for a proof once nothing has moved this far in this time.
     quiet_mm: float = 0.5
     quiet_s: float = 0.02

@@ -98,7 +98,8 @@ def _judge_disc_place(
         miss_mm = min(math.dist(at_mm, board.spot_mm(colour)) for colour in colours) - deck.reach_mm
         wanted = " or the ".join(dict.fromkeys(colours))
         raise IllegalMove(
-            "touch-the-colour", f"the disc must touch the {wanted} spot, and is {miss_mm:.2g} mm short"
+            "touch-the-colour",
+            f"the disc must touch the {wanted} spot, and is {max(round(miss_mm, 1), 0.1):g} mm short",
         )
     if any(math.dist(at_mm, other_mm) < deck.disc.diameter_mm - ROUNDING_MM for other_mm in others_mm):
         raise IllegalMove("no-overlap", "the two discs may not overlap")
