@@ -61,7 +61,7 @@ def play(builder: str, seed: int, keep: Path | None) -> Played:
         theirs.follow(ours.steps, to_first_difference=True)
         moves[engine] = [_made(step) for step in theirs.steps]
         if keep and moves[engine][-1].outcome != moves["auto"][len(theirs.steps) - 1].outcome:
-            _keep(ours, len(theirs.steps), keep / f"{builder}-{seed}.json")
+            _keep(ours, len(theirs.steps), keep / f"{builder}-{seed}-at-{step_s * 1000:g}ms.json")
         theirs.play_on(builder, seed)
         finished[engine] = theirs.ending == "complete"
     return Played(builder, seed, moves, finished)

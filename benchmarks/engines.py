@@ -42,15 +42,20 @@ def run(*arguments: str) -> Run:
     return Run(result, result.get("own_s") or usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def table(title: str, counted: str, job: str, engines: tuple[str, ...], argument: str) -> dict[str, Run]:
-    print(f"\n{title:22}{counted:>10}{'CPU s':>9}{'× auto':>8}{'peak MB':>9}  hash")
+def table(title: str, counted: str, job: str, arguments: dict[str, str]) -> dict[str, Run]:
+    """Runs the job for each engine, with that engine's argument."""
+    print(f"\n{title:22}{counted:>11}{'CPU s':>9}{'× auto':>8}{'peak MB':>9}  hash")
     runs = {}
-    for engine in engines:
+    for engine, argument in arguments.items():
         runs[engine] = each = run(job, engine, argument)
-        score, ratio = "{} of {}".format(*each.right()), each.time_s / runs["auto"].time_s
-        figures = f"{score:>10}{each.time_s:9.1f}{ratio:8.1f}{each.peak_mb:9.0f}"
+        score = "{} of {}".format(*each.right())
+        figures = f"{score:>11}{each.time_s:9.1f}{times_auto(runs, engine):8.1f}{each.peak_mb:9.0f}"
         print(f"  {engine:20}{figures}  {each.result['digest']}", flush=True)
     return runs
+
+
+def times_auto(runs: dict[str, Run], engine: str) -> float:
+    return runs[engine].time_s / runs[engine].result.get("auto_s", runs["auto"].time_s)
 
 
 def draw(runs: dict[str, Run], path: Path) -> None:
@@ -75,20 +80,22 @@ def draw(runs: dict[str, Run], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=60)
+    parser.add_argument("--games", type=int, default=200, help="bullet, being slow, plays a tenth")
     parser.add_argument("--chart", type=Path, default=Path("engines.png"))
     options = parser.parse_args()
     if not find_spec("mujoco"):
         sys.exit('The peer is MuJoCo. Install it with: pip install ".[bench]"')
-    balance = table("Balance cases", "right", "towers", ("auto", "bullet", FIXED, EARLY), "balance")
-    table("Fall cases", "right", "towers", ("auto", "bullet", FIXED, EARLY), "falls")
-    games = table("Steady games", "finished", "games", ("auto", "bullet", EARLY), str(options.games))
+    engines = ("auto", "bullet", FIXED, EARLY)
+    balance = table("Balance cases", "right", "towers", dict.fromkeys(engines, "balance"))
+    table("Fall cases", "right", "towers", dict.fromkeys(engines, "falls"))
+    counts = {"auto": options.games, "bullet": max(1, options.games // 10), EARLY: options.games}
+    games = table("Steady games", "finished", "games", {engine: str(n) for engine, n in counts.items()})
     sizes = run("sizes").result
     print("\nTargets")
     for name, ratio, target in (
-        ("balance cases, MuJoCo for 1.5 s ÷ auto", balance[FIXED].time_s / balance["auto"].time_s, "≥ 5"),
-        ("steady games, bullet ÷ auto", games["bullet"].time_s / games["auto"].time_s, "≥ 10"),
-        ("steady games, MuJoCo ÷ auto", games[EARLY].time_s / games["auto"].time_s, "≥ 5"),
+        ("balance cases, MuJoCo for 1.5 s ÷ auto", times_auto(balance, FIXED), "≥ 5"),
+        ("steady games, bullet ÷ auto", times_auto(games, "bullet"), "≥ 10"),
+        ("steady games, MuJoCo ÷ auto", times_auto(games, EARLY), "≥ 5"),
         ("a move of 60 boards ÷ one of 12", sizes["game 60"] / sizes["game 12"] / 5, "≤ 3"),
         ("a free build of 120 levels ÷ one of 12", sizes["free 120"] / sizes["free 12"], "≤ 30"),
     ):
