@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.viewer_speed import SPELL_S, Stopwatch, cpu_s, measure_motion
+from benchmarks.viewer_speed import Stopwatch, measure_idle, measure_motion
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.towers import save_tower
 
@@ -53,9 +53,7 @@ def main() -> None:
             time.sleep(2)
             app.settle()
             app.screenshot()
-            before_s = cpu_s(process)
-            time.sleep(SPELL_S)
-            print(f"{'Idle':<28}{(cpu_s(process) - before_s) / SPELL_S:5.1%} of a core")
+            measure_idle(process)
             app.ask(f"bool({HERE}.AimingStopwatch(window))")
             measure_motion(app, process, "camera", "Aiming, with the balance")
             app.ask("window.stopwatch.time_statics()")

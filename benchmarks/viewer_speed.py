@@ -82,6 +82,12 @@ def cpu_s(process: psutil.Process) -> float:
     return times.user + times.system
 
 
+def measure_idle(process: psutil.Process) -> None:
+    before_s = cpu_s(process)
+    time.sleep(SPELL_S)
+    print(f"{'Idle':<28}{(cpu_s(process) - before_s) / SPELL_S:5.1%} of a core")
+
+
 def measure_motion(app: Any, process: psutil.Process, motion: str, name: str) -> None:
     app.ask(f"window.stopwatch.start({motion!r})")
     time.sleep(2)  # shaders are compiled, and physics is imported
@@ -120,9 +126,7 @@ def main() -> None:
             app.key("End")
             time.sleep(2)
             app.screenshot()
-            before_s = cpu_s(process)
-            time.sleep(SPELL_S)
-            print(f"{'Idle':<28}{(cpu_s(process) - before_s) / SPELL_S:5.1%} of a core")
+            measure_idle(process)
             app.ask(f"bool({HERE}.Stopwatch(window))")
             measure_motion(app, process, "camera", "Orbiting")
             measure_motion(app, process, "pieces", "Orbiting, pieces moving")

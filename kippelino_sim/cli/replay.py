@@ -10,6 +10,7 @@ import typer
 
 from kippelino_sim.cli.output import in_file
 from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.model.words import counted
 
 if TYPE_CHECKING:
     from kippelino_sim.model.tower import Tower
@@ -165,7 +166,7 @@ def _verify(tower: "Tower", file: Path) -> bool:
     if result.agrees:
         has_recording = tower.build.steps is not None or tower.build.stale_steps is not None
         compared = "as recorded" if has_recording else "twice; the file has no recording to compare with"
-        moves = f"{result.moves_compared} move{'s' * (result.moves_compared != 1)}"
+        moves = counted(result.moves_compared, "move")
         print(printable(f"{file}: {moves} came out the same {compared}"))
     else:
         which = f" of tower {result.tower}" if tower.match and tower.match.earlier else ""

@@ -5,7 +5,8 @@ from typing import Any
 
 from kippelino_sim.game.verdict import Verdict
 from kippelino_sim.model.tower import Tower
-from kippelino_sim.stress.findings import counted, percent, percent_range
+from kippelino_sim.model.words import counted
+from kippelino_sim.stress.findings import percent, percent_range
 from kippelino_sim.stress.rebuilding import rebuild
 from kippelino_sim.stress.tilting import STEEPEST_TILT_DEG, Tilt, tilt_limits
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kippelino_sim.model.errors import printable
+from kippelino_sim.model.words import counted
 
 if TYPE_CHECKING:
     from kippelino_sim.game.verdict import Verdict
@@ -12,7 +13,7 @@ _BAR_WIDTH = 20
 
 
 def headline(verdict: "Verdict") -> str:
-    boards = f"{verdict.boards} board{'s' * (verdict.boards != 1)}"
+    boards = counted(verdict.boards, "board")
     if collapse := verdict.collapse:
         when = f"on move {collapse.move}" if collapse.move else "when it was let go"
         return f"collapsed {when}, with {boards}: level {collapse.level} touched the {collapse.touched}"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 
+from kippelino_sim.files import limits
 from kippelino_sim.game.builders import BUILDERS, Builder
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.hands import HANDS, Hand
@@ -17,7 +18,6 @@ from kippelino_sim.model.tower import Build, MatchRecord, MatchSetup, Seat, Towe
 from kippelino_sim.physics.settling import FrameWatcher
 from kippelino_sim.rules.scoring import deal, fewest, seat_to_blame, was_finished
 
-MOST_SEATS = 4
 PUT_BACK_LIMIT = 3  # a builder gives up rather than put a disc back again in one turn
 RESTLESS_LIMIT = 3  # or go on with a tower that keeps moving
 ALONE = MatchSetup((Seat("Player", hand="practice"),))
@@ -39,8 +39,8 @@ class Match:
         record: bool = True,
         builders: Mapping[str, Builder] | None = None,
     ) -> None:
-        if not 1 <= len(setup.seats) <= MOST_SEATS or setup.first_seat not in range(len(setup.seats)):
-            raise BadInput(f"a game has 1 to {MOST_SEATS} seats, one of which begins")
+        if not 1 <= len(setup.seats) <= limits.SEATS or setup.first_seat not in range(len(setup.seats)):
+            raise BadInput(f"a game has 1 to {limits.SEATS} seats, one of which begins")
         self.deck, self.setup = deck, setup
         self.rules = rules or HouseRules(holding=setup.mode == "team")
         self.earlier: tuple[Build, ...] = ()
@@ -167,12 +167,10 @@ class Match:
 
     def next_tower(self) -> None:
         """Reshuffle. The player after the last builder starts."""
-        if self.is_over or not self.game.ending:
-            raise (
-                IllegalMove("game-over", "the match is over")
-                if self.is_over
-                else IllegalMove("finish-first", "this tower is not over")
-            )
+        if self.is_over:
+            raise IllegalMove("game-over", "the match is over")
+        if not self.game.ending:
+            raise IllegalMove("finish-first", "this tower is not over")
         self._earlier_points = self.minus_points
         self.earlier = (*self.earlier, self.game.to_build())
         self._begin(deal(self.deck, self.setup.seed, len(self.earlier)), self._next_starter())

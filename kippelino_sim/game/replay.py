@@ -1,6 +1,7 @@
 """Simulating a tower file: to record it, to judge it, or to compare it with its recording."""
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -124,20 +125,19 @@ def verify(tower: Tower) -> Verification:
             steps = simulate(replace(tower, build=replace(build, moves=moves)), engine).steps
             if not any(map(_difference, saved, steps)):
                 raise
-        for number in range(max(len(saved), len(steps))):
-            if number >= min(len(saved), len(steps)):
-                difference = (
-                    "the recording has no such move" if number >= len(saved) else "it is no longer played"
-                )
-            elif not (difference := _difference(saved[number], steps[number])):
-                result = replace(result, moves_compared=result.moves_compared + 1)
-                continue
-            return replace(result, move=number + 1, tower=tower_number, difference=difference)
+        for number, (before, again) in enumerate(zip_longest(saved, steps), start=1):
+            if difference := _difference(before, again):
+                return replace(result, move=number, tower=tower_number, difference=difference)
+            result = replace(result, moves_compared=result.moves_compared + 1)
     return result
 
 
-def _difference(saved: Step, again: Step) -> str:
+def _difference(saved: Step | None, again: Step | None) -> str:
     """Empty if there is none. A collapse is compared by its touch, since only a recording plays it out."""
+    if saved is None:
+        return "the recording has no such move"
+    if again is None:
+        return "it is no longer played"
     if saved.outcome != again.outcome:
         return f"it was recorded as {saved.outcome}, and is now {again.outcome}"
     if len(saved.pieces) != len(again.pieces):

@@ -12,6 +12,7 @@ from kippelino_sim.model.pieces import Piece, Pieces, board_indices, pose_array
 from kippelino_sim.model.placing import plate_discs
 from kippelino_sim.model.recording import Step, blend_poses
 from kippelino_sim.model.tower import Tower
+from kippelino_sim.model.words import counted
 from kippelino_sim.render.camera import Shot, framing
 from kippelino_sim.render.film import Film, eased
 from kippelino_sim.render.scene import Scene, Size
@@ -151,7 +152,7 @@ class TowerFilm(Film):
         if step and isinstance(step.move, Concede):
             return "Given up"
         if self.is_free:
-            return f"{boards} board{'s' * (boards != 1)}"
+            return counted(boards, "board")
         if step and boards == total and time_s >= self.duration_s and step.settled and not step.held:
             return f"Topped out: all {total} boards stand"
         return f"Board {boards} of {total}" if boards else "The bare plate"

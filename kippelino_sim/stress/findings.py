@@ -1,5 +1,6 @@
 """A run's results in words, for the terminal and the report."""
 
+from kippelino_sim.model.words import counted
 from kippelino_sim.stress.comparisons import listed
 from kippelino_sim.stress.intervals import Estimate
 from kippelino_sim.stress.results import FAILURES, Tally
@@ -19,10 +20,6 @@ def percent(share: float) -> str:
 
 def percent_range(estimate: Estimate) -> str:
     return f"{percent(estimate.low).removesuffix('%')} to {percent(estimate.high)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def completion_words(tally: Tally) -> str:

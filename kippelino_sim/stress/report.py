@@ -12,6 +12,7 @@ from kippelino_sim.game.builders.loading import load_builder, stated_numbers
 from kippelino_sim.model.deck import COLOURS, Board, Deck, Point
 from kippelino_sim.model.errors import printable
 from kippelino_sim.model.outlines import board_rings
+from kippelino_sim.model.words import counted
 from kippelino_sim.physics.stamp import engine_stamp
 from kippelino_sim.render.art import extent_mm
 from kippelino_sim.render.symbols import COLOUR_RGB
@@ -111,7 +112,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "percent": findings.percent,
         "percent_range": findings.percent_range,
-        "counted": findings.counted,
+        "counted": counted,
         "setting_text": setting_text,
     }
     environment.globals |= {

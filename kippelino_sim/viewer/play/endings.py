@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from kippelino_sim.model.words import counted
 from kippelino_sim.render.scene import Rgba
 from kippelino_sim.viewer import theme
 from kippelino_sim.viewer.controls import Button
 from kippelino_sim.viewer.play.flow import Flow
-from kippelino_sim.viewer.play.hud import counted, score_rows
+from kippelino_sim.viewer.play.hud import score_rows
 from kippelino_sim.viewer.widgets import Gap, Panel, Text
 
 if TYPE_CHECKING:

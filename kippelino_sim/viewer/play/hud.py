@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from kippelino_sim.game.match import ALONE
+from kippelino_sim.model.words import counted
 from kippelino_sim.render.lettering import shortened
 from kippelino_sim.render.raven import raven_image
 from kippelino_sim.render.scene import Texture
@@ -30,10 +31,6 @@ _SIZE = 14.0  # of the buttons' words
 @cache
 def _raven(colours: tuple[str, str]) -> Texture:
     return Texture(raven_image(colours, 320))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _next_step(flow: Flow) -> str:
