@@ -1,14 +1,17 @@
+import base64
+import io
+import json
 import struct
 import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms, ImageOps
 
 from kippelino_sim.analysis.deck.warnings import deck_warnings
 from kippelino_sim.files.common import limits
-from kippelino_sim.files.common.pictures import decoded
+from kippelino_sim.files.common.pictures import checked_art, decoded
 from kippelino_sim.files.decks import deck_from_data, deck_to_data, load_deck, save_deck, with_setting
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.files.user.best_heights import deck_key
@@ -40,6 +43,69 @@ def png_claiming(width, height):
     return bytes(data)
 
 
+def jpeg_with(marker, body, image=None):
+    data = encoded(image or marked(FRONT), "JPEG")
+    return data[:2] + bytes([0xFF, marker]) + struct.pack(">H", len(body) + 2) + body + data[2:]
+
+
+def png_with(kind, body, image=None, *, at=33, crc_error=0):
+    data = encoded(image or marked(FRONT))
+    crc = struct.pack(">I", zlib.crc32(kind + body) ^ crc_error)
+    return data[:at] + struct.pack(">I", len(body)) + kind + body + crc + data[at:]
+
+
+def exif_of(orientation):
+    exif = Image.Exif()
+    exif.update({0x0112: orientation, 0x013B: SECRET.decode(), 0x8825: {1: "N", 2: (1.0, 2.0, 3.0)}})
+    return exif.tobytes()
+
+
+def profile_of_a_screen(padding=0):
+    """sRGB with red and blue swapped, and its owner's name in the description and the header."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes() + bytes(padding))
+    red, blue = profile.index(b"rXYZ"), profile.index(b"bXYZ")
+    profile[red], profile[blue] = b"br"
+    profile[:4], profile[48:56] = struct.pack(">I", len(profile)), SECRET
+    return bytes(profile).replace("sRGB bui".encode("utf-16-be"), SECRET.decode().encode("utf-16-be"))
+
+
+SECRET = b"Jo Smith"
+SIDEWAYS = marked(FRONT).rotate(90, expand=True)
+SWAPPED = marked(FRONT[::-1])
+XMP = b'<x:xmpmeta tiff:Orientation="6" dc:creator="%b"/>' % SECRET
+RAW_EXIF = b"Raw profile type exif\0\0" + zlib.compress(b"\nexif\n1\n" + exif_of(6).hex().encode())
+# The resolution is text, where a fraction belongs.
+ODD_EXIF = b"Exif\0\0II*\0" + struct.pack("<IHHHIIHHI4sI", 8, 2, 274, 3, 1, 6, 282, 2, 3, b"72", 0)
+PROGRESSIVE = encoded(marked(FRONT), "JPEG", progressive=True)
+WITH_METADATA = {
+    "EXIF": jpeg_with(0xE1, exif_of(6), SIDEWAYS),
+    "XMP": jpeg_with(0xE1, b"http://ns.adobe.com/xap/1.0/\0" + XMP, SIDEWAYS),
+    "IPTC": jpeg_with(0xED, b"Photoshop 3.0\x008BIM\4\4\0\0\0\0\0\x08" + SECRET),
+    "a comment": jpeg_with(0xFE, SECRET),
+    "a late comment": PROGRESSIVE[:-2] + b"\xff\xfe\0\x0a" + SECRET + b"\xff\xd9",
+    "a thumbnail": jpeg_with(0xE0, b"JFXX\0\x10" + jpeg_with(0xFE, SECRET)),
+    "a JFIF thumbnail": jpeg_with(0xE0, b"JFIF\0\1\1\0\0\1\0\1\3\1." + SECRET),
+    "a second picture": encoded(marked(FRONT), "MPO", save_all=True, append_images=[SWAPPED]) + SECRET,
+    "a profile": encoded(SWAPPED, "JPEG", icc_profile=profile_of_a_screen(100_000)),
+    "CMYK with EXIF": encoded(SIDEWAYS.convert("CMYK"), "JPEG", exif=exif_of(6)),
+    "PNG EXIF": png_with(b"eXIf", exif_of(6)[6:], SIDEWAYS, at=-12),
+    "PNG EXIF as text": png_with(b"zTXt", RAW_EXIF, SIDEWAYS),
+    "PNG XMP": png_with(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + XMP, SIDEWAYS),
+    "PNG text": png_with(b"tEXt", b"Author\0" + SECRET, at=-12),
+    "a PNG's private chunk": png_with(b"prVt", SECRET),
+    "a PNG's tail": encoded(marked(FRONT)) + SECRET,
+    "a PNG's profile": png_with(b"iCCP", SECRET + b"\0\0" + zlib.compress(profile_of_a_screen()), SWAPPED),
+    "a large profile": encoded(SWAPPED, icc_profile=profile_of_a_screen(2**21)),
+    "odd EXIF": jpeg_with(0xE1, ODD_EXIF, SIDEWAYS),
+    "unreadable EXIF": jpeg_with(0xE1, b"Exif\0\0" + bytes(10)),
+    "unreadable PNG EXIF": png_with(b"eXIf", SECRET),
+    "a short JFIF header": jpeg_with(0xE0, b"JFIF\0"),
+    "a short profile": jpeg_with(0xE2, b"ICC_PROFILE\0"),
+    "a large text": png_with(b"zTXt", b"Comment\0\0" + zlib.compress(SECRET * 2**18)),
+    "large XMP": png_with(b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(SECRET * 2**18)),
+    "a text with a wrong checksum": png_with(b"tEXt", b"Author\0" + SECRET, crc_error=1),
+    "a short resolution": png_with(b"pHYs", b"\0"),
+}
 GREY_16 = Image.fromarray((np.asarray(marked(GREY).convert("L"), dtype=np.uint16)) * 257)
 READABLE = {
     "a JPEG named .png": (encoded(marked(FRONT), "JPEG", progressive=True), CORNER, FRONT),
@@ -52,7 +118,7 @@ READABLE = {
     "EXIF rotation": (turned_by_a_camera(), CORNER, FRONT),
     "damaged EXIF": (encoded(marked(FRONT), "JPEG", exif=b"Exif\0\0II*\0\xff\xff\0\0"), CORNER, FRONT),
     "damaged colour profile": (encoded(marked(FRONT), icc_profile=b"oops"), CORNER, FRONT),
-}
+} | {kind: (data, CORNER, FRONT) for kind, data in WITH_METADATA.items()}
 UNREADABLE = {
     "is empty": b"",
     "is not a PNG or JPEG picture": encoded(marked(FRONT), "GIF"),
@@ -72,6 +138,44 @@ def test_a_picture_is_read_as_a_viewer_shows_it(tmp_path, kind):
     assert (art.size_px, deck.warnings) == (SIZE_PX, ())
     assert image.getpixel((10, 10)) == pytest.approx(corner, abs=6)
     assert image.getpixel((160, 10)) == image.getpixel((10, 100)) == pytest.approx(rest, abs=6)
+
+
+@pytest.mark.parametrize("kind", WITH_METADATA)
+def test_metadata_goes_as_a_picture_is_read(kind, monkeypatch):
+    art = checked_art(WITH_METADATA[kind])
+    assert checked_art(art.data) == art
+    monkeypatch.setattr("PIL.PngImagePlugin.MAX_TEXT_CHUNK", 2**22)
+    image = Image.open(io.BytesIO(art.data))
+    assert dict(image.getexif()) in ({}, {0x0112: 6})
+    assert not getattr(image, "text", None)
+    assert art.data.count(b"\xff\xd8\xff") <= 1
+    for held in (art.data, image.info.get("icc_profile", b"")):
+        assert SECRET not in held.replace(b"\0", b"")
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_pixel_stays_and_is_turned_as_before(kind, orientation):
+    data = encoded(noise(0, (30, 20)), kind, exif=exif_of(orientation))
+    art = checked_art(data)
+    before, after = (ImageOps.exif_transpose(Image.open(io.BytesIO(each))) for each in (data, art.data))
+    assert before.tobytes() == after.tobytes() == decoded(art, art.size_px).tobytes()
+
+
+def test_a_save_that_holds_metadata_loses_only_that(tmp_path):
+    game = Game(art_deck(tmp_path))
+    game.play(PlaceBoard((0, 0), 0))
+    path = tmp_path / "save.json"
+    save_tower(game.to_tower(), path)
+    data = json.loads(path.read_text())
+    held = base64.b64encode(WITH_METADATA["EXIF"]).decode()
+    data["deck"]["images"]["picture-1"] = f"data:image/jpeg;base64,{held}"
+    path.write_text(json.dumps(data))
+    save_tower(load_tower(path), path)
+    again = json.loads(path.read_text())
+    assert SECRET not in base64.b64decode(again["deck"].pop("images")["picture-1"].partition(",")[2])
+    del data["deck"]["images"]
+    assert again == data
 
 
 @pytest.mark.parametrize("cause", UNREADABLE)
