@@ -32,8 +32,7 @@ ART_BYTES = 32 * MEGABYTE
 ART_PIXELS = 50 * 10**6
 DECK_ART_BYTES = 200 * MEGABYTE
 DECK_ART_PIXELS = 500 * 10**6
-# What is written: the longer side of a smaller copy in pixels, and the bytes of all the pictures.
-ART_IN_A_DECK_FILE = (2_400, 20 * MEGABYTE)
+# A tower's art: the longer side of a smaller copy in pixels, and the bytes of all the pictures.
 ART_IN_A_SAVE = (512, MEGABYTE * 3 // 4)
 ART_IN_A_REPLAY = (400, MEGABYTE * 3 // 10)  # the save in a web page, or one of a stress run's many
 

@@ -1,6 +1,7 @@
 """Finding a file, reading it within a limit, and decoding its text however it was saved."""
 
 import codecs
+import re
 import unicodedata
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from kippelino_sim.files.common.limits import MEGABYTE
 from kippelino_sim.model.errors import BadInput
 
 _CHUNK_BYTES = 256 * 1024
+_BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -23,16 +25,20 @@ def too_large(most_bytes: int, file: str, how: str = "is larger") -> BadInput:
     return BadInput(f"{how} than the limit of {most_bytes // MEGABYTE} MB", file)
 
 
-def read_bytes(path: str | Path, most_bytes: int) -> bytes:
+def read_bytes(path: str | Path, most_bytes: int, art_bytes: int = 0) -> bytes:
+    """Up to `art_bytes` of pictures that it holds in base64 do not count."""
     note_input(path)
     data = bytearray()
+    free = 0
     try:
         with Path(path).open("rb") as stream:
-            while len(data) <= most_bytes and (chunk := stream.read(_CHUNK_BYTES)):
+            while len(data) - free <= most_bytes and (chunk := stream.read(_CHUNK_BYTES)):
                 data += chunk
+                if art_bytes:
+                    free = min(art_bytes * 4 // 3, free + sum(map(len, _BASE64_RUN.findall(chunk))))
     except (OSError, ValueError) as error:
         raise BadInput(f"cannot be read: {describe_os_error(error)}", str(path)) from error
-    if len(data) > most_bytes:
+    if len(data) - free > most_bytes:
         raise too_large(most_bytes, str(path))
     return bytes(data)
 

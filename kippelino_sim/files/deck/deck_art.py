@@ -144,7 +144,6 @@ def with_smaller_art(deck: Deck, most_px: int, most_bytes: int) -> Deck:
 
 def add_art(data: dict[str, Any], deck: Deck) -> dict[str, Any]:
     """A deck file's `data`, with each picture held once, at the end. A deck with none gains no key."""
-    deck = with_smaller_art(deck, *limits.ART_IN_A_DECK_FILE)
     names = {art: f"picture-{number}" for number, art in enumerate(deck.arts, 1)}
     uses = [(data["plate"], "image", deck.plate.art)]
     for entry, board in zip(data["boards"], deck.boards, strict=True):

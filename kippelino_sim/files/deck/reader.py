@@ -29,9 +29,8 @@ _RIVALS = {"mass": "density", "density": "mass"}
 def read_deck_file(path: str | Path, *, for_free_build: bool = False) -> Deck:
     file = str(path)
     is_named_as_svg = Path(path).suffix.lower() == ".svg"
-    data = read_bytes(
-        path, limits.SVG_BYTES if is_named_as_svg else max(limits.JSON_BYTES, limits.WORKBOOK_BYTES)
-    )
+    most_bytes = limits.SVG_BYTES if is_named_as_svg else max(limits.JSON_BYTES, limits.WORKBOOK_BYTES)
+    data = read_bytes(path, most_bytes, limits.DECK_ART_BYTES)
     kind = foreign_kind(data)
     if kind == SVG_DRAWING or (is_named_as_svg and kind in (None, "XML") and b"<" in data[:8]):
         from kippelino_sim.files.deck.deck_sheet import read_deck_sheet

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from kippelino_sim.files.common import limits
-from kippelino_sim.files.common.reading import decode_text, too_large
+from kippelino_sim.files.common.reading import decode_text
 from kippelino_sim.files.common.spelling import shown
 from kippelino_sim.model.errors import BadInput
 
@@ -119,8 +119,6 @@ def _name(name: str) -> str:
 
 
 def parse_svg(data: bytes, file: str) -> Document:
-    if len(data) > limits.SVG_BYTES:
-        raise too_large(limits.SVG_BYTES, file)
     text = decode_text(data, file)
     if not text.strip():
         raise BadInput("is empty", file)

@@ -18,6 +18,7 @@ from kippelino_sim.files.user.best_heights import deck_key
 from kippelino_sim.game.game import Game
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.moves import PlaceBoard
+from kippelino_sim.render.printing.deck_files import save_deck as save_any_deck
 from tests.art import BACK, CORNER, FRONT, SIZE_PX, art_deck, encoded, marked, noise
 from tests.files.samples import FORMATS
 
@@ -228,6 +229,21 @@ def test_a_deck_file_holds_each_picture_once_and_unchanged(tmp_path, name):
     save_deck(deck, path)
     assert load_deck(path) == deck
     assert path.stat().st_size < 1.4 * len(data)
+
+
+@pytest.mark.parametrize("name", ["all.toml", "all.svg"])
+def test_a_deck_file_holds_art_of_any_size_that_is_read(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(limits, "SVG_BYTES", limits.JSON_BYTES)
+    data = encoded(marked(FRONT, (3_700, 2_380)), compress_level=0)
+    assert len(data) * 4 / 3 > limits.JSON_BYTES
+    deck = art_deck(tmp_path)
+    deck = replace(deck, plate=replace(deck.plate, art=checked_art(data)))
+    save_any_deck(deck, tmp_path / name)
+    is_whole = load_deck(tmp_path / name).plate.art.data == data  # or pytest would compare them byte by byte
+    assert is_whole
+    monkeypatch.setattr(limits, "DECK_ART_BYTES", 0)
+    with pytest.raises(BadInput, match="larger than the limit of 32 MB"):
+        load_deck(tmp_path / name)
 
 
 def test_a_csv_says_that_it_cannot_hold_art(tmp_path):
