@@ -1,16 +1,13 @@
 """King of the Sinking Iceberg: the rules, game records, computer opponents and an exact solver."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from iceberg.errors import IcebergError, IllegalMove, NotationError, RecordError, RecordWarning
-from iceberg.grid import VARIANTS, Move
-from iceberg.position import Colour, Outcome, Position, Score, perft
-
+TYPE_CHECKING = False  # not from `typing`, as the command cannot yet answer Ctrl-C while this file runs
 if TYPE_CHECKING:
+    from iceberg.errors import IcebergError, IllegalMove, NotationError, RecordError, RecordWarning
     from iceberg.game import Game, Player
     from iceberg.grading import Grade, grade_moves
+    from iceberg.grid import VARIANTS, Move
     from iceberg.opponents import LEVELS, choose_move
+    from iceberg.position import Colour, Outcome, Position, Score, perft
     from iceberg.record import format_record, parse_record
     from iceberg.record_files import load_game, save_game
     from iceberg.solver import Answer, Solver, move_values, solve
@@ -46,13 +43,29 @@ __all__ = [
     "solve",
 ]
 
-_LOADED_ON_FIRST_USE = ("game", "solver", "grading", "opponents", "record", "record_files")
+_LOADED_ON_FIRST_USE = (
+    "errors",
+    "grid",
+    "position",
+    "game",
+    "solver",
+    "grading",
+    "opponents",
+    "record",
+    "record_files",
+)
 
 
 def __getattr__(name: str) -> object:
-    """Only the rules are loaded at first, to keep importing quick."""
+    """Each part is loaded on its first use, to keep importing quick."""
+    from importlib import import_module
+
     for part in _LOADED_ON_FIRST_USE if name in __all__ else ():
         if hasattr(module := import_module(f"iceberg.{part}"), name):
             globals()[name] = getattr(module, name)
             return globals()[name]
     raise AttributeError(f"module 'iceberg' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

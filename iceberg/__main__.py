@@ -1,5 +1,24 @@
+"""Where the `iceberg` command starts. It takes charge of Ctrl-C before it loads anything else."""
+
+import os
 import sys
 
-from iceberg.cli import main
 
-sys.exit(main())
+def main() -> None:
+    try:
+        import signal
+
+        usual = signal.getsignal(signal.SIGINT)
+        if usual is signal.default_int_handler:
+            # There is nothing to tidy yet, and an import may swallow an exception or wrap it in another.
+            signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+        from iceberg.cli import main as run
+
+        signal.signal(signal.SIGINT, usual)
+        sys.exit(run())
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -4,12 +4,12 @@ The names in `__all__` are the public API; docs/python-api.md describes them. Th
 so that a command imports only what it needs.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from kippelino_sim.model.version import VERSION
 
+TYPE_CHECKING = False  # not from `typing`, as a command cannot yet answer Ctrl-C while this file runs
 if TYPE_CHECKING:
+    from typing import Any
+
     from kippelino_sim.api import *  # noqa: F403
 
 __version__ = VERSION
@@ -43,7 +43,9 @@ __all__ = [  # noqa: F405
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module("kippelino_sim.api"), name)
