@@ -3,7 +3,7 @@
 import contextlib
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from iceberg.game import Game, Player
 from iceberg.grid import MOVE_PATTERN, Move, parse_variant
 from iceberg.opponents import LEVELS, parse_level
 from iceberg.position import START, Position
-from iceberg.record_tables import MoveTable, split_cells
+from iceberg.record_tables import MoveTable, cells_as_typed, split_cells, without_padding
 
 VERSION = 1
 LONGEST_LINE = 1000
@@ -35,9 +35,12 @@ _FREE_TEXT_KEYS = ("title", "red", "blue")  # where "#" starts no comment
 _ONE_CELL_KEYS = ("variant", "red", "blue", "seed", "match", "result")
 _NAMED = "human, named "  # before a name that would be read as something else
 _KINDS_OF_HELP = ("hints", "undo")
-_PADDING = " \t,;\"'\u00a0\u200b\ufeff"  # a spreadsheet adds empty cells and quotes
+_SPACES = " \t\u00a0\u200b\ufeff"
+_PADDING = _SPACES + ",;\"'"  # a spreadsheet adds empty cells and quotes
 _HEADING = r"(?i)iceberg[\s_-]*record\W*(?:version|v)?\W*(.*)"
 _FIELD = r"""([^\W\d][\w -]*?)["']? *([:=,;\t])(.*)"""
+# A line's own separator: after its first cell, if that is quoted, empty or only a key.
+_FIRST_CELL = r""" *(?:"(?:[^"]|"")*+"|\w+ *[:=]?)?([,;\t])"""
 _NOTE = r"#(?!N/A|[A-Z/0]+[!?])"  # and no spreadsheet's error, such as #REF!
 _MOVE_OR_SKIP = rf"{MOVE_PATTERN}|skip|pass"
 _SQUARES_IN_TWO_CELLS = r"""\b([a-e][1-4])"?[,;\t]\s*"?([a-e][1-4])\b"""
@@ -112,6 +115,7 @@ class _Reader:
         self._fields: dict[str, _Line] = {}
         self._move_lines: list[_Line] = []
         self._table: MoveTable | None = None
+        self._separator = ""  # of the spreadsheet that saved the record, if one did
         self._table_start = 0  # the line of the first header
         self._move_numbers: dict[int, int] = {}  # that a table gives, by line
         self.unused: dict[str, int] = {}  # each with the first line that it stands on
@@ -132,6 +136,7 @@ class _Reader:
         lines = [_Line(*line) for line in enumerate(re.split(r"\r*\n|\r", text), 1)]
         heading = next((line.number for line in lines if is_heading(line.text[:LONGEST_LINE])), 0)
         self._table_start = next((line.number for line in lines[heading:] if _is_header(line.text)), 0)
+        self._separator = _separator_of(line.text[:LONGEST_LINE] for line in lines[max(heading - 1, 0) :])
         while lines:
             line = lines.pop(0)
             with self._at(line):
@@ -179,6 +184,8 @@ class _Reader:
         ):
             self._add_row(self._table, line)
         elif key in _KEYS and not is_a_move:
+            if key in _FREE_TEXT_KEYS:
+                value = self._as_typed(key, line.text, value)
             self._add_field(key, line._replace(text=(field and self._own_cell(key, line, field)) or value))
         elif line.number < max(heading, self._table_start) and not re.search(MOVE_PATTERN, text.lower()):
             if field and field[2] in ":=":  # anything else is a title
@@ -187,6 +194,16 @@ class _Reader:
             raise NotationError(f"there is no field {quoted(key)}: {_suggest(key)}")
         else:
             self._move_lines.append(line._replace(text=text.partition("#")[0]))
+
+    def _as_typed(self, key: str, line: str, trimmed: str) -> str:
+        """A name or a title with its own quotes and commas, but not those that a spreadsheet added."""
+        line = line.replace("\u00a0", " ").strip(_SPACES.replace("\t", ""))
+        own = re.match(_FIRST_CELL, line)
+        separator = own[1] if own else self._separator or "\n"
+        first, *others = without_padding(cells_as_typed(line, separator))
+        if not (field := re.fullmatch(rf"(?is)\s*{key} *(?:[:=](.*))?", first)):
+            return trimmed
+        return separator.join(without_padding([field[1] or "", *others])).strip(_SPACES)
 
     def _own_cell(self, key: str, line: _Line, field: re.Match[str]) -> str | None:
         """A field's value, if a spreadsheet has other cells to its right."""
@@ -285,6 +302,19 @@ class _Reader:
                 )
 
 
+def _separator_of(lines: Iterable[str]) -> str:
+    """What a spreadsheet has put between cells or after them, going by the lines that hold no free text."""
+    for line in lines:
+        text = line.partition("#")[0].lower().replace('"', "").strip(" \u00a0")
+        has_move = re.search(MOVE_PATTERN, _joined(text))
+        is_free_text = re.match(r"\W*(title|(red|blue) *[:=])", text) or (
+            re.match(r"\W*(red|blue)", text) and not has_move
+        )
+        if not is_free_text and (found := re.search(r"[,;](?! )" if has_move else "[,;]$", text)):
+            return found[0]
+    return ""
+
+
 def _is_header(line: str) -> bool:
     try:
         return bool(line) and len(line) <= LONGEST_LINE and bool(MoveTable.under(line))
@@ -308,9 +338,10 @@ def _suggest(key: str) -> str:
 
 
 def _parse_player(text: str) -> Player:
-    if computer := re.fullmatch(r"(?i)computer(?:\W+(\w*)\W*)?", text):
+    bare = text.strip(_PADDING)
+    if computer := re.fullmatch(r"(?i)computer(?:\W+(\w*)\W*)?", bare):
         return Player(level=parse_level(computer[1] or "medium"))
-    return Player("" if text.lower() == "human" else _one_line(text.removeprefix(_NAMED)))
+    return Player("" if bare.lower() == "human" else _one_line(text.removeprefix(_NAMED)))
 
 
 def _joined(text: str) -> str:

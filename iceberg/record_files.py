@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from iceberg.errors import RecordError
@@ -90,10 +91,29 @@ def record_bytes(game: Game) -> bytes:
     return format_record(game).encode(errors="replace")
 
 
+def suits_a_record(path: str | Path) -> bool:
+    """Whether a name's ending promises no other format. Digits, as in "sunday-1.5", promise none."""
+    ending = Path(path).suffix.lower()
+    return ending in (SUFFIX, ".txt", "") or ending[1:].isdecimal()
+
+
+def check_ending(path: str | Path) -> None:
+    if not suits_a_record(path):
+        raise RecordError(f"{path}: a record is plain text, so the name must end in {SUFFIX} or .txt")
+
+
 def save_game(game: Game, path: str | Path) -> None:
     """Whatever happens meanwhile, the file is either as it was or the whole new record."""
-    try:
+    check_ending(path)
+    with writing(path):
         _replace(Path(os.path.realpath(path)), record_bytes(game))
+
+
+@contextlib.contextmanager
+def writing(path: str | Path) -> Iterator[None]:
+    """Turns the disk's refusal into a RecordError."""
+    try:
+        yield
     except (OSError, ValueError) as error:
         raise RecordError(f"{path}: cannot be written: {_cause(error)}") from error
 

@@ -33,6 +33,17 @@ def split_cells(line: str, separator: str) -> list[str]:
     return [cell.strip(" \t\u00a0\u200b\ufeff") for cell in cells]
 
 
+def cells_as_typed(line: str, separator: str) -> list[str]:
+    """As `split_cells`, but it keeps spaces, such as that of "Smith, John", and stray quotes."""
+    cell = rf"""(?:^|{separator})(?: *"((?:[^"]|"")*+)" *(?={separator}|$)|([^{separator}]*))"""
+    return [inside.replace('""', '"') or plain for inside, plain in re.findall(cell, line)]
+
+
+def without_padding(cells: list[str]) -> list[str]:
+    filled = [index for index, text in enumerate(cells) if text.strip()] or [0]
+    return cells[filled[0] : filled[-1] + 1]
+
+
 def _column_of(heading: str) -> str | None:
     key = heading if heading == "#" else re.sub(r"[\W_]+", "", heading.lower().replace("#", "no"))
     return "notes" if heading.startswith("# ") else _COLUMNS.get(key)

@@ -7,9 +7,18 @@ from pathlib import Path
 from iceberg.errors import IcebergError, IllegalMove, NotationError, RecordError, printable, quoted
 from iceberg.game import Game
 from iceberg.grid import SQUARE_NAMES, Move
+from iceberg.keeping import keep_copy
 from iceberg.opponents import choose_move
 from iceberg.position import Colour, Outcome
-from iceberg.record_files import SUFFIX, is_record, save_game
+from iceberg.record_files import (
+    SUFFIX,
+    check_ending,
+    is_record,
+    record_bytes,
+    save_game,
+    suits_a_record,
+    writing,
+)
 from iceberg.solver import Solver
 from iceberg.text_board import LEGEND, draw_board
 from iceberg.words import describe_effect, describe_match, describe_skip, side_name
@@ -36,6 +45,7 @@ def _say(text: str) -> None:
 
 
 def check_free_to_save(path: Path) -> None:
+    check_ending(path)
     if path.is_file() and not is_record(path):
         raise RecordError(f"{path}: it exists and is not an Iceberg record, so it is left alone")
 
@@ -45,7 +55,9 @@ class TerminalGame:
 
     def __init__(self, game: Game, file: Path | None = None, *, autosave: bool = False) -> None:
         self._game = game
-        self._file = file
+        self._begun = game
+        self._file = file if file and suits_a_record(file) else None
+        self._written: dict[Path, bytes] = {}
         self._autosave = file if autosave else None
         self._solver = Solver(game.start.variant)
 
@@ -130,7 +142,7 @@ class TerminalGame:
         self._game = game
         if self._autosave:
             try:
-                save_game(game, self._autosave)
+                self._write(self._autosave)
             except RecordError as error:
                 print(f"{error}. The game goes on: type save and another file name.")
         print(f"\n{draw_board(game.position)}\n")
@@ -145,9 +157,25 @@ class TerminalGame:
             check_free_to_save(path)
         except (OSError, RuntimeError) as error:  # a name that is too long, or "~nobody"
             raise RecordError(f"{quoted(name)} cannot be used as a file name") from error
-        save_game(self._game, path)
+        self._write(path)
         self._file = path
         _say(f"Saved as {path}.")
+
+    def _write(self, path: Path) -> None:
+        with writing(path):
+            copy = keep_copy(path) if path.is_file() and self._would_lose(path) else None
+        if copy:
+            _say(f"{copy}.")
+        save_game(self._game, path)
+        self._written[path] = record_bytes(self._game)
+
+    def _would_lose(self, path: Path) -> bool:
+        """Whether the file holds more than this sitting's last save, or the game that it went on from."""
+        known = [b"", self._written.get(path), record_bytes(self._game)]
+        if self._game.moves[: len(self._begun.moves)] == self._begun.moves:
+            known.append(record_bytes(self._begun))
+        with path.open("r+b") as stream:  # a file that cannot be replaced is refused before it is copied
+            return stream.read() not in known
 
 
 def _unused_name() -> Path:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kippelino_sim.api.arguments import TowerSource, as_tower
 from kippelino_sim.files.common import limits
+from kippelino_sim.files.common.file_kinds import check_ending
 from kippelino_sim.game.arguments import as_items, as_path, as_truth
 from kippelino_sim.game.replay import recorded
 from kippelino_sim.model.errors import BadInput
@@ -26,12 +27,14 @@ def save_picture(
 
         save_picture("tower.json", "before.png", before_release=True)
 
-    Raises BadInput for a move that the tower does not have, or a size that cannot be drawn.
+    Raises BadInput for a move that the tower does not have, a size that cannot be drawn, or a name with
+    another format's ending.
     """
     from kippelino_sim.render import picture
 
     tower = as_tower(tower)
     path = as_path(path)
+    check_ending(path, (".png", ""))
     before_release = as_truth(before_release, "before_release")
     size = _checked_size(size)
     steps = recorded(tower).build.steps or ()

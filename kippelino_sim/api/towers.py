@@ -41,7 +41,7 @@ def load_tower(path: TowerSource) -> Tower:
 
 
 def save_tower(tower: TowerSource, path: str | os.PathLike[str]) -> None:
-    """Write a tower file that needs no other."""
+    """Write a tower file that needs no other. It is JSON, so a name with another ending is refused."""
     towers.save_tower(as_tower(tower), as_path(path))
 
 

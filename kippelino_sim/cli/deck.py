@@ -4,12 +4,12 @@ import io
 import sys
 from dataclasses import replace
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kippelino_sim.cli.output import print_json, print_warnings
+from kippelino_sim.cli.output import print_json, print_warnings, replacing
+from kippelino_sim.files.common.file_kinds import check_ending
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 
 if TYPE_CHECKING:
@@ -114,13 +114,18 @@ def _print_deck(loaded: "Deck", review: "Review", *, as_json: bool) -> None:
 
 def _write(loaded: "Deck", inputs: "Inputs", out: str, paper: Paper) -> str:
     """Gives a line that says what was written."""
-    from kippelino_sim.files.common.atomic import write_atomically
-    from kippelino_sim.render.printing.deck_files import DECK_SUFFIXES, save_deck
+    from kippelino_sim.render.printing.deck_files import DECK_SUFFIXES
 
-    suffix = Path(out).suffix.lower()
-    if suffix not in (suffixes := (*DECK_SUFFIXES, ".png", ".pdf")):
-        raise BadInput(f"the name must end in one of {', '.join(suffixes)}", out, "--out")
+    suffix = check_ending(out, (*DECK_SUFFIXES, ".png", ".pdf"), "--out")
     inputs.check_output(out)
+    with replacing(out):
+        return _write_as(suffix, loaded, out, paper)
+
+
+def _write_as(suffix: str, loaded: "Deck", out: str, paper: Paper) -> str:
+    from kippelino_sim.files.common.atomic import write_atomically
+    from kippelino_sim.render.printing.deck_files import save_deck
+
     if suffix in (".pdf", ".png"):
         _warn_of_missing_letters(loaded, out)
     if suffix == ".pdf":

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from kippelino_sim.cli.output import print_json, print_problem
+from kippelino_sim.cli.output import print_json, print_problem, replacing
 from kippelino_sim.cli.results.verdict import print_verdict
-from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.files.common.file_kinds import check_ending
+from kippelino_sim.model.errors import printable
 
 EXAMPLES = """\
 kippelino demo
@@ -33,20 +34,20 @@ def demo(
     from kippelino_sim import api
     from kippelino_sim.cli.loading import deck_with_warnings
     from kippelino_sim.files.common.inputs import files_read
+    from kippelino_sim.files.towers import ENDINGS
     from kippelino_sim.render.export.companion_picture import save_beside
     from kippelino_sim.render.picture import picture as draw
 
-    if out and (not out.name or out.suffix.lower() in (".png", ".toml")):
-        raise BadInput(
-            "the save is JSON, and its picture goes beside it: use a name like tower.json", str(out)
-        )
+    if out:
+        check_ending(out, ENDINGS if out.name else (".json",), "--out")
     with files_read() as inputs:
         loaded = deck_with_warnings(deck)
     out = out or _unused_path()
     inputs.check_output(out)
     game = api.build_tower(loaded, "expert", seed)
     tower = game.to_tower()
-    api.save_tower(tower, out)
+    with replacing(out):
+        api.save_tower(tower, out)
     picture = save_beside(draw(loaded, game.steps[-1].pieces), out, inputs)
     if picture != (usual := out.with_suffix(".png")):
         print_problem(f"{usual} is left as it is, so the picture is {picture}")

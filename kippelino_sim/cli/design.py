@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kippelino_sim.cli.output import INTERRUPTED_STATUS, print_json, print_warnings
+from kippelino_sim.cli.output import INTERRUPTED_STATUS, print_json, print_warnings, replacing
 from kippelino_sim.cli.pools import SchedulerOption, WorkersOption, open_pool
+from kippelino_sim.files.common.file_kinds import check_ending
 from kippelino_sim.model.errors import BadInput, KippelinoError
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def design(
             inputs.check_output(out)
             games = USUAL_GAMES if games is None else games
             check_games(games)
-            with closing(open_pool(workers, scheduler)) as pool:
+            with closing(open_pool(workers, scheduler)) as pool, replacing(out):
                 designer = Designer(replace(deck, name=_name_for(out)), aims, limits, seed, games)
                 is_finished = _work(designer, pool, out)
             found = replace(best_so_far(deck, designer), file=out)
@@ -123,9 +124,7 @@ def _checked_out(out: str | None, deck: "Deck", limits: "Limits") -> str:
 
     if out is None:
         raise BadInput("is needed for the new deck, as in --out mine.toml", place="--out")
-    suffix = Path(out).suffix.lower()
-    if suffix not in DECK_SUFFIXES:
-        raise BadInput(f"the name must end in one of {', '.join(DECK_SUFFIXES)}", out, "--out")
+    suffix = check_ending(out, DECK_SUFFIXES, "--out")
     lost = dict.fromkeys([*left_out_of_csv(deck), *(each.key for each in limits.ranges)])
     if suffix == ".csv" and lost:
         raise BadInput(f"a CSV cannot hold this deck's {', '.join(lost)}; use .toml", out, "--out")

@@ -4,10 +4,11 @@ import json
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+from kippelino_sim.files.common.atomic import keeping_old
 from kippelino_sim.model.errors import BadInput, IllegalMove, printable
 from kippelino_sim.model.language import LANGUAGES
 
@@ -26,6 +27,11 @@ def print_wrapped(text: str) -> None:
 
 def print_problem(problem: Exception | str) -> None:
     print(f"kippelino: {printable(str(problem))}", file=sys.stderr)
+
+
+def replacing(out: str | Path) -> AbstractContextManager[None]:
+    """Every command writes its `--out` within this, so that no deck, tower or game is lost."""
+    return keeping_old(out, print_problem)
 
 
 def check_language(code: str | None) -> None:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kippelino_sim.cli.output import check_language, in_file, print_warnings
+from kippelino_sim.cli.output import check_language, in_file, print_warnings, replacing
+from kippelino_sim.files.common.file_kinds import check_ending
 from kippelino_sim.files.common.inputs import Inputs, files_read
 from kippelino_sim.model.errors import BadInput, printable
 from kippelino_sim.model.language import ENGLISH, LANGUAGES, speaking
@@ -43,7 +44,7 @@ def replay(
         typer.Option(
             help="Export, with no window: a 3D replay in one web page as .html, the end as .png,"
             " a moving model as .glb, the whole game as .gif, .webp or .mp4,"
-            " or the tower without its players as .json."
+            " or, for a tower only, the tower without its players as .json."
         ),
     ] = None,
     verify: Annotated[
@@ -71,17 +72,16 @@ def replay(
 
     check_language(language)
     size_px = _read_size(size) if size else None
+    is_iceberg = holds_iceberg(file)
     if out:
-        _check_ending(out)
+        _check_ending(out, is_iceberg)
     elif size:
         raise BadInput("is the size of an export, so it needs --out", place="--size")
     if names and not _is_page(out):
         raise BadInput("is for a web page, so it needs --out with a name that ends in .html", place="--names")
     if size and _is_page(out):
         raise BadInput("has no effect on a web page, which fits any screen", place="--size")
-    (_replay_iceberg if holds_iceberg(file) else _replay_tower)(
-        file, out, verify, size_px, tower, names, language
-    )
+    (_replay_iceberg if is_iceberg else _replay_tower)(file, out, verify, size_px, tower, names, language)
 
 
 def _is_page(out: Path | None) -> bool:
@@ -95,11 +95,11 @@ def _read_size(text: str) -> tuple[int, int]:
     return int(sides[1]), int(sides[2])
 
 
-def _check_ending(out: Path) -> None:
+def _check_ending(out: Path, is_iceberg: bool) -> None:
     from kippelino_sim.render.export.formats import SUFFIXES
 
-    if out.suffix.lower() not in (*PAGE_SUFFIXES, *SUFFIXES, ".json"):
-        raise BadInput(f"the name must end in {', '.join(SUFFIXES)}, .html or .json", str(out))
+    endings = (*SUFFIXES, *PAGE_SUFFIXES)
+    check_ending(out, endings if is_iceberg else (*endings, ".json"))
 
 
 def _replay_tower(
@@ -133,12 +133,13 @@ def _replay_tower(
         elif not verify:
             _watch(chosen, file, whole, number, language)
     if out and out.suffix.lower() == ".json":
-        save_tower(without_players(chosen), out)
+        with replacing(out):
+            save_tower(without_players(chosen), out)
         print(printable(f"Wrote {out}"))
     elif out and _is_page(out):
         from kippelino_sim.render.export.page.writer import MOST_BYTES, save_tower_page
 
-        with in_file(str(file)), speaking(language or ENGLISH):
+        with replacing(out), in_file(str(file)), speaking(language or ENGLISH):
             save_tower_page(chosen, out, names=names)
         print(printable(f"Wrote {out}"))
         if (size := out.stat().st_size) >= MOST_BYTES:
@@ -193,7 +194,7 @@ def _replay_iceberg(
     if out and _is_page(out):
         from kippelino_sim.render.export.page.writer import save_iceberg_page
 
-        with speaking(language or ENGLISH):
+        with replacing(out), speaking(language or ENGLISH):
             save_iceberg_page(game, out, names=names)
         print(printable(f"Wrote {out}"))
     elif out:
@@ -220,7 +221,7 @@ def _export(film: "Film", out: Path, size_px: tuple[int, int] | None, language: 
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     progress = Progress(*columns, console=Console(stderr=True), disable=out.suffix.lower() in STILLS)
-    with progress, speaking(language or ENGLISH):
+    with replacing(out), progress, speaking(language or ENGLISH):
         task = progress.add_task("Drawing frames", visible=False)
         export(
             film,

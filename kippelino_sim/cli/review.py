@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from kippelino_sim.cli.output import in_file, print_json, print_problem, print_wrapped
+from kippelino_sim.cli.output import in_file, print_json, print_problem, print_wrapped, replacing
+from kippelino_sim.files.common.file_kinds import check_ending
 from kippelino_sim.files.common.inputs import files_read
-from kippelino_sim.model.errors import BadInput
 
 EXAMPLES = """\
 kippelino review slide
@@ -25,8 +25,8 @@ def review(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
 ) -> None:
     """Say why a tower fell and what would have saved it, or where it came nearest."""
-    if out and out.suffix.lower() != ".json":
-        raise BadInput("the name must end in .json", str(out))
+    if out:
+        check_ending(out, (".json",))
     from kippelino_sim.analysis.tower.review import reviewer
     from kippelino_sim.cli.loading import tower_with_warnings
     from kippelino_sim.cli.results.review import print_review
@@ -39,7 +39,8 @@ def review(
     with in_file(file):
         found = reviewer.review(tower)
     if out and found.mend:
-        save_tower(found.mend.tower, out)
+        with replacing(out):
+            save_tower(found.mend.tower, out)
     elif out:
         print_problem(f"{out} was not written, as there is no mend")
     if as_json:

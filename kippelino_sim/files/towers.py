@@ -13,6 +13,7 @@ from kippelino_sim.files.common.atomic import CannotWrite, write_atomically
 from kippelino_sim.files.common.documents import count_values, json_text, parse_document
 from kippelino_sim.files.common.file_kinds import (
     TOWER_FORMATS,
+    check_ending,
     foreign_kind,
     is_named_as_document,
     is_workbook,
@@ -47,6 +48,7 @@ from kippelino_sim.model.tower import EngineStamp, HandSetting, MatchRecord, Mat
 
 FORMAT = "kippelino-tower"
 VERSION = 1
+ENDINGS = (".json", "")
 
 _MOST_POINTS = limits.COUNT
 
@@ -263,5 +265,6 @@ def tower_to_bytes(tower: Tower, file: str = "the save") -> bytes:
 
 
 def save_tower(tower: Tower, path: str | Path) -> None:
-    """Write JSON, atomically."""
+    """Write JSON, atomically. A name that promises another format is refused."""
+    check_ending(path, ENDINGS)
     write_atomically(path, tower_to_bytes(tower, str(path)))

@@ -2,10 +2,13 @@
 
 import argparse
 import re
+import sys
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from iceberg import format_record
-from kippelino_sim.files.common.atomic import write_atomically
+from kippelino_sim.files.common.atomic import keeping_old, write_atomically
 from kippelino_sim.files.common.documents import json_text
 from kippelino_sim.files.towers import tower_to_data
 from kippelino_sim.model.bundled import SCENARIOS
@@ -27,7 +30,7 @@ def iceberg_file(number: int) -> tuple[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m kippelino_sim.puzzles", description=__doc__)
-    parser.add_argument("--out", type=Path, default=SCENARIOS / "puzzles", metavar="FOLDER")
+    parser.add_argument("--out", type=Path, metavar="FOLDER")
     games = {"towers": (tower_file, len(LESSONS)), "icebergs": (iceberg_file, len(icebergs.STAGES))}
     for game, (_make, count) in games.items():
         numbers = range(1, count + 1)
@@ -37,8 +40,11 @@ def main() -> None:
     for game, (make, count) in games.items():
         for number in range(1, count + 1) if makes_all else asked[game] or ():
             name, text = make(number)
-            write_atomically(asked["out"] / name, text.encode())
-            print(asked["out"] / name, flush=True)
+            path = (asked["out"] or SCENARIOS / "puzzles") / name
+            # A copy among the built-in puzzles would become one of them.
+            with keeping_old(path, partial(print, file=sys.stderr)) if asked["out"] else nullcontext():
+                write_atomically(path, text.encode())
+            print(path, flush=True)
 
 
 if __name__ == "__main__":

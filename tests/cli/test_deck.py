@@ -92,7 +92,7 @@ def test_pictures_and_print(run, tmp_path):
     [
         (["clasic"], 'unknown deck "clasic"; did you mean "classic"?'),
         (["bad.toml"], 'bad.toml: unknown key "fricton"; did you mean "friction"?'),
-        (["mine.csv", "--out", "mine.doc"], "mine.doc: --out: the name must end in one of .toml"),
+        (["mine.csv", "--out", "mine.doc"], "mine.doc: --out: the name must end in .toml"),
         (["mine.csv", "--out", "./mine.csv"], "./mine.csv: --out: is a file that this command reads"),
         (["mine.csv", "--out", "mine.csv/a.toml"], "mine.csv/a.toml: cannot be written"),
     ],

@@ -1,4 +1,4 @@
-"""No command replaces a file that it reads, or one that it did not write and was not told to write."""
+"""No command replaces a file that it reads, loses a deck or a game, or writes under a wrong ending."""
 
 import json
 import os
@@ -9,6 +9,8 @@ import pytest
 import trimesh
 from PIL import Image, PngImagePlugin
 
+import kippelino_sim as api
+from kippelino_sim.files.common.atomic import keeping_old, write_atomically
 from kippelino_sim.files.common.inputs import is_same_file
 from kippelino_sim.files.decks import deck_to_data, save_deck
 from kippelino_sim.model.bundled import SCENARIOS
@@ -18,7 +20,8 @@ DEMO = ("demo", "--deck", "deck.json", "--json", "--out")
 
 
 @pytest.fixture(autouse=True)
-def _deck(tmp_path):
+def _deck(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     save_deck(deck_of(EVEN, 3), tmp_path / "deck.json")
 
 
@@ -84,6 +87,96 @@ def test_files_on_a_drive_that_does_not_number_them_are_told_apart(tmp_path, mon
     )
     assert is_same_file(tmp_path / "deck.json", tmp_path / "deck.json")
     assert not is_same_file(tmp_path / "deck.json", tmp_path / "other.json")
+
+
+ICEBERG = SCENARIOS / "iceberg" / "perfect-play.iceberg"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(("deck", "deck.json", "--out", name) for name in ("x.csv", "x.TOML", "x.svg")),
+        (*DEMO, "x.json"),
+        ("replay", "lean", "--out", "x.json"),
+        ("replay", "lean", "--out", "x.html"),
+        ("replay", ICEBERG, "--out", "x.html"),
+        ("review", "slide", "--json", "--out", "x.json"),
+    ],
+    ids=lambda command: f"{command[0]} {command[-1]}",
+)
+def test_what_out_would_replace_is_kept(kippelino, command):
+    out = Path(command[-1])
+    kept = out.with_stem("x.old-1")
+    out.write_text("edited by hand")
+    status, printed, err = kippelino(*command)
+    assert (status, kept.read_text()) == (0, "edited by hand")
+    assert str(kept) in err and str(kept) not in printed
+    assert out.read_bytes() != kept.read_bytes()
+    before = contents()
+    status, _, err = kippelino(*command)
+    assert status == 0 and "kept" not in err
+    assert contents() == before
+
+
+def test_a_kept_deck_opens_with_its_picture(kippelino):
+    Path("decks").mkdir()
+    Image.new("RGB", (87, 56), "red").save("decks/art.png")
+    data = deck_to_data(deck_of(EVEN, 3))
+    data["boards"][0]["image"] = "art.png"
+    Path("decks/mine.json").write_text(json.dumps(data))
+    mine = api.load_deck("decks/mine.json")
+    assert kippelino("deck", "classic", "--out", link(os.symlink, "decks/mine.json", "link.json"))[0] == 0
+    assert api.load_deck("decks/mine.old-1.json") == mine
+    assert mine.arts and not api.load_deck("decks/mine.json").arts
+
+
+def written_in_turn(name, *texts):
+    told = []
+    with keeping_old(name, told.append):
+        for text in texts:
+            write_atomically(name, text)
+    return told
+
+
+def test_each_old_content_is_kept_once_and_no_draft_is():
+    for text in (b"a", b"b", b"a", b"c"):
+        told = written_in_turn("x.csv", b"draft", text)
+    assert told == ["x.csv held something else, which is kept as x.old-1.csv"]
+    assert written_in_turn("x.csv", b"draft", b"c") == []
+    assert [path.read_bytes() for path in sorted(Path().glob("x*"))] == [b"c", b"a", b"b"]
+
+
+@pytest.mark.parametrize("old", [b"", b"\x89PNG\r\n", b"%PDF-1.7"])
+def test_an_export_or_an_empty_file_gets_no_copy(old):
+    Path("x").write_bytes(old)
+    assert written_in_turn("x", b"new") == []
+    assert list(Path().glob("x*")) == [Path("x")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        (*DEMO, "x.html"),
+        (*DEMO, "x.Gif"),
+        ("replay", ICEBERG, "--out", "x.JSON"),
+        ("replay", ICEBERG, "--out", "x.bmp"),
+    ],
+    ids=lambda command: command[-1],
+)
+def test_an_ending_that_is_not_written_is_refused_and_not_offered(kippelino, command):
+    before = contents()
+    status, out, err = kippelino(*command)
+    assert (status, out, contents()) == (2, "", before)
+    assert (".json" in err.split("must end in")[1]) == (command[0] == "demo")
+
+
+@pytest.mark.parametrize(
+    ("save", "name"), [(api.save_picture, "x.jpg"), (api.save_tower, "x.toml"), (api.save_tower, "x.HTML")]
+)
+def test_the_api_refuses_another_formats_ending(save, name):
+    with pytest.raises(api.BadInput, match="must end in"):
+        save("lean", name)
+    assert not Path(name).exists()
 
 
 def picture_of_demo(kippelino, *arguments):

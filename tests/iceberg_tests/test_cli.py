@@ -112,6 +112,30 @@ def test_saving_spares_other_files_and_a_failed_save_loses_nothing(run, tmp_path
     assert len(load_game("kept").moves) == 1
 
 
+def test_saving_over_another_game_keeps_that_one(run, tmp_path):
+    (tmp_path / "old.iceberg").write_bytes(RECORD_V1.read_bytes())
+    out = run("play", "--blue", "human", typed="b1c2;save old.iceberg;a4a3;save;undo;save")
+    assert out.count("which is kept as old.old-1.iceberg") == 1
+    assert (tmp_path / "old.old-1.iceberg").read_bytes() == RECORD_V1.read_bytes()
+    run("play", "old.iceberg", typed="a4a3;save")
+    assert len(load_game("old.iceberg").moves) == 2
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_going_on_with_a_typed_record_keeps_its_notes(run, tmp_path):
+    for name in ("game.txt", "game.csv"):
+        (tmp_path / name).write_text("b1c2 # bold")
+        run("play", name, typed="a4a3;save")
+    assert (tmp_path / "game.old-1.txt").read_text() == (tmp_path / "game.csv").read_text() == "b1c2 # bold"
+    assert len(load_game("game.txt").moves) == len(load_game("game-1.iceberg").moves) == 2
+
+
+def test_a_game_is_not_saved_under_another_formats_ending(run, tmp_path):
+    assert "must end in .iceberg" in run("play", "--save", "game.JSON", status=2)
+    assert "must end in .iceberg" in run("play", typed="save game.html")
+    assert not list(tmp_path.iterdir())
+
+
 def test_replay_grades_each_move_and_marks_where_the_result_changed(run):
     game = load_game(RECORD_V1)
     graded = json.loads(run("replay", RECORD_V1, "--json"))["moves"]

@@ -1,3 +1,5 @@
+import csv
+import io
 import os
 import re
 import subprocess
@@ -38,6 +40,49 @@ def test_a_record_round_trips(game, kept, in_match, seed):
 @pytest.mark.parametrize("name", ["Computer", "computer whizz", "Human", "b1c2", "Iceberg record 2"])
 def test_any_name_stays_a_name(name):
     assert parse_record(format_record(Game(red=Player(name)))).red == Player(name)
+
+
+PUNCTUATED = ['Jörg "Jo"', '"Jo"', "'t Hooft", "Jones'", "Again;", "Well,", ";-)", '"', '""', ",", 'a,"b";c']
+
+
+@pytest.mark.parametrize("text", PUNCTUATED)
+@pytest.mark.parametrize("moves", [0, 3])
+def test_names_and_titles_keep_their_punctuation(text, moves):
+    game = Game(moves=GAME.moves[:moves], red=Player(text), blue=Player(text), title=text)
+    assert f"red: {text}\n" in format_record(game)
+    assert parse_record(format_record(game)) == game
+
+
+@seeded(300)
+@given(st.lists(st.sampled_from([*"\"',;:=#| aé", "human", "computer", "b1c2", "red", "move"]), max_size=6))
+def test_any_text_is_read_as_it_was_written(parts):
+    text = " ".join("".join(parts).split())
+    game = replace(GAME, red=Player(text), title=text)
+    assert parse_record(format_record(game)) == game
+
+
+@pytest.mark.parametrize("text", PUNCTUATED)
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("cells", [1, 2])
+def test_a_spreadsheets_quotes_and_padding_are_no_part_of_a_name(text, separator, quoting, cells):
+    game = replace(GAME, red=Player(text), title=text)
+    rows = ([*line.split(": ", cells - 1), "", ""][:3] for line in format_record(game).splitlines())
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator, quoting=quoting).writerows(rows)
+    assert parse_record(saved.getvalue()) == game
+
+
+def test_padding_above_a_table_is_no_part_of_a_name():
+    game = parse_record('red: Smith, Jo,\nblue: "human",\nNo.,Colour,Move\n1,Red,b1c2\n')
+    assert (game.red, game.blue) == (Player("Smith, Jo"), Player())
+
+
+@pytest.mark.parametrize("name", ["game.json", "game.CSV", "game.png"])
+def test_a_name_that_promises_another_format_is_refused(name, tmp_path):
+    with pytest.raises(RecordError, match=r"must end in \.iceberg or \.txt"):
+        save_game(GAME, tmp_path / name)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_match_adds_up_each_players_caps():

@@ -3,11 +3,15 @@
 import contextlib
 import os
 import stat
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from iceberg.keeping import keep_copy
+from kippelino_sim.files.common.file_kinds import is_export
 from kippelino_sim.model.errors import KippelinoError, printable
 from kippelino_sim.model.language import N_, _
 
+_HEAD_BYTES = 16  # enough to tell a picture or a film
 UNFINISHED_PATTERN = ".kippelino-*.tmp"
 # The system words them in English for Python.
 _USUAL_CAUSES = (
@@ -50,6 +54,34 @@ def write_atomically(path: str | Path, data: bytes) -> None:
         raise
     except (OSError, ValueError) as error:
         raise CannotWrite(str(path), describe_os_error(error)) from error
+
+
+@contextlib.contextmanager
+def keeping_old(path: str | Path, tell: Callable[[str], None]) -> Iterator[None]:
+    """If `path` gets other content within, what it held stays beside it, and `tell` gets a line that says so.
+
+    The copy is made first, so that not even a kill loses it. Exports can be made again, and get none.
+    """
+    try:
+        target = Path(os.path.realpath(path))
+        copy = keep_copy(path) if _is_worth_keeping(target) else None
+    except (OSError, ValueError) as error:
+        raise CannotWrite(str(path), describe_os_error(error)) from error
+    try:
+        yield
+    finally:
+        if copy and not copy.is_same_as(target):
+            tell(str(copy))
+        elif copy and copy.is_new:
+            copy.path.unlink()
+
+
+def _is_worth_keeping(target: Path) -> bool:
+    if not target.is_file():
+        return False
+    with target.open("r+b") as stream:  # a file that cannot be replaced is refused before it is copied
+        head = stream.read(_HEAD_BYTES)
+    return bool(head) and not is_export(head)
 
 
 def _replace(target: Path, data: bytes) -> None:

@@ -1,7 +1,10 @@
-"""Telling what a file is from its content, as files get renamed and mixed up."""
+"""Telling what a file is from its content, as files get renamed and mixed up, and what its name promises."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
+
+from kippelino_sim.model.errors import BadInput
 
 DECK_FORMATS = "a deck is read from TOML, JSON, CSV, XLSX, ODS or SVG"
 TOWER_FORMATS = "a tower is read from JSON or TOML"
@@ -45,6 +48,22 @@ def foreign_kind(data: bytes) -> str | None:
         return None
     head = data[:_HEAD_BYTES]
     return next((kind for start, kind in _KINDS_BY_START.items() if re.match(start, head, re.S)), None)
+
+
+def is_export(data: bytes) -> bool:
+    """Whether it is of a kind that is drawn from a deck or a game, and does not give that back."""
+    return foreign_kind(data) in ("a picture", "a video", "a PDF", "a mesh")
+
+
+def check_ending(path: str | Path, endings: Sequence[str], place: str | None = None) -> str:
+    """The ending of a file to be written, in lower case. "" among `endings` lets a name have none."""
+    ending = Path(path).suffix.lower()
+    if ending[1:].isdecimal():  # as in "friction-0.3"
+        ending = ""
+    if ending not in endings:
+        named = " or ".join(", ".join(filter(None, endings)).rsplit(", ", 1))
+        raise BadInput(f"the name must end in {named}", str(path), place)
+    return ending
 
 
 def kind_by_name(path: str | Path) -> str:

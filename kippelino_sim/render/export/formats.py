@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kippelino_sim.files.common.atomic import write_atomically
-from kippelino_sim.model.errors import BadInput
+from kippelino_sim.files.common.file_kinds import check_ending
 from kippelino_sim.render.core.film import Film
 from kippelino_sim.render.core.scene import Size
 from kippelino_sim.render.export.animation import Frames, OnProgress, gif_bytes, mp4_bytes, webp_bytes
@@ -23,15 +23,13 @@ def export(
     film: Film, path: str | Path, size: Size | None = None, on_progress: OnProgress = lambda done, total: None
 ) -> None:
     """The name's ending picks the format. A PNG shows the end, and the others the whole film."""
-    suffix = Path(path).suffix.lower()
+    suffix = check_ending(path, SUFFIXES)
     if suffix == ".png":
         size = size or PICTURE_SIZE
         data = png_bytes(scene_picture(*film.portrait(size), size))
     elif suffix == ".glb":
         data = glb_bytes(film)
-    elif suffix in _ANIMATIONS:
+    else:
         encode, usual_size = _ANIMATIONS[suffix]
         data = encode(Frames(film, size or usual_size, on_progress))
-    else:
-        raise BadInput(f"the name must end in one of {', '.join(SUFFIXES)}", str(path))
     write_atomically(path, data)
