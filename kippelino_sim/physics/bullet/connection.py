@@ -18,6 +18,8 @@ from kippelino_sim.physics.geometry.shapes import Shape
 from kippelino_sim.physics.geometry.structure import Structure
 
 IN_USE = threading.RLock()  # threads take turns
+if sys.platform != "win32":  # a fork waits for its turn too: the thread that has it is not in the child
+    os.register_at_fork(before=IN_USE.acquire, after_in_parent=IN_USE.release, after_in_child=IN_USE.release)
 POINT_ON_A, POINT_ON_B, NORMAL_ON_B, DISTANCE, FORCE = range(5, 10)  # fields of a contact point
 
 
