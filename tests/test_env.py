@@ -111,3 +111,39 @@ def test_without_the_extra_it_says_how_to_get_it():
     code = "import sys; sys.modules['gymnasium'] = None; import kippelino_sim.env"
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert 'pip install ".[gym]"' in ran.stderr.splitlines()[-1]
+
+
+_DRAWING_AFTER_A_FORK = f"""
+import gymnasium, numpy
+one = gymnasium.make({NAME!r}, render_mode="rgb_array")
+one.reset(seed=0)
+first = one.render()
+many = gymnasium.make_vec({NAME!r}, 2, "async", {{"context": "fork"}}, render_mode="rgb_array")
+many.reset(seed=0)
+many.call_async("render")
+frames = many.call_wait(timeout=60)
+many.close()
+assert [frame.shape for frame in frames] == [first.shape] * 2
+assert numpy.abs(frames[0].astype(int) - first).mean() < 12
+assert (one.render() == first).all()
+"""
+_FORKING_BESIDE_A_SIMULATION = """
+import os, threading, time
+from kippelino_sim.physics.bullet.connection import IN_USE
+def simulate():
+    with IN_USE:
+        begun.set()
+        time.sleep(0.2)
+begun = threading.Event()
+threading.Thread(target=simulate).start()
+begun.wait()
+if not os.fork():
+    os._exit(not IN_USE.acquire(timeout=5))
+assert os.wait()[1] == 0
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+@pytest.mark.parametrize("script", [_DRAWING_AFTER_A_FORK, _FORKING_BESIDE_A_SIMULATION], ids=["gl", "lock"])
+def test_a_forked_process_waits_for_no_thread_of_its_parent(script):
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

@@ -2,8 +2,10 @@
 
 import ctypes.util
 import os
+import signal
 import sys
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from kippelino_sim.model.errors import KippelinoError
@@ -12,6 +14,17 @@ if TYPE_CHECKING:
     from kippelino_sim.render.gl.renderer import Renderer
 
 GL_VERSION = (3, 3)
+
+_inherited_gl = False
+
+
+def _note_fork() -> None:
+    global _inherited_gl
+    _inherited_gl = "pyglet.gl" in sys.modules
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 class NoGraphics(KippelinoError):
@@ -35,6 +48,16 @@ def configure_pyglet(*, headless: bool = False) -> None:
         pyglet.options.shadow_window = False
         pyglet.options.debug_gl = False  # it would double the cost of every call
         pyglet.options.dpi_scaling = "scaled"  # sizes and pointer events in true pixels on every platform
+        _load_event_loop()
+
+
+def _load_event_loop() -> None:
+    """On macOS it takes over Ctrl-C and SIGTERM, to end the process with no exception and no clean-up."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    import_module("pyglet.app")
+    for number, handler in handlers.items():
+        if handler is not None and signal.getsignal(number) is not handler:
+            signal.signal(number, handler)
 
 
 def gl_config(*, double_buffer: bool = True) -> Any:
@@ -46,14 +69,21 @@ def gl_config(*, double_buffer: bool = True) -> Any:
     )
 
 
-@cache
 def offscreen() -> "tuple[Any, Renderer] | None":
-    """A hidden window and its renderer, or None where there is no usable GL."""
+    """A hidden window and its renderer, or None where there is no usable GL.
+
+    A fork inherits a loaded driver without its threads, and would wait for them for ever.
+    """
+    return None if _inherited_gl else _hidden_window()
+
+
+@cache
+def _hidden_window() -> "tuple[Any, Renderer] | None":
     use_egl = sys.platform == "linux" and ctypes.util.find_library("EGL") is not None
     if not use_egl and not has_display():
         return None
-    configure_pyglet(headless=use_egl)
     try:
+        configure_pyglet(headless=use_egl)
         import pyglet.window
 
         from kippelino_sim.render.gl.renderer import Renderer

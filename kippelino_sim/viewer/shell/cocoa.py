@@ -1,5 +1,6 @@
-"""What pyglet's event loops for macOS need: to ask before quitting, and on M1 chips, to sleep."""
+"""What pyglet's event loops for macOS need: to ask before quitting, to heed Ctrl-C, and to sleep."""
 
+import signal
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,24 @@ def ask_before_terminating(may_terminate: Callable[[], bool]) -> None:
     loop = pyglet.app.platform_event_loop
     loop.NSApp.setDelegate_(None)  # AppKit may have noted which methods its delegate has
     loop.NSApp.setDelegate_(loop.appdelegate)
+
+
+def run_until_interrupted() -> None:
+    """AppKit would swallow a KeyboardInterrupt in one of its callbacks, so it is raised after the loop."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        pyglet.app.exit()
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        pyglet.app.run(None)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if interrupted:
+        raise KeyboardInterrupt
 
 
 def runs_on_a_timer() -> bool:

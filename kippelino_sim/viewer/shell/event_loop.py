@@ -20,7 +20,9 @@ def run_until_exit(may_terminate: Callable[[], bool]) -> None:
         cocoa.ask_before_terminating(may_terminate)
         if cocoa.runs_on_a_timer():
             cocoa.let_timer_sleep()
-    pyglet.app.run(None)
+        cocoa.run_until_interrupted()
+    else:
+        pyglet.app.run(None)
 
 
 def interrupt_sleep() -> None:
