@@ -127,3 +127,16 @@ def m1():
     screen = Router().play(match_of(laid=1))
     screen.application = application
     return screen
+
+
+def cocoa_is_loaded_next():
+    """`pyglet.app` will make Cocoa's event loop when it is imported, as on a Mac."""
+    assert "pyglet.app" not in sys.modules
+    sys.modules["pyglet.libs.darwin"] = _objective_c(Application())
+
+    class Xlib:
+        @property
+        def XlibEventLoop(self):
+            return importlib.import_module("pyglet.app.cocoa").CocoaPlatformEventLoop
+
+    sys.modules["pyglet.app.xlib"] = Xlib()

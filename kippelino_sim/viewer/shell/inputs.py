@@ -10,7 +10,7 @@ from pyglet.window import mouse
 from kippelino_sim.model.deck import Point
 from kippelino_sim.render.core.camera import Camera
 from kippelino_sim.render.core.scene import Size
-from kippelino_sim.viewer.shell.keyboard import Keyboard
+from kippelino_sim.viewer.shell.keyboard import Keyboard, use_latin_letters
 from kippelino_sim.viewer.shell.screen import Screen
 from kippelino_sim.viewer.shell.window_keys import WINDOW_KEYS
 from kippelino_sim.viewer.ui.events import Key, MouseButton, Pointer
@@ -69,6 +69,7 @@ class Inputs:
 
     def __init__(self, window: InputWindow) -> None:
         self._window = window
+        use_latin_letters(window.native)
         self.keyboard = Keyboard(
             self._send, lambda: bool(window.hud.typing), lambda text: window.hud.type(text)
         )

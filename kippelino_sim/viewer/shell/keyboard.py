@@ -2,10 +2,15 @@
 
 A stroke comes as a press and as a text (for an arrow, a text motion), and a repeat as a text alone.
 X11 and Windows send the press first. Cocoa sends the text first.
+On a layout with no Latin letters, a key is named after the letter that its place has on a US keyboard.
 """
 
+import ctypes
 import string
+import unicodedata
 from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 from pyglet.window import key as keys
 
@@ -24,6 +29,57 @@ _REPEATING = {
     for name in ("left", "right", "up", "down", "backspace", "delete")
 }
 _TYPING = {*string.ascii_lowercase, "space"}
+_X11_LETTERS = {  # by key code
+    code: letter
+    for first, row in ((24, "qwertyuiop"), (38, "asdfghjkl"), (52, "zxcvbnm"))
+    for code, letter in enumerate(row, first)
+}
+_X11_A_KEY = 38  # it has a letter on every layout
+_X11_LAYOUT_BITS = 0x6000  # of an event's state: which of the user's layouts is on
+_SIGNS_AMONG_LETTERS = {("q", ";"), ("q", ":"), ("q", "/"), ("w", "'")}  # Greek and Hebrew
+
+
+def use_latin_letters(native: Any) -> None:
+    """pyglet names a Russian or Greek letter key after its Latin letter only on Windows."""
+    if type(native).__module__ == "pyglet.window.xlib":
+        _use_latin_letters_on_x11(native)
+    elif type(native).__module__ == "pyglet.window.cocoa":
+        _use_latin_letters_on_macos()
+
+
+def _use_latin_letters_on_x11(native: Any) -> None:
+    xlib = import_module("pyglet.libs.x11.xlib")
+    look_up = native._event_text_symbol
+
+    def layout_is_latin(event: Any) -> bool:
+        probe, symbol = xlib.XKeyEvent.from_buffer_copy(event.xkey), xlib.KeySym()
+        probe.keycode, probe.state = _X11_A_KEY, probe.state & _X11_LAYOUT_BITS
+        xlib.XLookupString(probe, None, 0, ctypes.byref(symbol), None)
+        return bool(keys.A <= symbol.value <= keys.Z)
+
+    def text_and_symbol(event: Any) -> tuple[str | None, int]:
+        text, symbol = look_up(event)
+        letter = _X11_LETTERS.get(event.xkey.keycode)
+        return text, ord(letter) if letter and not layout_is_latin(event) else symbol
+
+    native._event_text_symbol = text_and_symbol
+
+
+def _use_latin_letters_on_macos() -> None:
+    view: Any = import_module("pyglet.window.cocoa.pyglet_view")
+    codes = import_module("pyglet.libs.darwin.quartzkey")
+    letters = {getattr(codes, f"QZ_{letter}"): letter for letter in string.ascii_lowercase}
+    look_up = view.getSymbol
+
+    def symbol(event: Any) -> int | None:
+        letter = letters.get(event.keyCode())
+        if letter and (sign := view.cocoapy.cfstring_to_string(event.charactersIgnoringModifiers())[:1]):
+            is_other_script = not sign.isascii() and not unicodedata.name(sign, "").startswith("LATIN")
+            if is_other_script or (letter, sign) in _SIGNS_AMONG_LETTERS:
+                return ord(letter)
+        return look_up(event)
+
+    view.getSymbol = symbol
 
 
 class Keyboard:
@@ -38,16 +94,20 @@ class Keyboard:
         self._type_text = type_text
         self._awaits_text: str | None = None  # the key whose press has come
         self._awaits_press: str | None = None  # the key whose text has come
+        self._letter_of: dict[str, str] = {}  # by its text, the letter key that is down: "й" is Q's
         self._half_character = ""
 
     def on_deactivate(self) -> None:
         self.held.clear()
+        self._letter_of.clear()
         self._awaits_text = self._awaits_press = None
 
     def on_key_press(self, symbol: int | None, modifiers: int) -> None:
         name = _NAMES.get(symbol)
         follows_its_text = name == self._awaits_press
         self._awaits_text = self._awaits_press = None
+        if name != "shift":
+            self._letter_of.clear()
         if name is None:
             return
         # Windows reports AltGr as Ctrl and Alt, so a German keyboard's @ would be Ctrl+Q.
@@ -68,6 +128,8 @@ class Keyboard:
     def on_key_release(self, symbol: int | None, modifiers: int) -> None:
         name = _NAMES.get(symbol, "")
         self.held.discard(name)
+        if name in self._letter_of.values():
+            self._letter_of.clear()
         self._awaits_press = None
         if name == self._awaits_text:
             self._awaits_text = None
@@ -80,6 +142,9 @@ class Keyboard:
         if not text or not text.isprintable():
             return
         name = "space" if text == " " else text.lower()
+        if self._awaits_text in _TYPING and name not in _TYPING:
+            self._letter_of = {name: self._awaits_text}
+        name = self._letter_of.get(name, name)
         if self._is_typing():
             if name not in self.held:  # a held key is the one that opened the field
                 self._type_text(text)

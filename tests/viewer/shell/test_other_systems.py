@@ -1,12 +1,16 @@
 """The real window, given events as pyglet makes them on Windows and on macOS."""
 
+import shutil
+import signal
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
 import pytest
 
 from kippelino_sim.viewer.ui.events import Key
-from tests.viewer.harness import PATIENCE_S, App
+from tests.viewer.harness import PATIENCE_S, ROOT, App, lacking
 from tests.viewer.playing import SMALL, app_on, await_turn, last_autosave, match_of
 
 # pyglet's numbers. Importing them here would open a display.
@@ -79,6 +83,85 @@ def test_keys_that_overlap_act_once_each(sample, system):
     *first, first_up = stroke(system, key.Q, "q")
     *second, second_up = stroke(system, key.E, "e")
     assert keys_after(sample, [*first, *second, first_up, second_up]) == [Key("q"), Key("e")]
+
+
+@SYSTEMS
+@pytest.mark.parametrize("text", ["й", ";"])  # Russian and Greek
+def test_a_held_letter_repeats_whatever_it_types(sample, system, text):
+    sent = keys_after(sample, stroke(system, key.Q, text, repeats=3))
+    repeats = 2 if system == "macos" else 3  # there the first is taken for the press's own text
+    assert [each for each in sent if each.name == "q"] == [Key("q"), *[Key("q", repeat=True)] * repeats]
+
+
+def test_letter_keys_go_by_their_place_only_on_a_layout_without_latin_letters(tmp_path):
+    if not shutil.which("setxkbmap"):
+        lacking("setxkbmap")
+    q_key, s_key, v_key = "24", "39", "55"  # X11's key codes
+
+    with app_on(tmp_path, match_of(laid=1)) as app:
+        for layout, typed in [("fr", "a"), ("gr", ";"), ("ru", "й")]:
+            app.key("shift")  # the server takes on xdotool's own keyboard with its first key
+            subprocess.run(["setxkbmap", layout], env=app.env, check=True)
+            shown = app.ask("screen.shows_balance")
+            app.key(v_key)
+            assert app.ask("screen.shows_balance") != shown
+            app.key(f"37+{s_key}", q_key)  # 37 is Ctrl
+            assert app.ask("window.hud.typing.value") == typed
+            app.key("Escape")
+        app.key(f"37+{q_key}")
+        assert app.process.wait(PATIENCE_S) == 0
+
+
+_MAC_KEYS = """
+import ast, importlib.util, pathlib, sys, types, pyglet
+pyglet.options.headless, pyglet.options.shadow_window = True, False
+from kippelino_sim.viewer.shell.keyboard import use_latin_letters
+# pyglet's own tables and `getSymbol`, without the Objective-C around them.
+root = pathlib.Path(pyglet.__file__).parent
+codes, view = types.ModuleType("codes"), types.ModuleType("view")
+exec((root / "libs/darwin/quartzkey.py").read_text(), vars(codes))
+source = (root / "window/cocoa/pyglet_view.py").read_text()
+function = next(each for each in ast.parse(source).body if getattr(each, "name", "") == "getSymbol")
+vars(view).update(vars(codes), cocoapy=types.SimpleNamespace(cfstring_to_string=str, ObjCInstance=None))
+exec(ast.unparse(function), vars(view))
+sys.modules.update({"pyglet.libs.darwin.quartzkey": codes, "pyglet.window.cocoa.pyglet_view": view})
+use_latin_letters(type("Window", (), {"__module__": "pyglet.window.cocoa"})())
+for sign in "йЙ;qa'ğ":
+    event = types.SimpleNamespace(keyCode=lambda: codes.QZ_q, charactersIgnoringModifiers=lambda: sign)
+    print(chr(view.getSymbol(event) or ord("-")), end="")
+"""
+_PICTURE_ON_A_MAC = """
+import signal, pyglet
+from tests.viewer.other_loops import cocoa_is_loaded_next
+cocoa_is_loaded_next()
+from kippelino_sim.files.decks import load_deck
+from kippelino_sim.render.picture import picture
+picture(load_deck("classic"), (), (32, 32))
+print(type(pyglet.app.platform_event_loop).__name__, signal.getsignal(signal.SIGTERM).name)
+try:
+    signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+
+
+def printed_by(script):
+    return subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True, timeout=PATIENCE_S)
+
+
+def test_on_a_mac_the_q_key_is_q_in_russian_and_greek_but_not_in_french_dvorak_or_turkish():
+    assert printed_by(_MAC_KEYS) == "qqqqa'-"
+
+
+def test_on_a_mac_ctrl_c_raises_after_a_picture_was_drawn():
+    assert printed_by(_PICTURE_ON_A_MAC).split() == ["CocoaPlatformEventLoop", "SIG_DFL", "interrupted"]
+
+
+def test_on_an_m1_ctrl_c_closes_the_window_as_elsewhere(tmp_path):
+    with App(tmp_path, screen="tests.viewer.other_loops:m1", size=SMALL) as app:
+        app.process.send_signal(signal.SIGINT)
+        app.process.wait(PATIENCE_S)
+        assert "run_until_interrupted" in app.output and "KeyboardInterrupt" in app.output
 
 
 @SYSTEMS

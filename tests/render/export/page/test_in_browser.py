@@ -152,6 +152,16 @@ def test_fingers_orbit_pinch_scrub_and_open_the_review(browser, tower_page):
         assert differ(picture(page), end)
 
 
+def test_letter_keys_work_on_a_russian_layout(browser, tower_page):
+    with opened(browser, tower_page) as page:
+        press = "init => !document.body.dispatchEvent(new KeyboardEvent('keydown', init))"
+        taken = [
+            page.evaluate(press, {"key": key, "code": "KeyJ", "bubbles": True, "cancelable": True})
+            for key in ("\N{CYRILLIC SMALL LETTER O}", "ξ", "h")  # the last is Dvorak's
+        ]
+        assert taken == [True, True, False]
+
+
 def test_without_webgl_it_is_a_picture_and_the_review(browser, tower_page):
     with opened(browser, tower_page, "HTMLCanvasElement.prototype.getContext = () => null", **PHONE) as page:
         expect(page.locator("#poster")).to_be_visible()

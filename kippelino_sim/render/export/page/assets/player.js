@@ -181,7 +181,9 @@ function connectKeys(player) {
     1: () => orbit.reset(),
   };
   addEventListener("keydown", event => {
-    const act = keys[event.key.toLowerCase()];
+    // A Russian or Greek letter stands for the Latin one that has its place.
+    const name = /[^\p{Script=Latin}\p{ASCII}]/u.test(event.key) ? event.code.replace("Key", "") : event.key;
+    const act = keys[name.toLowerCase()];
     const pressesButton = event.key === " " && event.target.matches("button, summary");
     if (!act || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
