@@ -131,7 +131,7 @@ def _replay_tower(
         if out:
             chosen = with_recording(chosen)
         elif not verify:
-            _watch(chosen, file, whole, number, language)
+            _watch(chosen, whole, number, language)
     if out and out.suffix.lower() == ".json":
         with replacing(out):
             save_tower(without_players(chosen), out)
@@ -152,13 +152,13 @@ def _replay_tower(
         raise typer.Exit(DIFFERENCE_STATUS)
 
 
-def _watch(tower: "Tower", file: Path, whole: "Tower", number: int | None, language: str | None) -> None:
+def _watch(tower: "Tower", whole: "Tower", number: int | None, language: str | None) -> None:
     from kippelino_sim.viewer import app
     from kippelino_sim.viewer.routes import Router
     from kippelino_sim.viewer.shell.languages import window_language
 
     router = Router()
-    make_screen = partial(router.replay, file=file, whole=whole, number=number)
+    make_screen = partial(router.replay, whole=whole, number=number)
     with window_language(language):
         if tower.build.steps is not None:
             app.run(make_screen(tower), router)
@@ -200,17 +200,17 @@ def _replay_iceberg(
     elif out:
         _export(IcebergFilm(game), out, size_px, language)
     elif not verify:
-        _watch_iceberg(game, file, language)
+        _watch_iceberg(game, language)
 
 
-def _watch_iceberg(game: "Game", file: Path, language: str | None) -> None:
+def _watch_iceberg(game: "Game", language: str | None) -> None:
     from kippelino_sim.viewer import app
     from kippelino_sim.viewer.routes import Router
     from kippelino_sim.viewer.shell.languages import window_language
 
     router = Router()
     with window_language(language):
-        app.run(router.iceberg_replay(game, file=file), router)
+        app.run(router.iceberg_replay(game), router)
 
 
 def _export(film: "Film", out: Path, size_px: tuple[int, int] | None, language: str | None) -> None:

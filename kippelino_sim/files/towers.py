@@ -29,6 +29,8 @@ from kippelino_sim.files.common.schema import (
     after,
     before,
     check_heading,
+    number,
+    pair,
     peek,
     reader,
     several,
@@ -79,6 +81,7 @@ _MATCH = table(
         "minus_points": several(whole_number(0, _MOST_POINTS), "scores", limits.SEATS),
         "used_undo": TRUTH,
         "used_hints": TRUTH,
+        "loaded_discs": several(pair(number(limits.POSITION_MM, "mm")), "points", 2),
         "earlier": before(_check_match_length, several(table(BUILD_FIELDS), "towers", limits.TOWERS)),
     },
     required=["seats"],
@@ -213,6 +216,7 @@ def _match(values: dict[str, Any], builds: BuildFormat) -> MatchRecord:
         ),
         values.get("used_undo", False),
         values.get("used_hints", False),
+        values.get("loaded_discs", ()),
     )
 
 
@@ -222,6 +226,7 @@ def _match_to_data(match: MatchRecord, builds: BuildFormat) -> dict[str, Any]:
         "minus_points": list(match.minus_points),
         "used_undo": match.used_undo,
         "used_hints": match.used_hints,
+        **({"loaded_discs": list(map(list, match.loaded_mm))} if match.loaded_mm else {}),
         # The latest towers have the first claim on the room for motions.
         "earlier": [builds.to_data(build) for build in reversed(match.earlier)][::-1],
     }

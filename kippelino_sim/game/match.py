@@ -13,10 +13,11 @@ from kippelino_sim.game.hands import HANDS, Hand
 from kippelino_sim.game.normalising import plain_move, plain_rules, plain_setup
 from kippelino_sim.game.replay import engine_of, recorded
 from kippelino_sim.game.view import View
-from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.language import _
-from kippelino_sim.model.moves import Concede, HouseRules, Move
+from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard
+from kippelino_sim.model.player_names import LONE_PLAYER
 from kippelino_sim.model.recording import Step
 from kippelino_sim.model.tower import Build, EngineStamp, MatchRecord, MatchSetup, Seat, Tower
 from kippelino_sim.physics.dynamics.settling import FrameWatcher
@@ -24,13 +25,14 @@ from kippelino_sim.rules.scoring import deal, fewest, seat_to_blame, was_finishe
 
 PUT_BACK_LIMIT = 3  # a builder gives up rather than put a disc back again in one turn
 RESTLESS_LIMIT = 3  # or go on with a tower that keeps moving
-ALONE = MatchSetup((Seat("Player", hand="practice"),))
+ALONE = MatchSetup((Seat(LONE_PLAYER, hand="practice"),))
 
 
 class Match:
     """A seat's builder is looked up in `builders`, then among the built-in ones. Others are people."""
 
     game: Game
+    loaded_mm: tuple[Point, ...]  # discs on the drawn board. They are no move yet, but a save keeps them
     _undone: list[Step]
 
     def __init__(
@@ -52,6 +54,7 @@ class Match:
         self.earlier: tuple[Build, ...] = ()
         self.used_undo = False
         self.used_hints = False
+        self.title: str | None = None
         self.engine = engine
         self._record = record
         self._begun_by: EngineStamp | None = None  # of recordings that came from a file
@@ -68,6 +71,8 @@ class Match:
         match.used_undo = record.used_undo
         match.used_hints = record.used_hints
         match._load(tower, None, match._next_starter())
+        if match.view.needs == "board" and match.view.raven:
+            match.loaded_mm = record.loaded_mm
         # The file's scores count its last tower as it was recorded.
         blamed = match._blamed(tower.build.steps or tower.build.stale_steps or ())
         match._earlier_points = tuple(
@@ -98,6 +103,18 @@ class Match:
                 return Match.take_over(tower, moves_kept)
         match._undone = []
         return match
+
+    def again(self, seed: int | None = None) -> "Match":
+        """A new match for these seats: on a new seed, or else on the pile that this one began with."""
+        first = self.earlier[0] if self.earlier else self.game
+        return Match(
+            self.deck,
+            self.setup if seed is None else replace(self.setup, seed=seed),
+            rules=self.rules,
+            engine=self.engine,
+            builders=self._builders,
+            order=first.order if seed is None else (),
+        )
 
     @property
     def seat(self) -> Seat:
@@ -155,6 +172,8 @@ class Match:
         """Make a move with this seat's hand, or exactly. Raises IllegalMove and changes nothing."""
         step = self.game.play(move if exact else self.with_error(move), on_frame)
         self._undone = []
+        if isinstance(move, PlaceBoard):
+            self.loaded_mm = ()
         return step
 
     def builder_move(self) -> Move:
@@ -188,12 +207,14 @@ class Match:
         if step := self.game.undo():
             self._undone.append(step)
             self.used_undo = True
+            self.loaded_mm = ()
         return step
 
     def redo(self) -> Step | None:
         if not self._undone:
             return None
         self.game.restore(self._undone[-1])
+        self.loaded_mm = ()
         return self._undone.pop()
 
     def next_tower(self) -> None:
@@ -209,12 +230,15 @@ class Match:
     def to_tower(self) -> Tower:
         """A save of the whole match. It keeps the stamp of the build that made its first recording."""
         setup = plain_setup(self.setup)
-        record = MatchRecord(setup, self.minus_points, self.earlier, self.used_undo, self.used_hints)
+        record = MatchRecord(
+            setup, self.minus_points, self.earlier, self.used_undo, self.used_hints, self.loaded_mm
+        )
         tower = self.game.to_tower()
-        return replace(tower, match=record, engine=self._begun_by or tower.engine)
+        return replace(tower, match=record, engine=self._begun_by or tower.engine, title=self.title)
 
     def _begin(self, order: tuple[str, ...], first_seat: int) -> None:
         self._undone = []
+        self.loaded_mm = ()
         self.game = Game(
             self.deck,
             order,
@@ -229,6 +253,7 @@ class Match:
         if tower.build.free_pieces is not None:
             raise BadInput("a free build has no turns to play on from; it can be replayed or checked")
         self._begin(tower.build.order, first_seat)
+        self.title = tower.title
         for step in (recorded(tower).build.steps or ())[:moves_kept]:
             self.game.restore(replace(step, seat=self.game.seat))
         if self.earlier or (tower.build.steps and self.game.steps):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.moves import FreePiece, HouseRules, Move
 from kippelino_sim.model.recording import Step
 from kippelino_sim.model.showing import Shown, short_repr
@@ -54,6 +54,7 @@ class MatchRecord:
     earlier: tuple[Build, ...] = ()
     used_undo: bool = False
     used_hints: bool = False
+    loaded_mm: tuple[Point, ...] = ()  # the discs on the board that was drawn, which is not yet laid
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,6 @@ class Router:
         self,
         tower: Tower,
         *,
-        file: Path | None = None,
         slow_motion: bool = False,
         why: bool = False,
         whole: Tower | None = None,
@@ -61,9 +60,7 @@ class Router:
         """Watch a tower that has its recording. `ReplayScreen` describes the options."""
         from kippelino_sim.viewer.tower.replay.screen import ReplayScreen
 
-        return ReplayScreen(
-            self, tower, file=file, slow_motion=slow_motion, why=why, whole=whole, number=number
-        )
+        return ReplayScreen(self, tower, slow_motion=slow_motion, why=why, whole=whole, number=number)
 
     def simulating(self, tower: Tower, then: Callable[[Tower], Screen]) -> SimulatingScreen:
         """Simulate a tower that has no recording, and show the screen that `then` makes of the result."""
@@ -114,11 +111,11 @@ class Router:
 
         return IcebergPlayScreen(self, game)
 
-    def iceberg_replay(self, game: Game, *, file: Path | None = None) -> Screen:
-        """Watch a game of Iceberg, with its moves graded. It is dated by its `file`, or else today."""
+    def iceberg_replay(self, game: Game) -> Screen:
+        """Watch a game of Iceberg, with its moves graded."""
         from kippelino_sim.viewer.iceberg.replay import IcebergReplayScreen
 
-        return IcebergReplayScreen(self, game, file)
+        return IcebergReplayScreen(self, game)
 
     def replay_file(self, path: Path) -> Screen:
         """Watch a file of either game. It may simulate: call it in the background."""
@@ -129,10 +126,10 @@ class Router:
 
         if holds_iceberg(path):
             game, warnings = read_game_with_warnings(path)
-            return self.iceberg_replay(game, file=path).with_warnings(path.name, warnings)
+            return self.iceberg_replay(game).with_warnings(path.name, warnings)
         tower = load_tower(path)
         try:
-            screen = self.replay(with_recording(tower), file=path)
+            screen = self.replay(with_recording(tower))
             return screen.with_warnings(path.name, tower_warnings(tower))
         except KippelinoError as error:
             raise BadInput(str(error), str(path)) from error

@@ -10,6 +10,7 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -24,6 +25,7 @@ KEPT_GAMES = 20  # of each kind
 KEPT_VERSIONS = 3  # of each game
 KEPT_DAMAGED = 20
 _ABANDONED_AFTER_S = 3600  # what a killed writer left behind
+_SLOT_TIME = "%Y%m%d-%H%M%S"
 _VERSION_NAME = re.compile(r"(?P<slot>.+)-(?P<number>\d{6,9})")
 
 
@@ -60,6 +62,13 @@ class AutosavedGame:
     path: Path
     summary: GameSummary
     versions: list[Path]
+
+    @property
+    def begun(self) -> datetime | None:
+        """From the slot's name, since a file's own time changes when it is copied."""
+        with contextlib.suppress(ValueError):
+            return datetime.strptime(self.path.stem.rsplit("-", 2)[0], _SLOT_TIME)
+        return None
 
 
 def _read_slot(versions: list[Path]) -> AutosavedGame | None:
@@ -99,7 +108,7 @@ class Autosave:
 
     def save(self, data: bytes) -> Path:
         """Add a version, and only then drop what is old. Raises CannotWrite."""
-        slot = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
+        slot = f"{time.strftime(_SLOT_TIME)}-{os.urandom(4).hex()}"
         path = _folder(self._kind) / f"{slot}-000001{SUFFIXES[self._kind]}"
         # In a new slot first, so that the game is on the disk whatever follows.
         write_atomically(path, data)

@@ -26,11 +26,20 @@ def _plain(value: Any) -> Any:
 
 
 def deck_key(deck: Deck) -> str:
-    """The deck's name is no part of it."""
+    """Of all that makes a deck play as it does, and so not of its name or its art."""
+    return _key(deck, _uneven_masses(deck))
+
+
+def _uneven_masses(deck: Deck) -> list[Any]:
+    uneven = (board for board in deck.boards if board.mass_centre_mm or board.inertia_mm2)
+    return [(board.id, board.mass_centre_mm, board.inertia_mm2) for board in uneven]
+
+
+def _key(deck: Deck, uneven_masses: list[Any]) -> str:
     parts = [(deck.board, _STOCK_FIELDS), (deck.disc, _DISC_FIELDS), (deck.plate, _PLATE_FIELDS)]
     parts += [(board, _BOARD_FIELDS) for board in deck.boards]
     values = [deck.friction, *([getattr(part, name) for name in names] for part, names in parts)]
-    return hashlib.sha256(json.dumps(_plain(values)).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(_plain(values + uneven_masses)).encode()).hexdigest()[:16]
 
 
 def _first_release_key(deck: Deck, name: str) -> str:
@@ -54,9 +63,13 @@ class BestHeight:
 
     def __init__(self, deck: Deck, *, practice: bool) -> None:
         prefix = "best-practice-" if practice else "best-"
-        self._name = prefix + deck_key(deck)
-        # That release called every deck with no name of its own "classic".
-        self._old_names = [prefix + _first_release_key(deck, name) for name in {deck.name, "classic"}]
+        self._name = f"{prefix}height-{deck_key(deck)}"
+        # Release 1.1.0 left out how a board's mass is spread. Its names are only read, so that decks which
+        # differ in that keep what they had, and share nothing new.
+        self._old_names = [prefix + _key(deck, [])]
+        if not _uneven_masses(deck):
+            # Release 1.0.0 had only even boards, and called every deck with no name of its own "classic".
+            self._old_names += [prefix + _first_release_key(deck, name) for name in {deck.name, "classic"}]
 
     def read(self) -> int:
         return max(0, *(read_preference(name, 0) for name in (self._name, *self._old_names)))

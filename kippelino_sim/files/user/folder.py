@@ -62,10 +62,6 @@ def named_saves(kind: str) -> list[Path]:
     return newest_first(saves_folder(kind), f"*{SUFFIXES[kind]}")
 
 
-def save_named(kind: str, name: str, data: bytes) -> Path:
-    return save_in(saves_folder(kind), name, SUFFIXES[kind], data, unnamed=kind)
-
-
 def shared_folder() -> Path:
     """For files that are to be sent on, and so must be easy to find."""
     if os.environ.get(FOLDER_VARIABLE):

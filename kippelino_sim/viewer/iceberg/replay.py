@@ -1,7 +1,6 @@
 """Watching a game of Iceberg, with each move graded, the best one drawn, and the blunder to try again."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from iceberg import Game, Grade, grade_moves
 from iceberg.grading import blunder_number
@@ -11,7 +10,6 @@ from kippelino_sim.model.titles import builtin_title
 from kippelino_sim.render.core.scene import Scene
 from kippelino_sim.render.iceberg.film import IcebergFilm
 from kippelino_sim.render.iceberg.words import describe_match, describe_skip, headline
-from kippelino_sim.viewer.film.dates import day_played
 from kippelino_sim.viewer.film.legend import legend_row
 from kippelino_sim.viewer.film.playhead import Playhead
 from kippelino_sim.viewer.film.screen import FILM_KEYS, FilmScreen
@@ -48,10 +46,8 @@ class IcebergReplayScreen(FilmScreen):
     key_table = REPLAY_KEYS
     bars_note = N_("Each bar is a move. Its number says how many caps the move gave away.")
 
-    def __init__(self, routes: Routes, game: Game, file: Path | None = None) -> None:
+    def __init__(self, routes: Routes, game: Game) -> None:
         self._routes = routes
-        self._file = file
-        self._day = day_played(file)
         self.film = IcebergFilm(game)
         super().__init__(self.film)
         self._other_game = game.previous_game
@@ -66,9 +62,6 @@ class IcebergReplayScreen(FilmScreen):
 
         if not self.grades:
             self.work(lambda: grade_moves(film.game), graded)
-
-    def on_language_change(self) -> None:
-        self._day = day_played(self._file)
 
     def _switch_to(self, game: Game) -> None:
         self._other_game, self.film, self.grades = self.film.game, IcebergFilm(game), []
@@ -166,7 +159,6 @@ class IcebergReplayScreen(FilmScreen):
         was_worse = number and self.grades and self.grades[number - 1].caps_given_away
         return [
             score_rows(self.film.game, self.film.position_at(self.playhead.time_s)),
-            Text(self._day, theme.SMALL, theme.MUTED) if self._day else None,
             Gap(4),
             *remarks,
             self._button_to_before(number, _("Best move"), "best move") if was_worse else None,

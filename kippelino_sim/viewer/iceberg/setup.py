@@ -1,7 +1,6 @@
 """The screen before a game of Iceberg: choosing a new one, or going on with an old one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from iceberg import LEVELS, VARIANTS, Colour, Game, Player, Position
@@ -18,7 +17,7 @@ from kippelino_sim.render.iceberg.scene import position_scene
 from kippelino_sim.render.iceberg.words import COMPUTERS, side_label
 from kippelino_sim.viewer.iceberg.play import new_seed
 from kippelino_sim.viewer.navigation import Routes
-from kippelino_sim.viewer.shell.saving import passed_over, when_saved
+from kippelino_sim.viewer.shell.saving import passed_over, when_begun
 from kippelino_sim.viewer.shell.screen import Screen
 from kippelino_sim.viewer.ui import theme
 from kippelino_sim.viewer.ui.controls import Button, Choice, TextField
@@ -54,8 +53,7 @@ def _games_to_open() -> list[tuple[str, Path]]:
     games = [(path.stem, path) for path in named_saves(KIND)]
     for game in autosaved_games(KIND):
         if not game.summary.is_finished:
-            with suppress(OSError):  # another window may have gone on with it
-                games.append((_("Unfinished: {when}", when=when_saved(game.path)), game.path))
+            games.append((_("Unfinished: {when}", when=when_begun(game)), game.path))
     examples = sorted((SCENARIOS / KIND).glob("*.iceberg"))
     return games + [
         (_("Example: {name}", name=_(_EXAMPLES.get(path.stem, path.stem))), path) for path in examples
@@ -101,17 +99,17 @@ class IcebergSetupScreen(Screen):
             self._routes.iceberg_play(Game(start, red=red, blue=blue, seed=new_seed(), match=match))
         )
 
-    def _screen_for(self, game: Game, file: Path | None = None) -> Screen:
+    def _screen_for(self, game: Game) -> Screen:
         if _unfinished(game):
             return self._routes.iceberg_play(game)
-        return self._routes.iceberg_replay(game, file=file)
+        return self._routes.iceberg_replay(game)
 
     def _open(self, game: Game) -> None:
         self.shell.push(self._screen_for(game))
 
     def _open_file(self, path: Path) -> None:
         game, warnings = read_game_with_warnings(path)
-        self.shell.push(self._screen_for(game, path).with_warnings(path.name, warnings))
+        self.shell.push(self._screen_for(game).with_warnings(path.name, warnings))
 
     def _turn_to(self, page: int | None) -> None:
         self._page = page

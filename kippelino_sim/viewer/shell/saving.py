@@ -1,20 +1,22 @@
-"""Autosaving, saving under a name, and what to offer when a game is not on the disk."""
+"""Autosaving, saving under a typed name, and what to offer when a game is not on the disk."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from kippelino_sim.files.common.atomic import CannotWrite, write_atomically
-from kippelino_sim.files.user.autosaves import Autosave, Recovered
-from kippelino_sim.files.user.folder import SUFFIXES, save_named
-from kippelino_sim.model.errors import BadInput
+from kippelino_sim.files.user.autosaves import Autosave, AutosavedGame, Recovered
+from kippelino_sim.files.user.folder import SUFFIXES, save_in, saves_folder
+from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.failures import as_failure
 from kippelino_sim.model.language import N_, _, format_day, format_time
 
 WHERE_IT_GOES = N_("It will be listed under Saved games. A whole path saves it there instead.")
+_ENDING = re.compile(r"\.[a-z][a-z0-9]{1,6}$", re.IGNORECASE)  # and so not that of "St. Ives" or "round 1.2"
 
 
 class Unsaved(NamedTuple):
@@ -57,22 +59,76 @@ def passed_over(recovered: Recovered) -> str:
     return " ".join(sentences)
 
 
-def when_saved(path: Path) -> str:
-    """Raises OSError."""
-    moment = datetime.fromtimestamp(path.stat().st_mtime)
-    return f"{format_day(moment)}, {format_time(moment)}"
+def when_begun(game: AutosavedGame) -> str:
+    return f"{format_day(game.begun)}, {format_time(game.begun)}" if game.begun else game.path.stem
 
 
-def save_under(kind: str, name: str, data: bytes) -> Path:
+def _typed_path(typed: str) -> Path:
+    return Path(os.path.expanduser(typed.strip()))  # noqa: PTH111  # Path's own fails on an unknown ~name
+
+
+def _names_a_folder(typed: str) -> bool:
+    path = _typed_path(typed)
+    # Path's own test fails on a name that is too long.
+    return typed.strip().endswith(("/", os.sep)) or (path.is_absolute() and os.path.isdir(path))  # noqa: PTH112
+
+
+def split_ending(typed: str) -> tuple[str, str]:
+    """The name, and its ending in lower case, which may be empty."""
+    typed = typed.strip()
+    ending = _ENDING.search(typed)
+    return (
+        (typed[: ending.start()], ending[0].lower()) if ending and not _names_a_folder(typed) else (typed, "")
+    )
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a file goes, given what was typed. No file is ever replaced.
+
+    A name goes into `usual_folder`, a whole path goes there, and a folder gets a file of the `usual_name`.
+    Unless an ending was typed, the file gets the first of the `suffixes` that can be made.
+    """
+
+    typed: str
+    suffixes: tuple[str, ...]
+    usual_folder: Path
+    usual_name: str
+
+    @property
+    def suffix(self) -> str:
+        return split_ending(self.typed)[1] or self.suffixes[0]
+
+    def _whole_path(self) -> Path | None:
+        path = _typed_path(self.typed)
+        if _names_a_folder(self.typed) or not path.is_absolute():
+            return None
+        return path if path.suffix.lower() == self.suffix else path.with_name(path.name + self.suffix)
+
+    def check(self) -> None:
+        """Raises KippelinoError. It is worth asking before the work begins."""
+        if self.suffix not in self.suffixes:
+            raise KippelinoError(
+                _(
+                    "A {suffix} file cannot be made. The name may end in one of these: {endings}.",
+                    suffix=self.suffix,
+                    endings=", ".join(self.suffixes),
+                )
+            )
+        if (path := self._whole_path()) and os.path.lexists(path):
+            raise KippelinoError(_("{path} is there already. Choose another name.", path=path))
+
+    def save(self, data: bytes) -> Path:
+        self.check()
+        if path := self._whole_path():
+            write_atomically(path, data)
+            return path
+        folder, name = self.usual_folder, split_ending(self.typed)[0]
+        if _names_a_folder(self.typed):
+            folder, name = folder / _typed_path(self.typed), self.usual_name
+        return save_in(folder, name, self.suffix, data, unnamed=self.usual_name).absolute()
+
+
+def save_under(kind: str, typed: str, data: bytes) -> Path:
     """A name goes among the user's saves. A whole path goes there, say when the usual disk is full."""
-    path = Path(os.path.expanduser(name.strip()))  # noqa: PTH111  # Path's own fails on an unknown ~name
-    if not path.is_absolute():
-        return save_named(kind, name, data)
-    if os.path.isdir(path):  # noqa: PTH112  # and so does this, on a name that is too long
-        path /= kind
-    if path.suffix.lower() != SUFFIXES[kind]:
-        path = path.with_name(path.name + SUFFIXES[kind])
-    if os.path.lexists(path):
-        raise BadInput(_("is there already; choose another name"), str(path))
-    write_atomically(path, data)
-    return path
+    return Destination(typed, (SUFFIXES[kind],), saves_folder(kind), kind).save(data)

@@ -15,7 +15,7 @@ from kippelino_sim.model.language import _, ngettext
 from kippelino_sim.model.player_names import shown_name
 from kippelino_sim.model.titles import builtin_title
 from kippelino_sim.model.tower import Tower
-from kippelino_sim.viewer.shell.saving import when_saved
+from kippelino_sim.viewer.shell.saving import when_begun
 
 KIND = "tower"
 
@@ -56,20 +56,17 @@ def describe(match: Match) -> str:
 
 def saved_games() -> list[Listed]:
     """Those with a name, and then the autosaves of every window."""
-    named = named_saves(KIND)
+    named = {path: path.stem for path in named_saves(KIND)}
+    autosaved = {game.path: when_begun(game) for game in autosaved_games(KIND)}
     listed = []
-    for path in (*named, *(game.path for game in autosaved_games(KIND))):
+    for path, title in (named | autosaved).items():
         try:
-            when = when_saved(path)
             match = resume(path)
-        except (KippelinoError, OSError):
+        except KippelinoError:
             if path in named:  # opening it says what is wrong
-                listed.append(Listed(path, path.stem, ""))
-            continue
-        if path in named:
-            listed.append(Listed(path, path.stem, f"{describe(match)} · {when}", not match.is_over))
+                listed.append(Listed(path, title, ""))
         else:
-            listed.append(Listed(path, when, describe(match), not match.is_over))
+            listed.append(Listed(path, title, describe(match), not match.is_over))
     return listed
 
 

@@ -22,7 +22,8 @@ from kippelino_sim.files.user.autosaves import (
     autosaved_games,
     latest_autosave,
 )
-from kippelino_sim.files.user.folder import named_saves, read_preference, save_named, write_preference
+from kippelino_sim.files.user.folder import named_saves, read_preference, write_preference
+from kippelino_sim.viewer.shell.saving import save_under
 from tests.files.samples import written
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
@@ -100,7 +101,7 @@ ON_A_SMALL_DISK = """
 import json, subprocess, sys
 from pathlib import Path
 from kippelino_sim.files.user import autosaves
-from kippelino_sim.files.user import folder as user_data
+from kippelino_sim.viewer.shell.saving import save_under
 from kippelino_sim.files.common.atomic import CannotWrite, write_atomically
 disk, trouble = Path(sys.argv[1]), sys.argv[2]
 autosave = autosaves.Autosave("tower")
@@ -110,7 +111,7 @@ before = sorted(path for path in disk.rglob("*") if path.is_file())
 if trouble == "read-only":
     subprocess.run(["mount", "-o", "remount,ro", disk], check=True)
 for save in (autosave.save, lambda data: write_atomically(disk / "save.json", data),
-             lambda data: user_data.save_named("tower", "mine", data)):
+             lambda data: save_under("tower", "mine", data)):
     try:
         save(bytes(100_000))
     except CannotWrite as error:
@@ -180,14 +181,14 @@ def test_no_autosave_yet():
 A_WINDOW = """
 import json, sys
 from kippelino_sim.files.user.autosaves import Autosave
-from kippelino_sim.files.user.folder import save_named
+from kippelino_sim.viewer.shell.saving import save_under
 autosave = Autosave("tower")
 print(flush=True)
 input()
 for move in range(20):
     data = json.dumps({"title": f"{sys.argv[1]} {move}"}).encode()
     autosave.save(data)
-    save_named("tower", "my game", data)
+    save_under("tower", "my game", data)
 """
 
 
@@ -216,7 +217,7 @@ def test_only_the_oldest_autosaved_games_are_dropped(home):
 
 @pytest.mark.parametrize("name", ["../../up", "", "NUL", "a\0b", "é" * 300, "塔" * 300, "𠀀" * 300, "."])
 def test_any_name_makes_a_save_in_the_saves_folder(name):
-    path = save_named("tower", name, game("mine"))
+    path = save_under("tower", name, game("mine"))
     assert named_saves("tower") == [path]
     assert titles([path]) == ["mine"]
 
@@ -226,7 +227,7 @@ def test_named_saves_on_a_disk_without_links(monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr(os, "link", refuse)
-    paths = [save_named("tower", "mine", game(title)) for title in "ab"]
+    paths = [save_under("tower", "mine", game(title)) for title in "ab"]
     assert ([path.stem for path in paths], titles(paths)) == (["mine", "mine 2"], ["a", "b"])
 
 

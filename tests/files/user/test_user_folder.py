@@ -5,6 +5,7 @@ Then nameless.toml was topped out with a normal hand, and Iceberg was played for
 """
 
 import os
+import re
 import shutil
 import sys
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.iceberg_records import read_game
 from kippelino_sim.files.towers import load_tower, tower_to_bytes
 from kippelino_sim.files.user.autosaves import Autosave, autosaved_games, latest_autosave
-from kippelino_sim.files.user.best_heights import BestHeight
+from kippelino_sim.files.user.best_heights import BestHeight, deck_key
 from kippelino_sim.files.user.folder import data_folder, named_saves, read_preference
 from kippelino_sim.game.replay import verify
 from kippelino_sim.model.deck import Board, Deck
@@ -24,6 +25,14 @@ from tests.files.samples import FORMATS
 
 RELEASED = FORMATS.parent / "user-folder-1.0.0"
 CLASSIC = load_deck("classic")
+UNEVEN = [
+    replace(CLASSIC, boards=(replace(CLASSIC.boards[0], **mass), *CLASSIC.boards[1:]))
+    for mass in (
+        {"mass_centre_mm": (5.0, 0.0, 0.0)},
+        {"mass_centre_mm": (-5.0, 0.0, 0.0)},
+        {"inertia_mm2": (200.0, 500.0, 700.0, 0.0, 0.0, 0.0)},
+    )
+]
 
 
 @pytest.fixture
@@ -79,7 +88,7 @@ def test_fields_that_a_deck_gains_change_no_best_height(home):
     later = LaterDeck("classic", tuple(LaterBoard(**vars(board)) for board in CLASSIC.boards))
     assert BestHeight(later, practice=True).read() == 3
     BestHeight(later, practice=False).raise_to(5)
-    assert (home / "preferences/best-ec752b55efdcc55b.json").read_text() == "5"
+    assert (home / "preferences/best-height-ec752b55efdcc55b.json").read_text() == "5"
     assert BestHeight(CLASSIC, practice=False).read() == 5
 
 
@@ -87,9 +96,24 @@ def test_a_deck_that_plays_differently_has_its_own_best_height():
     BestHeight(CLASSIC, practice=False).raise_to(5)
     first, *others = CLASSIC.boards
     changed = [
+        *UNEVEN,
         replace(CLASSIC, friction=0.3),
         replace(CLASSIC, disc=replace(CLASSIC.disc, height_mm=5.0)),
         replace(CLASSIC, boards=(replace(first, mass_g=2.0), *others)),
         replace(CLASSIC, boards=(replace(first, spots_mm=first.spots_mm[::-1]), *others)),
     ]
-    assert [BestHeight(deck, practice=False).read() for deck in changed] == [0] * 4
+    assert [BestHeight(deck, practice=False).read() for deck in changed] == [0] * 7
+    assert len({deck_key(deck) for deck in (CLASSIC, *changed)}) == 8
+
+
+def test_decks_that_shared_a_best_height_in_1_1_0_keep_it_and_share_no_more(home):
+    (home / "preferences/best-ec752b55efdcc55b.json").write_text("4")  # that release's name for all four
+    bests = [BestHeight(deck, practice=False) for deck in (CLASSIC, *UNEVEN)]
+    bests[0].raise_to(6)
+    bests[1].raise_to(5)
+    assert [best.read() for best in bests] == [6, 5, 4, 4]
+    assert BestHeight(UNEVEN[0], practice=True).read() == 0  # classic's 3 are from 1.0.0
+
+
+def test_copied_games_are_not_dated_by_their_files(home):
+    assert [re.findall(r"\d+", game.title)[:3] for game in saved_games()] == [[], *[["25", "6", "56"]] * 2]

@@ -6,8 +6,8 @@ from PIL import Image
 from iceberg import Game, Player
 from kippelino_sim.files.towers import save_tower
 from kippelino_sim.model.errors import KippelinoError
-from kippelino_sim.viewer.film.sharing.destination import Destination, split_ending
 from kippelino_sim.viewer.film.sharing.files import SharedIceberg, SharedTower
+from kippelino_sim.viewer.shell.saving import Destination, split_ending
 from tests.render.samples import match
 from tests.viewer.harness import App
 from tests.viewer.playing import SMALL, match_of
@@ -26,14 +26,20 @@ def test_an_ending_is_told_from_a_full_stop(typed, parts):
     assert split_ending(typed) == parts
 
 
-def test_no_file_is_replaced(tmp_path, monkeypatch):
-    monkeypatch.setenv("KIPPELINO_DATA_DIR", str(tmp_path))
-    named = Destination("x.gif", ".gif", "Tower")
+def test_no_file_is_replaced(tmp_path):
+    def destination(typed):
+        return Destination(str(typed), (".gif", ".png"), tmp_path / "shared", "Tower")
+
+    named = destination("x.gif")
     assert [named.save(data).name for data in (b"1", b"2")] == ["x.gif", "x 2.gif"]
     with pytest.raises(KippelinoError, match="is there already"):
-        Destination(str(tmp_path / "shared/x"), ".gif", "Tower").save(b"3")
+        destination(tmp_path / "shared/x").save(b"3")
     assert (tmp_path / "shared/x.gif").read_bytes() == b"1"
-    assert Destination(str(tmp_path), ".png", "Tower").save(b"4") == tmp_path / "Tower.png"
+    assert [destination(tmp_path).save(b"4") for _ in "12"] == [
+        tmp_path / "Tower.gif",
+        tmp_path / "Tower 2.gif",
+    ]
+    assert destination("y.PNG").save(b"5") == tmp_path / "shared/y.png"
 
 
 def test_names_go_in_only_when_asked_for():

@@ -111,12 +111,12 @@ def test_every_button_of_a_built_in_tower_works_and_the_cards_stay_clear_of_the_
             assert all(card.y + card.height <= timeline.y for card in cards)
 
 
-def test_a_replay_is_headed_by_its_players_and_the_day_of_its_file(tmp_path):
+def test_a_replay_is_headed_by_its_players_and_not_by_its_files_name_or_time(tmp_path):
     path = tmp_path / "0001-autosave.json"
     save_tower(match_of(CHILD, PARENT, laid=1).to_tower(), path)
     os.utime(path, (0, time.mktime((2024, 3, 9, 12, 0, 0, 0, 0, -1))))
     words = [text.text for text in widgets(shown(Router().replay_file(path)), Text)]
-    assert {"Mia, Tom", "9 March 2024"} <= set(words)
+    assert "Mia, Tom" in words and "2024" not in " ".join(words)
     assert "autosave" not in " ".join(words)
 
 

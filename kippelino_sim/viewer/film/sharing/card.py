@@ -10,8 +10,8 @@ from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.language import N_, _
 from kippelino_sim.render.core.shapes_2d import Box, Rect, Shape2D
 from kippelino_sim.viewer.film.errand import Errand
-from kippelino_sim.viewer.film.sharing.destination import Destination, split_ending
 from kippelino_sim.viewer.film.sharing.files import DRAWN, PAGE, Shareable
+from kippelino_sim.viewer.shell.saving import Destination, split_ending
 from kippelino_sim.viewer.shell.screen import Screen
 from kippelino_sim.viewer.ui import theme
 from kippelino_sim.viewer.ui.controls import Button, Choice, TextField
@@ -83,15 +83,8 @@ class ShareCard:
 
     def _start(self) -> None:
         subject, suffix = self._subject, self.suffix
-        if suffix not in subject.suffixes:
-            endings = ", ".join(subject.suffixes)
-            self._problem = _(
-                "A {suffix} file cannot be made. The name may end in one of these: {endings}.",
-                suffix=suffix,
-                endings=endings,
-            )
-            return
-        destination = Destination(self._typed, suffix, _(subject.usual_name))
+        suffixes = tuple(dict.fromkeys((self._picked, *subject.suffixes)))
+        destination = Destination(self._typed, suffixes, shared_folder(), _(subject.usual_name))
         try:
             destination.check()
         except KippelinoError as error:

@@ -9,12 +9,14 @@ from kippelino_sim.files.user.records import PlayerRecord, add_to_record
 from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.rules.daily import DAILY_DECK, day_of
+from kippelino_sim.rules.scoring import deal
 
 
 def daily_date(match: Match) -> date | None:
     """The day whose deal the match plays, with that deal's deck and rules."""
     day = day_of(match.setup.seed)
     is_usual = match.setup.mode == "team" and match.rules == HouseRules()
+    is_usual &= match.game.order == deal(match.deck, match.setup.seed)
     return day if day and is_usual and deck_key(match.deck) == deck_key(load_deck(DAILY_DECK)) else None
 
 

@@ -10,8 +10,8 @@ from kippelino_sim.viewer.tower.play.tools.tool import Tool
 
 
 class DrawnBoard:
-    def __init__(self) -> None:
-        self.loaded_mm: tuple[Point, ...] = ()
+    def __init__(self, loaded_mm: tuple[Point, ...]) -> None:
+        self.loaded_mm = loaded_mm
         self.is_lifted = False  # it is laid as it is, and gets any other discs after
         self.has_loaded = False  # since the last move
         self._angle_deg = 0.0

@@ -51,14 +51,15 @@ class Flow:
         self.question: Question | None = None
         self.playback: Playback | None = None
         self.holding = self._has_landed = False
-        self._thinker, self._drawn = Thinker(host), DrawnBoard()
+        self._thinker, self._drawn = Thinker(host), DrawnBoard(match.loaded_mm)
         self._adviser = Adviser(host, self.confirm, self._take_hint)
         self.builders = BuilderSeats(match, host, self._thinker, self._make, self._glide_for)
 
     def start(self) -> None:
-        if self.match.game.steps:
+        if self.match.game.steps or self.loaded_mm:
             self.save()
         self._next()
+        self._drawn.has_loaded = bool(self.loaded_mm)
 
     @property
     def busy(self) -> bool:
@@ -129,6 +130,7 @@ class Flow:
         self._drawn.has_loaded = False
         if not (before.view.needs == view.needs == "board" and before.view.board == view.board):
             self._drawn.begin(self.snapshot.seat_number, again)
+        self.match.loaded_mm = self.loaded_mm
         if self.best.counts:
             self.best.boards = max(self.best.boards, self.snapshot.boards_standing)
         self.put_tool_away()
@@ -147,7 +149,12 @@ class Flow:
         """Of the board that is not yet on the tower."""
         self._drawn.keep_angle(self.tool)
         self._drawn.take_disc_off()
+        self._keep_loaded()
         self.put_tool_away()
+
+    def _keep_loaded(self) -> None:
+        self.match.loaded_mm = self.loaded_mm
+        self.save()
 
     def adjust(self, start: Adjust | None = None) -> None:
         self._drawn.keep_angle(self.tool)
@@ -178,6 +185,7 @@ class Flow:
             self._host.refuse(as_sentence(refusal))
         elif isinstance(tool, DiscPlacing) and tool.on_bench:
             self._drawn.load(tool.landing_mm())
+            self._keep_loaded()
             self._host.sound("clack")
             self.put_tool_away()
         elif isinstance(tool, DiscPlacing):
@@ -326,16 +334,16 @@ class Flow:
             return
         while (step := self.match.undo()) and not self._is_person[step.seat]:
             pass
-        self.save()
         self._next(step.move if step and isinstance(step.move, PlaceBoard) else None)
+        self.save()
         if step and isinstance(step.move, PlaceBoard) and self.tool and not self._adviser.is_hinting:
             self.tool.aim.go_to(complex(*step.move.at_mm))
 
     def redo(self) -> None:
         while self.match.redo() and not self._is_person[self.match.game.seat]:
             pass
-        self.save()
         self._next()
+        self.save()
 
     def next_tower(self) -> None:
         self.match.next_tower()

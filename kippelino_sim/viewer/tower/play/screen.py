@@ -1,7 +1,5 @@
 """The screen on which Kippelino is played: it hands input to the flow, and draws it."""
 
-from dataclasses import replace
-
 from kippelino_sim.files.user.settings import settings
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.language import _
@@ -234,11 +232,7 @@ class PlayScreen(Screen):
         self.shell.push(self._routes.replay(self.flow.match.to_tower(), why=True))
 
     def play_again(self, *, same_deal: bool = False) -> None:
-        match = self.flow.match
-        setup = match.setup if same_deal else replace(match.setup, seed=new_seed())
-        builders = self._routes.builders
-        again = Match(match.deck, setup, rules=match.rules, engine=match.engine, builders=builders)
-        self.shell.show(self._routes.play(again))
+        self.shell.show(self._routes.play(self.flow.match.again(None if same_deal else new_seed())))
 
     def leave(self) -> None:
         """An unfinished game stays open under the menu, so that not even a full disk can lose it."""

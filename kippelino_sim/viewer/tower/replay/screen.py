@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from kippelino_sim.analysis.tower.excerpts import match_up_to
 from kippelino_sim.analysis.tower.recordings import with_recording
@@ -16,7 +15,6 @@ from kippelino_sim.model.titles import builtin_title
 from kippelino_sim.model.tower import Tower, builds_of
 from kippelino_sim.render.core.camera import Shot
 from kippelino_sim.render.core.scene import Rgba, Scene
-from kippelino_sim.viewer.film.dates import day_played
 from kippelino_sim.viewer.film.errand import Errand
 from kippelino_sim.viewer.film.legend import legend_row
 from kippelino_sim.viewer.navigation import Routes
@@ -61,7 +59,7 @@ _GRADES: dict[Grade, tuple[Rgba, str, str]] = {  # a colour and a mark for the t
 class ReplayScreen(TowerFilmScreen):
     """`tower` has its recording. It is the last one of its file, or else tower `number` of `whole`.
 
-    It is dated by its `file`, or else today. `slow_motion` starts on its last move, slowly and from low down.
+    `slow_motion` starts on its last move, slowly and from low down.
     `why` starts at the moment before the tip.
     """
 
@@ -72,7 +70,6 @@ class ReplayScreen(TowerFilmScreen):
         routes: Routes,
         tower: Tower,
         *,
-        file: Path | None = None,
         slow_motion: bool = False,
         why: bool = False,
         whole: Tower | None = None,
@@ -80,8 +77,6 @@ class ReplayScreen(TowerFilmScreen):
     ) -> None:
         self._routes = routes
         self._whole = whole or tower
-        self._file = file
-        self._day = day_played(file)
         self.number = number or len(builds_of(self._whole))
         self.reviewed: Reviewed | None = None
         self._errand: Errand[Reviewed] | None = None
@@ -112,7 +107,6 @@ class ReplayScreen(TowerFilmScreen):
 
     def on_language_change(self) -> None:
         super().on_language_change()
-        self._day = day_played(self._file)
         self._drop_explanation()
 
     # The review.
@@ -234,7 +228,6 @@ class ReplayScreen(TowerFilmScreen):
     def _heading(self, lines: int) -> Children:
         match, title = self._whole.match, builtin_title(self._whole.title)
         players = ", ".join(shown_name(seat.name) for seat in match.setup.seats) if match else ""
-        notes = filter(None, (players and title, self._day) if lines > 1 else ())
         return [
             Text(
                 players or title or _("A tower"),
@@ -243,7 +236,9 @@ class ReplayScreen(TowerFilmScreen):
                 width=CARD_WIDTH,
                 max_lines=lines,
             ),
-            *(Text(note, theme.SMALL, theme.MUTED, width=CARD_WIDTH, max_lines=1) for note in notes),
+            Text(title, theme.SMALL, theme.MUTED, width=CARD_WIDTH, max_lines=1)
+            if players and title and lines > 1
+            else None,
         ]
 
     def _grade_row(self) -> Text | None:

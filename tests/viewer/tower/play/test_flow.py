@@ -7,16 +7,18 @@ from dataclasses import replace
 import pytest
 
 from kippelino_sim.files.decks import load_deck
+from kippelino_sim.files.scenarios import builtin_towers
 from kippelino_sim.files.towers import load_tower, tower_to_bytes
-from kippelino_sim.game.match import Match
-from kippelino_sim.model.errors import BadInput
+from kippelino_sim.game.match import Match, build_tower
+from kippelino_sim.model.errors import BadInput, KippelinoError
+from kippelino_sim.model.language import speaking
 from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, PlaceBoard, PlaceDisc
 from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.viewer.shell.saving import save_under
 from kippelino_sim.viewer.tower.play.best_height import MatchBest
 from kippelino_sim.viewer.tower.play.tools.adjusting import Adjusting
 from kippelino_sim.viewer.tower.play.tools.board_placing import BoardPlacing
-from kippelino_sim.viewer.tower.saves import example_towers, saved_games
+from kippelino_sim.viewer.tower.saves import describe, example_towers, saved_games
 from kippelino_sim.viewer.tower.setup.choices import Choices
 from tests.viewer.playing import ADA, BEN, Table, easy_deck, last_autosave, match_of
 
@@ -245,8 +247,74 @@ def test_a_game_is_saved_under_a_name_or_a_path_and_never_over_a_file(tmp_path):
     assert (
         load_tower(save_under("tower", str(tmp_path / "stick/game"), data)).build.moves == tower.build.moves
     )
-    with pytest.raises(BadInput, match=r"game\.json: is there already"):
+    with pytest.raises(KippelinoError, match=r"game\.json is there already"):
         save_under("tower", str(tmp_path / "stick/game.json"), data)
+
+
+def test_a_typed_folder_gets_the_save_and_a_wrong_ending_is_refused(tmp_path):
+    folder = tmp_path / "new/my.games"
+    assert save_under("tower", f"{folder}/", b"1") == folder / "tower.json"
+    assert save_under("tower", str(folder), b"2") == folder / "tower 2.json"
+    assert (
+        save_under("iceberg", "new/folder/", b"3")
+        == tmp_path / "data/saves/iceberg/new/folder/iceberg.iceberg"
+    )
+    assert save_under("tower", "Mine.JSON", b"4") == tmp_path / "data/saves/tower/Mine.json"
+    for typed in ("Mine.html", str(folder / "Mine.html")):
+        with pytest.raises(KippelinoError, match=r"A \.html file cannot be made.*: \.json"):
+            save_under("tower", typed, b"5")
+    assert not list(tmp_path.rglob("*html*"))
+
+
+def test_discs_on_the_drawn_board_are_there_after_continue(tmp_path):
+    def continued():
+        return Table(Match.resume(last_autosave(tmp_path)))
+
+    table = Table(match_of())
+    spots_mm = tuple(map(table.match.view.board.spot_mm, table.match.view.raven))
+    for count in (1, 2):
+        table.put()
+        table = continued()
+        assert table.flow.loaded_mm == spots_mm[:count]
+    table.flow.undo()
+    table = continued()
+    assert table.flow.loaded_mm == spots_mm[:1]
+    table.put()
+    table.put()
+    assert moves(table) == [PlaceBoard((0, 0), 0, spots_mm)]
+    assert "loaded_discs" not in tower_to_bytes(last_autosave(tmp_path)).decode()
+    table.flow.undo()
+    assert (continued().flow.loaded_mm, moves(continued())) == (spots_mm, [])
+    assert len(saved_games()) == 1
+
+
+def test_trying_an_earlier_move_again_takes_no_discs_from_a_later_board(tmp_path):
+    Table(match_of(laid=2)).put()
+    assert [len(Match.retry(last_autosave(tmp_path), kept).loaded_mm) for kept in (1, 2)] == [0, 1]
+
+
+def test_the_same_deal_again_is_the_pile_that_was_played():
+    scripted = build_tower(easy_deck(5), seed=4).to_tower()
+    lean = load_tower(builtin_towers()["lean"])
+    for tower in (scripted, lean):
+        for match in (Match.resume(tower), Match.retry(tower, 1)):
+            again = Match.resume(match.again().to_tower()).again()
+            assert (again.game.order, again.game.steps) == (tower.build.order, ())
+    assert Match.resume(lean).again(seed=8).game.order != lean.build.order
+    versus = match_of(ADA, BEN, mode="versus")
+    first_order = versus.game.order
+    versus.play(Concede())
+    versus.next_tower()
+    assert versus.again().game.order == first_order != versus.game.order
+
+
+def test_playing_on_keeps_the_title_and_seats_a_player_in_the_users_language(tmp_path):
+    lean = load_tower(builtin_towers()["lean"])
+    for match in (Match.resume(lean), Match.retry(lean, 1)):
+        Table(match)
+        assert last_autosave(tmp_path).title == "A lean that survives"
+    with speaking("de"):
+        assert describe(match).startswith("Spieler: ")
 
 
 def test_the_list_of_games_leaves_out_only_a_games_earlier_self(tmp_path):
@@ -256,7 +324,7 @@ def test_the_list_of_games_leaves_out_only_a_games_earlier_self(tmp_path):
     save_under("tower", "Mine", tower_to_bytes(match_of(BEN, laid=5).to_tower()))
     (tmp_path / "data/saves/tower/torn.json").write_text("{")
     listed = {game.title if "saves" in game.path.parts else game.path: game.note for game in saved_games()}
-    assert listed.pop("torn") == "" and listed.pop("Mine").startswith("Ben: 5 of 12 boards")
+    assert listed.pop("torn") == "" and listed.pop("Mine") == "Ben: 5 of 12 boards"
     assert list(listed.values()) == ["Ada: 2 of 12 boards"] * 2
     assert "Finished" in [game.title for game in example_towers()]
 
