@@ -28,6 +28,7 @@ SVG_STYLE_MATCHES = 1_000_000  # trials of a style rule on an element
 SVG_NUMBERS = 100_000  # in paths and transforms
 SVG_SHAPES = 2_000
 SVG_POINTS = 200_000  # once curves are chords
+SVG_CLIPPING_STEPS = 1_000_000  # edges and their crossings, in all that is clipped
 ART_BYTES = 32 * MEGABYTE
 ART_PIXELS = 50 * 10**6
 DECK_ART_BYTES = 200 * MEGABYTE

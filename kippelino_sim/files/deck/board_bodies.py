@@ -42,6 +42,8 @@ def read_body(entry: dict[str, Any], read_file: ShapeFileReader) -> BoardBody:
 
 
 def _shape(entry: dict[str, Any], read_file: ShapeFileReader) -> BoardBody:
+    if "svg_length" in entry and "svg" not in entry:
+        raise ValueError("has an svg_length but no svg; name the drawing, or leave the length out")
     if "mesh" in entry and "svg" in entry:
         raise ValueError("has both a mesh and an svg; keep one of them")
     for key, words in (("mesh", "a mesh"), ("svg", "an svg")):

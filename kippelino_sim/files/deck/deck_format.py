@@ -65,6 +65,7 @@ _BOARD = table(
         "holes": several(_RING, "holes", limits.BOARD_POINTS // 3),
         "mesh": TEXT,
         "svg": TEXT,
+        "svg_length": number(limits.MESH_LENGTH_MM, "mm"),
         "image": IMAGE,
         "back_image": IMAGE,
         "mass": MASS,
@@ -194,7 +195,7 @@ def _boards(
     for index, entry in enumerate(entries):
         try:
             given_spots = frozenset(entry.get("spots", ()) if "svg" in entry else ())
-            body = read_body(entry, partial(read_file, given_spots))
+            body = read_body(entry, partial(read_file, given_spots, entry.get("svg_length")))
             board = _board(index, _from_centre(entry, body, corner_of) if corner_of else entry, body)
             if board.id in bodies:
                 raise ValueError(
@@ -248,12 +249,17 @@ def _board(index: int, entry: dict[str, Any], body: BoardBody) -> Board:
 
 
 def _body_from_file(
-    folder: Path | None, spot_diameter_mm: float, given_spots: frozenset[str], key: str, name: str
+    folder: Path | None,
+    spot_diameter_mm: float,
+    given_spots: frozenset[str],
+    length_mm: float | None,
+    key: str,
+    name: str,
 ) -> BoardBody:
     if key == "svg":
         from kippelino_sim.files.deck.drawn.board import read_board_drawing
 
-        return read_board_drawing(find_named_file(name, folder), given_spots, spot_diameter_mm)
+        return read_board_drawing(find_named_file(name, folder), given_spots, spot_diameter_mm, length_mm)
     from kippelino_sim.files.deck.board_meshes import read_board_mesh
 
     return read_board_mesh(find_named_file(name, folder))

@@ -185,6 +185,8 @@ def read_deck_sheet(data: bytes, file: str) -> Deck:
     document = parse_svg(data, file)
     written = _held_deck(document)
     drawing = read_drawing(document, never_hidden=(sheet_format.CUTS_LAYER, sheet_format.SPOTS_LAYER))
+    if drawing.size_doubt:
+        drawing.remark(drawing.size_doubt)
     values = deck_to_data(written.without_art())
     place = None
     try:
@@ -199,6 +201,8 @@ def read_deck_sheet(data: bytes, file: str) -> Deck:
                 sheet.update_board(index, values["boards"][index])
             place = "the plate"
             sheet.update_plate(values["plate"])
+            place = None
+            parts.check_clips(sheet.used)
     except ValueError as error:
         raise BadInput(str(error), file, place) from None
     except shapely.errors.GEOSException:

@@ -1,18 +1,22 @@
 """What an SVG shows, as closed shapes and open lines in millimetres, with y up."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from xml.etree.ElementTree import Element
 
 import numpy as np
 import shapely
+from shapely.ops import substring
 
 from kippelino_sim.files.common import limits
-from kippelino_sim.files.common.spelling import folded
+from kippelino_sim.files.common.spelling import folded, shown
 from kippelino_sim.files.svg import geometry
+from kippelino_sim.files.svg.clipping import Area, Overlay, TooTangled
 from kippelino_sim.files.svg.document import INKSCAPE_NAMESPACE, AttributeCount, Document
-from kippelino_sim.files.svg.styles import INITIAL, Colour, Style, Styles, is_zero
+from kippelino_sim.files.svg.styles import GREY, INITIAL, Colour, Style, Styles, is_zero, linked_address
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.pieces import Array
@@ -29,7 +33,12 @@ _NEVER_DRAWN = {
 }
 _FARTHEST_MM = 1e6
 _LISTED_PLACES = 3
+_MEETING_LINES = 32  # more ends than this on one line are hatching
 _ILLUSTRATOR_PX_PER_INCH = 72
+_OLD_INKSCAPE_PX_PER_INCH = 90  # before version 0.92
+_DARKEST_SHOWN = 0.1  # what lies under a darker part of a mask is hidden
+_HIDDEN = "has hidden parts, which are not read"
+_NO_SHAPES = "has text, pictures or other parts that are no shapes, and are not read"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +53,9 @@ class Shape:
     path: int
     id: str
     place: str
+    uncut: "Shape | None" = None  # what it was before it was clipped, if that was one subpath
+    is_cut_edge: bool = False  # if it runs along the edge of a clip
+    unread_clip: str = ""  # a clip that could not be followed, and may hide some of it
 
     @cached_property
     def ring(self) -> shapely.LinearRing:
@@ -76,14 +88,25 @@ class Shape:
         return float(np.linalg.norm(self.points_mm[0] - self.points_mm[-1]))
 
 
+def by_path(shapes: Iterable[Shape]) -> list[list[Shape]]:
+    """The subpaths of each element, in the order of painting."""
+    in_order = sorted(shapes, key=lambda shape: shape.path)
+    return [list(group) for _, group in groupby(in_order, lambda shape: shape.path)]
+
+
 @dataclass
 class Drawing:
     shapes: list[Shape] = field(default_factory=list)
+    cut_pictures: list[Shape] = field(default_factory=list)  # the edges of those that are clipped
     page_mm: Point = (0, 0)
+    size_doubt: str = ""  # what was assumed, if the file does not give its size
     _remarks: dict[str, dict[str, None]] = field(default_factory=dict)
 
     def remark(self, cause: str, place: str = "") -> None:
         self._remarks.setdefault(cause, {})[place] = None
+
+    def has_remark(self, cause: str) -> bool:
+        return cause in self._remarks
 
     @property
     def warnings(self) -> list[str]:
@@ -102,6 +125,12 @@ class _Context:
     viewport_px: Point
     style: Style
     within: tuple[Element, ...] = ()
+    clips: tuple[Element, ...] = ()  # the clips and masks whose shapes are being read
+
+    @property
+    def is_in_clip(self) -> bool:
+        """There a shape counts whether it is painted or not."""
+        return bool(self.clips) and self.clips[-1].tag == "clipPath"
 
 
 def _is_note(element: Element) -> bool:
@@ -121,9 +150,10 @@ class _Walk:
         self._never_hidden = never_hidden
         self._styles = Styles(document)
         self._attributes = AttributeCount()
+        self._overlay = Overlay()
         self._visits = self._numbers = self._points = 0
 
-    def page(self) -> _Context:
+    def page(self, scale: float) -> _Context:
         root = self._document.root
         box = geometry.view_box(root.get("viewBox"))
         sides = [root.get(key, "").strip().lower() for key in ("width", "height")]
@@ -131,14 +161,24 @@ class _Walk:
         width, height = (geometry.length_px(side) if side else 0 for side in sides)
         if any(side and px <= 0 for side, px in zip(sides, (width, height), strict=True)):
             raise ValueError("the page's width and height must be above 0")
+        version = re.match(r"0\.(\d\d)", root.get(f"{{{INKSCAPE_NAMESPACE}}}version", ""))
+        is_old_inkscape = version is not None and int(version[1]) < 92
+        has_unit = [side.endswith(("mm", "cm", "in", "pt", "pc")) for side in sides]
+        per_inch = _OLD_INKSCAPE_PX_PER_INCH if is_old_inkscape else 96
+        width, height = (
+            px * per_inch / 96 if is_true else px
+            for px, is_true in zip((width, height), has_unit, strict=True)
+        )
         if box:
-            scale = width / box[2] or height / box[3] or 1
-            width, height = width or scale * box[2], height or scale * box[3]
-        mm_per_px = 1 / geometry.PX_PER_MM
-        if not any(side.endswith(("mm", "cm", "in", "pt", "pc")) for side in sides):
-            per_inch = _ILLUSTRATOR_PX_PER_INCH if self._document.is_from_illustrator else 96
-            mm_per_px = 25.4 / per_inch
-            self.drawing.remark(f"has no page size in mm or inches, so {per_inch} px are taken as an inch")
+            px_per_unit = width / box[2] or height / box[3] or 1
+            width, height = width or px_per_unit * box[2], height or px_per_unit * box[3]
+        is_illustrator = self._document.is_from_illustrator
+        if not any(has_unit) and (is_illustrator or not (is_old_inkscape and any(sides))):
+            per_inch = _ILLUSTRATOR_PX_PER_INCH if is_illustrator else per_inch
+            self.drawing.size_doubt = (
+                f"has no page size in mm or inches, so {per_inch} px are taken as an inch"
+            )
+        mm_per_px = scale * 25.4 / per_inch
         self.drawing.page_mm = (width * mm_per_px, height * mm_per_px)
         return _inside(root, (width, height), _Context(np.diag([mm_per_px, -mm_per_px, 1]), (0, 0), INITIAL))
 
@@ -165,35 +205,146 @@ class _Walk:
                 self._visits += 1
         place = self._document.place(element)
         style = self._styles.of(element, outer.style)
-        is_hidden = style.get("display", "").lower() == "none" or is_zero(style.get("opacity", "1"))
+        is_clear = is_zero(style.get("opacity", "1")) and not outer.is_in_clip
+        is_hidden = style.get("display", "").lower() == "none" or is_clear
         if is_hidden and element.get("id") not in self._never_hidden:
             if element.tag != "g" or any(map(_is_drawn, element)):
-                self.drawing.remark("has hidden parts, which are not read", place)
+                self.drawing.remark(_HIDDEN, place)
             return
-        if any(style.get(key, "none") != "none" for key in ("clip-path", "mask")):
-            self.drawing.remark("has clipped or masked parts, which are read whole", place)
         self._count_numbers(style.get("transform", ""))
         matrix = outer.matrix @ _own_matrix(style, outer.viewport_px)
-        context = _Context(matrix, outer.viewport_px, style, (*outer.within, element))
+        context = replace(outer, matrix=matrix, style=style, within=(*outer.within, element))
+        lists = (self.drawing.shapes, self.drawing.cut_pictures)
+        starts = [len(each) for each in lists]
         if element.tag in geometry.SHAPE_TAGS:
             self._add_shapes(element, context, place)
-        elif element.tag in ("g", "a", "switch", "svg", "symbol", "use"):
+        elif element.tag in ("g", "a", "switch", "svg", "symbol", "use", "clipPath", "mask"):
             for child, inner in self._children(element, context):
                 self.visit(child, inner)
         else:
-            self.drawing.remark(
-                "has text, pictures or other parts that are no shapes, and are not read", place
+            self.drawing.remark(_NO_SHAPES, place)
+            if element.tag == "image":
+                self._add_picture(element, context, place)
+        drawn = [shape for each, start in zip(lists, starts, strict=True) for shape in each[start:]]
+        for name, clip in self._clips(element, context, drawn) if drawn else ():
+            for each, start in zip(lists, starts, strict=True):
+                each[start:] = self._clipped(each[start:], clip, name)
+
+    def _add_picture(self, element: Element, context: _Context, place: str) -> None:
+        """Its box, which a clip may cut to a board's outline."""
+        try:
+            data = geometry.path_data("rect", element.attrib, context.viewport_px)
+        except ValueError:
+            return
+        self.drawing.cut_pictures += [
+            Shape(points_mm, True, GREY, None, False, self._visits, "", place)
+            for points_mm, _ in geometry.flattened(data, context.matrix)
+            if (np.abs(points_mm) < _FARTHEST_MM).all()
+        ]
+
+    def _clips(
+        self, element: Element, context: _Context, drawn: list[Shape]
+    ) -> Iterator[tuple[str, Area | None]]:
+        """The name of each clip or mask of an element, and the area that it shows, if that can be read."""
+        is_inner_page = element.tag == "svg" and element is not self._document.root
+        if is_inner_page and context.style.get("overflow", "hidden") not in ("visible", "auto"):
+            box = {"width": "100%", "height": "100%"} | element.attrib
+            data = geometry.path_data("rect", box, context.viewport_px)
+            edges = [points_mm for points_mm, _ in geometry.flattened(data, context.matrix)]
+            yield self._document.place(element), shapely.Polygon(*edges)
+        if element.tag == "use":
+            context = replace(context, matrix=context.matrix @ _offset(element, context))
+        for key, tag in (("clip-path", "clipPath"), ("mask", "mask")):
+            value = context.style.get(key, "none")
+            link = linked_address(value)
+            if link is None or not link.startswith("#"):
+                if value.lower() != "none":
+                    yield f"the {key} {shown(value)}", None
+                continue
+            clip = self._document.by_id.get(link[1:])
+            if clip is not None and clip.tag == tag and clip not in context.clips:  # as in a browser
+                yield self._document.place(clip), self._shown_area(clip, context, drawn)
+
+    def _shown_area(self, clip: Element, user: _Context, drawn: list[Shape]) -> Area | None:
+        matrix = user.matrix
+        if clip.get("clipPathUnits", clip.get("maskContentUnits")) == "objectBoundingBox":
+            points = (np.vstack([each.points_mm for each in drawn]) - matrix[:2, 2]) @ np.linalg.pinv(
+                matrix[:2, :2]
+            ).T
+            matrix = matrix @ _translation(*points.min(axis=0)) @ np.diag([*np.ptp(points, axis=0), 1])
+        drawing, self.drawing = self.drawing, Drawing()
+        style = self._styles.of(self._document.root, INITIAL)
+        self.visit(clip, _Context(matrix, user.viewport_px, style, (), (*user.clips, clip)))
+        content, self.drawing = self.drawing, drawing
+        if content.has_remark(_NO_SHAPES) or any(
+            each.unread_clip or not each.fill for each in content.shapes
+        ):
+            return None
+        # Canva paints a mask black, and turns it white with a filter.
+        is_by_brightness = (
+            clip.tag == "mask"
+            and self._styles.of(clip, style).get("mask-type") != "alpha"
+            and not any("filter" in each.attrib for each in clip.iter())
+        )
+        area: Area = shapely.Polygon()
+        try:
+            for shapes in by_path(content.shapes):
+                filled = self._overlay.filled([each.points_mm for each in shapes], shapes[0].is_even_odd)
+                is_dark = max(shapes[0].fill or GREY) < _DARKEST_SHOWN
+                area = self._overlay.painted(area, filled, is_erased=is_by_brightness and is_dark)
+        except (TooTangled, shapely.errors.GEOSException):
+            return None
+        return area
+
+    def _clipped(self, shapes: list[Shape], clip: Area | None, name: str) -> list[Shape]:
+        if clip is None:
+            return [replace(shape, unread_clip=name) for shape in shapes]
+        shapely.prepare(clip)
+        roomy = clip.buffer(JOINED_MM)  # programs round a clip and its shape apart
+        shapely.prepare(roomy)
+        left: list[Shape] = []
+        for own in by_path(shapes):
+            try:
+                cut = own if _shows_whole(roomy, own) else self._cut(own, clip, roomy)
+            except (TooTangled, shapely.errors.GEOSException):
+                cut = [replace(shape, unread_clip=name) for shape in own]
+            if not cut:
+                self.drawing.remark(_HIDDEN, own[0].place)
+            left += cut
+        if len(left) > limits.SVG_SHAPES:
+            return [replace(shape, unread_clip=name) for shape in shapes]
+        return left
+
+    def _cut(self, shapes: list[Shape], clip: Area, roomy: Area) -> list[Shape]:
+        """What a clip leaves of one element."""
+        first = shapes[0]
+        areas = [shape for shape in shapes if shape.is_closed or (shape.fill and shape.area.area)]
+        filled = self._overlay.filled([each.points_mm for each in areas], first.is_even_odd or not first.fill)
+        edge = clip.boundary
+        shapely.prepare(edge)
+        rings = [
+            replace(
+                first,
+                points_mm=points_mm,
+                is_closed=True,
+                uncut=None if shapes[1:] else first.uncut or first,
+                is_cut_edge=bool(shapely.dwithin(edge, shapely.points(points_mm), JOINED_MM / 10).all()),
             )
+            for points_mm in self._overlay.rings_within(filled, clip)
+        ]
+        lines = [
+            replace(shape, points_mm=points_mm)
+            for shape in shapes
+            if shape not in areas
+            for points_mm in self._overlay.lines_within(shape.points_mm, roomy)
+        ]
+        return rings + lines
 
     def _children(self, element: Element, context: _Context) -> Iterator[tuple[Element, _Context]]:
         children = list(filter(_is_drawn, element))
         if element.tag in ("use", "svg", "symbol") and element is not self._document.root:
             across, down = context.viewport_px
-            x, y = (
-                geometry.length_px(element.get("x", "0"), across),
-                geometry.length_px(element.get("y", "0"), down),
-            )
-            context = replace(context, matrix=context.matrix @ _translation(x, y))
+            context = replace(context, matrix=context.matrix @ _offset(element, context))
             if element.tag == "use":
                 children = [linked] if (linked := self._document.linked(element)) is not None else []
             else:
@@ -215,9 +366,13 @@ class _Walk:
 
     def _add_shapes(self, element: Element, context: _Context, place: str) -> None:
         style = context.style
-        fill, stroke = (self._styles.paint(style, key) for key in ("fill", "stroke"))
+        fill, stroke = (
+            (GREY, None)
+            if context.is_in_clip
+            else (self._styles.paint(style, key) for key in ("fill", "stroke"))
+        )
         if style["visibility"].lower() in ("hidden", "collapse") or not (fill or stroke):
-            self.drawing.remark("has hidden parts, which are not read", place)
+            self.drawing.remark(_HIDDEN, place)
             return
         data = geometry.path_data(element.tag, element.attrib | style, context.viewport_px)
         self._count_numbers(data)
@@ -232,7 +387,7 @@ class _Walk:
                 )
             if not (np.abs(points_mm) < _FARTHEST_MM).all():
                 raise ValueError("reaches more than a kilometre from the page")
-            is_even_odd = style["fill-rule"].lower() == "evenodd"
+            is_even_odd = style["clip-rule" if context.is_in_clip else "fill-rule"].lower() == "evenodd"
             name = element.get("id", "")
             self.drawing.shapes.append(
                 Shape(points_mm, is_closed, fill, stroke, is_even_odd, self._visits, name, place)
@@ -241,6 +396,18 @@ class _Walk:
 
 def _translation(x: float, y: float) -> Array:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+
+
+def _offset(element: Element, context: _Context) -> Array:
+    return _translation(
+        *map(geometry.length_px, (element.get(key, "0") for key in "xy"), context.viewport_px)
+    )
+
+
+def _shows_whole(clip: Area, shapes: list[Shape]) -> bool:
+    if not all(clip.covers(shapely.LineString(shape.points_mm)) for shape in shapes):
+        return False
+    return not shapes[0].fill or all(clip.covers(shape.area) for shape in shapes)
 
 
 def _own_matrix(style: Style, viewport_px: Point) -> Array:
@@ -262,16 +429,58 @@ def _inside(element: Element, size_px: Point, context: _Context) -> _Context:
     return replace(context, matrix=context.matrix @ matrix, viewport_px=(box[2], box[3]))
 
 
+def _ends(lines: list[Shape]) -> shapely.STRtree:
+    """Those of line n are 2n and 2n + 1."""
+    points_mm = [end for shape in lines for end in shape.points_mm[[0, -1]]]
+    return shapely.STRtree(shapely.points(points_mm or np.empty((0, 2))))
+
+
+def _runs_along(points_mm: Array, line: shapely.LineString) -> bool:
+    along = shapely.points(np.vstack([points_mm, (points_mm[1:] + points_mm[:-1]) / 2]))
+    return bool(shapely.dwithin(line, along, JOINED_MM).all())
+
+
+def _beyond(points_mm: Array, line: shapely.LineString) -> Array:
+    """What is left of some points whose first lies on a line, once they have left that line's end."""
+    own = shapely.LineString(points_mm)
+    for end in shapely.get_point(line, [0, -1]):
+        at_mm = own.project(end)
+        is_midway = own.dwithin(end, JOINED_MM) and 2 * JOINED_MM < at_mm < own.length - JOINED_MM
+        if is_midway and _runs_along(shapely.get_coordinates(substring(own, 0, at_mm)), line):
+            return shapely.get_coordinates(substring(own, at_mm, own.length))
+    return points_mm
+
+
+def _without_doubles(loose: list[Shape]) -> list[Shape]:
+    """A line that runs along another would lead back the way that the outline came."""
+    ends = _ends(loose)
+    kept = dict(enumerate(loose))
+    lengths_mm = np.array([shapely.LineString(shape.points_mm).length for shape in loose])
+    for index in np.argsort(-lengths_mm, kind="stable"):
+        if index not in kept:
+            continue
+        line = shapely.LineString(kept[index].points_mm)
+        shapely.prepare(line)
+        for end in ends.query(line, "dwithin", JOINED_MM)[:_MEETING_LINES]:
+            other, way = end // 2, -1 if end % 2 else 1
+            shape = kept.get(other)
+            if not shape or other == index or shape.stroke != kept[index].stroke:
+                continue
+            if lengths_mm[other] > 2 * JOINED_MM and _runs_along(shape.points_mm, line):
+                del kept[other]
+            else:
+                kept[other] = replace(shape, points_mm=_beyond(shape.points_mm[::way], line)[::way])
+    return list(kept.values())
+
+
 def _joined(shapes: list[Shape]) -> list[Shape]:
     """Programs for laser cutters often save an outline as loose lines and arcs, end to end."""
     shapes = [
         replace(shape, is_closed=True) if shape.gap_mm <= JOINED_MM < shape.size_mm.min() else shape
         for shape in shapes
     ]
-    loose = [shape for shape in shapes if not shape.is_closed and shape.stroke]
-    ends = shapely.STRtree(
-        shapely.points([end for shape in loose for end in shape.points_mm[[0, -1]]] or np.empty((0, 2)))
-    )
+    loose = _without_doubles([shape for shape in shapes if not shape.is_closed and shape.stroke])
+    ends = _ends(loose)
     unused = np.ones(len(loose), dtype=bool)
     result = [shape for shape in shapes if shape.is_closed or not shape.stroke]
     for index, first in enumerate(loose):
@@ -297,12 +506,12 @@ def _joined(shapes: list[Shape]) -> list[Shape]:
     return result
 
 
-def read_drawing(document: Document, never_hidden: Collection[str] = ()) -> Drawing:
+def read_drawing(document: Document, never_hidden: Collection[str] = (), scale: float = 1) -> Drawing:
     """The layers with the ids in `never_hidden` are read even if they are switched off."""
     with np.errstate(all="ignore"):
         try:
             walk = _Walk(document, never_hidden)
-            page = walk.page()
+            page = walk.page(scale)
         except ValueError as error:
             raise BadInput(str(error), document.file) from None
         except (ArithmeticError, RecursionError):
@@ -310,6 +519,7 @@ def read_drawing(document: Document, never_hidden: Collection[str] = ()) -> Draw
         walk.visit(document.root, page)
     drawing = walk.drawing
     drawing.shapes = _joined(drawing.shapes)
+    drawing.cut_pictures = [shape for shape in drawing.cut_pictures if shape.uncut]
     for warning in document.warnings[:_LISTED_PLACES]:
         drawing.remark(warning)
     return drawing

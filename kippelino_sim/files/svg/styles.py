@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 
 import cssselect2
 import tinycss2
-import tinycss2.color4
 
 from kippelino_sim.files.common import limits
 from kippelino_sim.files.common.spelling import shown
@@ -22,6 +21,7 @@ INITIAL: Style = {  # of the properties that children inherit
     "fill": "black",
     "fill-opacity": "1",
     "fill-rule": "nonzero",
+    "clip-rule": "nonzero",
     "stroke": "none",
     "stroke-opacity": "1",
     "color": "black",
@@ -29,12 +29,14 @@ INITIAL: Style = {  # of the properties that children inherit
 }
 _PROPERTIES = {
     *INITIAL,
-    *("display", "opacity", "clip-path", "mask", "stop-color"),
+    *("display", "opacity", "clip-path", "mask", "mask-type", "overflow", "stop-color"),
     *("transform", "transform-origin", "transform-box", "x", "y", "cx", "cy", "r", "rx", "ry"),
 }
-_GREY = (0.5, 0.5, 0.5)
+GREY = (0.5, 0.5, 0.5)
+_COLOUR_KEYS = ("fill", "stroke", "color", "stop-color")
 _LONGEST_VALUE = 2_000
 _LINKED_GRADIENTS = 8
+_VARIABLES = 200
 # Longer chains and pseudo-classes can take minutes to match, and no drawing program writes them.
 _PLAIN_SELECTOR = re.compile(r"[^\s>+~:]++(?:[\s>]++[^\s>+~:]++){0,2}")
 
@@ -45,7 +47,7 @@ def _declarations(text: str) -> tuple[tuple[bool, str, str], ...]:
     return tuple(
         (each.important, each.lower_name, tinycss2.serialize(each.value).strip())
         for each in tinycss2.parse_blocks_contents(text, skip_comments=True, skip_whitespace=True)
-        if each.type == "declaration" and each.lower_name in _PROPERTIES
+        if each.type == "declaration" and (each.lower_name in _PROPERTIES or each.name.startswith("--"))
     )
 
 
@@ -85,11 +87,11 @@ class Styles:
             if rule.type == "error":
                 warnings.append(f"has a style rule that cannot be read: {rule.message}")
             elif rule.type == "at-rule":
-                if rule.lower_at_keyword != "font-face":
+                if rule.lower_at_keyword != "font-face" and not _is_for_dark_mode(rule):
                     warnings.append(f"has a style rule {shown('@' + rule.at_keyword)}, which is not followed")
             elif declarations := _declarations(tinycss2.serialize(rule.content)):
                 for selector in map(str.strip, tinycss2.serialize(rule.prelude).split(",")):
-                    if compiled := _compiled(selector):
+                    if compiled := _compiled(selector.replace(":root", "svg")):
                         yield compiled, len(selector.replace(">", " ").split()), declarations
                     else:
                         warnings.append(f"has a style rule for {shown(selector)}, which is not followed")
@@ -100,24 +102,30 @@ class Styles:
             if self._wrapped:
                 found += [each for *_, rule in self._matcher.match(self._wrapped[element]) for each in rule]
             found += _declarations(self._counted(element.get("style", "")))
-            own = {key: value for _, key, value in sorted(found, key=lambda each: each[0])}
-            if key := next((key for key, value in own.items() if len(value) > _LONGEST_VALUE), None):
-                raise ValueError(f"its {key} is longer than the limit of {_LONGEST_VALUE:,} characters")
+            own: Style = {}
+            for _, key, value in sorted(found, key=lambda each: each[0]):
+                if len(value) > _LONGEST_VALUE and key in _PROPERTIES:
+                    raise ValueError(f"its {key} is longer than the limit of {_LONGEST_VALUE:,} characters")
+                # As in a browser, a colour that cannot be read leaves the one before it in force.
+                if len(value) <= _LONGEST_VALUE and not (key in own and _is_unknown_colour(key, value)):
+                    own[key] = value
             self._own[element] = {key: value for key, value in own.items() if value not in ("", "inherit")}
         return self._own[element]
 
     def of(self, element: Element, parent: Style) -> Style:
-        return {key: parent[key] for key in INITIAL} | self._declared(element)
+        variables = islice((key for key in parent if key.startswith("--")), _VARIABLES)
+        return {key: parent[key] for key in (*INITIAL, *variables)} | self._declared(element)
 
     def paint(self, style: Style, key: str) -> Colour | None:
         """The colour of the `fill` or the `stroke`. A gradient gives its mean, and a pattern grey."""
         if is_zero(style[f"{key}-opacity"]):
             return None
-        if link := re.match(r"""url\(\s*["']?([^"')\s]*)""", style[key]):
-            if not link[1].startswith("#"):
-                raise ValueError(f"its {key} is {shown(link[1])}, but nothing outside a drawing is loaded")
-            return self._mean_colour(self._document.by_id.get(link[1][1:]))
-        return _colour(style["color"] if style[key].lower() == "currentcolor" else style[key])
+        value = _with_variables(style[key], style)
+        if (link := linked_address(value)) is not None:
+            if not link.startswith("#"):
+                raise ValueError(f"its {key} is {shown(link)}, but nothing outside a drawing is loaded")
+            return self._mean_colour(self._document.by_id.get(link[1:]))
+        return _colour(_with_variables(style["color"], style) if value.lower() == "currentcolor" else value)
 
     def _mean_colour(self, gradient: Element | None) -> Colour:
         for _ in range(_LINKED_GRADIENTS):
@@ -128,7 +136,7 @@ class Styles:
                 red, green, blue = (sum(part) / len(colours) for part in zip(*colours, strict=True))
                 return (red, green, blue)
             gradient = self._document.linked(gradient)
-        return _GREY
+        return GREY
 
 
 def _compiled(selector: str) -> Any:
@@ -140,18 +148,79 @@ def _compiled(selector: str) -> Any:
         return None
 
 
+def _is_for_dark_mode(rule: Any) -> bool:
+    """draw.io saves such rules. A drawing is read as it looks on paper."""
+    return bool(re.search(r"light-dark\(|prefers-color-scheme\s*:\s*dark", tinycss2.serialize(rule.prelude)))
+
+
+def linked_address(value: str) -> str | None:
+    link = re.match(r"""url\(\s*["']?([^"')\s]*)""", value)
+    return link[1] if link else None
+
+
 def is_zero(opacity: str) -> bool:
     return bool(re.fullmatch(r"[0.]+%?", opacity))
 
 
+def _first_value(text: str) -> tuple[str, str, list[str]]:
+    """Its text; and its name and arguments, if it is a function. A print colour may follow it."""
+    first = next(iter(tinycss2.parse_component_value_list(text.strip(), skip_comments=True)), None)
+    if first is None or first.type != "function":
+        return first.serialize() if first and first.type != "error" else "", "", []
+    arguments = [""]
+    for token in first.arguments:
+        if token == ",":
+            arguments.append("")
+        elif token.type != "error":
+            arguments[-1] += token.serialize()
+    return f"{first.name}({','.join(arguments)})", first.lower_name, [each.strip() for each in arguments]
+
+
+def _with_variables(value: str, style: Style) -> str:
+    for _ in range(_LINKED_GRADIENTS):
+        if not value.lower().startswith("var("):
+            break
+        name, *fallback = _first_value(value)[2]
+        value = style.get(name.lower(), ",".join(fallback) or value)
+    return value
+
+
+def _is_unknown_colour(key: str, value: str) -> bool:
+    if key not in _COLOUR_KEYS or value.lower().startswith(("url(", "var(", "currentcolor", "inherit")):
+        return False
+    try:
+        _colour(value)
+    except ValueError:
+        return True
+    return False
+
+
+def _parsed_colour(text: str) -> Any:
+    from coloraide import Color
+
+    first, function, arguments = _first_value(text)
+    if function == "light-dark":
+        return _parsed_colour(arguments[0])
+    if function == "var":
+        return _parsed_colour(",".join(arguments[1:]))
+    if function == "color-mix":
+        method, *two = arguments
+        one, other = (re.fullmatch(r"(.*?)(?:\s([\d.]+)%)?", each, re.DOTALL) or [""] * 3 for each in two)
+        share = float(one[2] or 100 - float(other[2] or 50))
+        rest = float(other[2] or 100 - share)
+        mix = _parsed_colour(one[1]).mix
+        return mix(_parsed_colour(other[1]), rest / (share + rest), space=method.split()[1])
+    return Color(first)
+
+
 @lru_cache(maxsize=256)
 def _colour(text: str) -> Colour | None:
-    """Only the first value counts: a print colour may follow it. svgelements reads a slip as black."""
-    first = next(iter(tinycss2.parse_component_value_list(text, skip_comments=True)), None)
+    """svgelements reads a slip as black."""
     if text.lower() == "none":
         return None
-    found = first and tinycss2.color4.parse_color(first)
-    if not found or isinstance(found, str) or found.space not in ("srgb", "hsl", "hwb"):
-        raise ValueError(f"{shown(text)} is no colour that can be read")
-    red, green, blue = (min(1.0, max(0.0, part or 0.0)) for part in found.to("srgb").coordinates)
-    return (red, green, blue) if found.alpha else None
+    try:
+        found = _parsed_colour(text)
+        red, green, blue = found.convert("srgb").clip().coords(nans=False)
+    except (ValueError, IndexError, ArithmeticError):
+        raise ValueError(f"{shown(text)} is no colour that can be read") from None
+    return (red, green, blue) if found.alpha(nans=False) else None

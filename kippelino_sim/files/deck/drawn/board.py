@@ -12,33 +12,28 @@ from kippelino_sim.files.common.file_kinds import SVG_DRAWING, foreign_kind
 from kippelino_sim.files.common.reading import read_bytes
 from kippelino_sim.files.deck.board_bodies import BoardBody
 from kippelino_sim.files.deck.drawn import parts
-from kippelino_sim.files.svg.document import parse_svg
-from kippelino_sim.files.svg.drawing import Drawing, Shape, read_drawing
+from kippelino_sim.files.deck.drawn.layers import uncover_board
+from kippelino_sim.files.svg.document import Document, parse_svg
+from kippelino_sim.files.svg.drawing import JOINED_MM, Drawing, Shape, read_drawing
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.words import listed
 
+_GIVE_LENGTH = "give the length of the board's longer side in mm as svg_length"
 
-def _is_background(shape: Shape, drawing: Drawing) -> bool:
-    """A white page behind something that is large enough to be the board."""
-    if (
-        shape.stroke
-        or not parts.is_white(shape.fill)
-        or (shape.size_mm < 0.999 * np.array(drawing.page_mm)).any()
-    ):
-        return False
-    spots = [each.centre_mm for each in drawing.shapes if parts.spot_colour(each)]
-    others = (each for each in drawing.shapes if each.path != shape.path and each.is_closed)
-    return len(spots) > 1 and any(each.area.covers(shapely.MultiPoint(spots)) for each in others)
+
+def _is_copy(shape: Shape, other: Shape) -> bool:
+    """Some programs save a shape's fill and its stroke apart."""
+    return bool(np.abs(np.subtract(shape.area.bounds, other.area.bounds)).max() < 2 * JOINED_MM)
 
 
 def _outline(drawing: Drawing) -> Shape:
     """Raises ValueError."""
     shapes = sorted(drawing.shapes, key=lambda shape: -shape.area.area)
-    if shapes and _is_background(shapes[0], drawing):
-        shapes = shapes[1:]
     closed = [shape for shape in shapes if (shape.is_closed or shape.fill) and shape.area.area]
-    largest = closed[0] if closed else None
+    # A fill that is clipped to a line comes out a hair smaller than that line.
+    fills = (each for each in closed if each.uncut and each.fill and _is_copy(each, closed[0]))
+    largest = closed[0] if closed and closed[0].fill else next(fills, closed[0] if closed else None)
     for shape in shapes:
         is_open = not (shape.is_closed or shape.fill)
         if is_open and shape.area.area > (largest.area.area if largest else 0):
@@ -50,17 +45,39 @@ def _outline(drawing: Drawing) -> Shape:
         raise ValueError(f"has no closed shape to be the outline{left_out}")
     if not largest.is_closed:
         drawing.remark("has an outline that is not closed, so it is closed as its fill is", largest.place)
-    least, most = limits.MESH_LENGTH_MM
-    if not least <= (length_mm := largest.size_mm.max()) <= most:
-        raise ValueError(
-            f"the outline is {length_mm:.4g} mm long, so it seems to be in the wrong unit: "
-            f"give the page a size in mm, and the board a length from {least:g} to {most:g} mm"
-        )
     return largest
+
+
+def _uncovered(document: Document, scale: float, spot_diameter_mm: float) -> Drawing:
+    drawing = read_drawing(document, scale=scale)
+    uncover_board(drawing, spot_diameter_mm)
+    return drawing
+
+
+def _drawing(document: Document, length_mm: float | None, spot_diameter_mm: float) -> Drawing:
+    """At its true size. Raises ValueError."""
+    if length_mm is None:
+        drawing = _uncovered(document, 1, spot_diameter_mm)
+        if drawing.size_doubt:
+            drawing.remark(f"{drawing.size_doubt}; {_GIVE_LENGTH}")
+        return drawing
+    # Tolerances are in mm, so it is read anew at each scale: a rough one by its spots, and then the true one.
+    shapes = read_drawing(document).shapes
+    spots_mm = [parts.diameter_mm(shape) for shape in shapes if parts.spot_colour(shape)]
+    longest_mm = max((shape.size_mm.max() for shape in shapes), default=0) or length_mm
+    scale = spot_diameter_mm / np.median(spots_mm) if spots_mm[2:] else length_mm / longest_mm
+    scale *= length_mm / _outline(_uncovered(document, scale, spot_diameter_mm)).size_mm.max()
+    return _uncovered(document, scale, spot_diameter_mm)
 
 
 def _body(drawing: Drawing, given: Collection[str], spot_diameter_mm: float) -> BoardBody:
     outline = _outline(drawing)
+    least, most = limits.MESH_LENGTH_MM
+    if not least - JOINED_MM <= (length_mm := outline.size_mm.max()) <= most + JOINED_MM:
+        raise ValueError(
+            f"the outline is {length_mm:.4g} mm long, so it seems to be in the wrong unit: "
+            f"{_GIVE_LENGTH}, from {least:g} to {most:g}"
+        )
     others = [shape for shape in drawing.shapes if shape.path != outline.path]
     circles = [
         shape for shape in others if parts.spot_colour(shape) and shape.area.area < outline.area.area / 2
@@ -77,19 +94,27 @@ def _body(drawing: Drawing, given: Collection[str], spot_diameter_mm: float) -> 
     for shape in near:
         if parts.spot_colour(shape) in given:
             drawing.remark("has spots that are not read, as the board's spots key gives them", shape.place)
-    parts.remark_on_unused(drawing, [outline, *holes, *near])
+    if spots and all(any(hole.area.covers(spot.area) for hole in holes) for spot in spots.values()):
+        raise ValueError(f"has its spots in a hole of {outline.place}; draw the board as one filled shape")
+    # A spot that is clipped in an unknown way may have been drawn as any shape.
+    parts.check_clips([outline, *holes, *near, *(others if wanted and not spots else ())])
+    copies = [shape for shape in others if any(_is_copy(shape, each) for each in (outline, *spots.values()))]
+    parts.remark_on_unused(drawing, [outline, *holes, *near, *copies])
     spots_mm = {colour: parts.point_of(spot.centre_mm - outline.centre_mm) for colour, spot in spots.items()}
     return BoardBody(*parts.board_rings(outline, holes), spots_mm=spots_mm)
 
 
-def read_board_drawing(path: Path, given: Collection[str], spot_diameter_mm: float) -> BoardBody:
-    """`given` are the colours whose spots the deck file gives."""
+def read_board_drawing(
+    path: Path, given: Collection[str], spot_diameter_mm: float, length_mm: float | None
+) -> BoardBody:
+    """`given` are the colours whose spots the deck file gives, and `length_mm` is its `svg_length`."""
     data = read_bytes(path, limits.SVG_BYTES)
     if (kind := foreign_kind(data)) not in (None, SVG_DRAWING, "XML"):
         raise BadInput(f"is {kind}, not {SVG_DRAWING}", str(path))
-    drawing = read_drawing(parse_svg(data, str(path)))
+    document = parse_svg(data, str(path))
     try:
         with np.errstate(all="ignore"):
+            drawing = _drawing(document, length_mm, spot_diameter_mm)
             body = _body(drawing, given, spot_diameter_mm)
     except ValueError as error:
         raise BadInput(str(error), str(path)) from None

@@ -15,6 +15,7 @@ from kippelino_sim.model.deck import COLOURS, Point, Ring
 from kippelino_sim.model.pieces import Array
 
 TANGLED = "its shapes are too thin or too tangled to make a board"
+SAME_PLACE_MM = 0.5
 
 _DIGITS = 4  # of a millimetre
 _HUES_DEG = {"red": (-25, 18), "yellow": (40, 70), "green": (70, 172), "blue": (182, 262)}
@@ -22,12 +23,21 @@ _LEAST_SATURATION = 0.3
 _LEAST_BRIGHTNESS = 0.3
 _LONGEST_SPOT = 1.5  # times its width
 _ROUNDNESS = 0.03  # how far its area may be from that of the ellipse in its box
-_SAME_PLACE_MM = 0.5
 _SAME_DIAMETER = 0.05
 
 
 def is_white(colour: Colour | None) -> bool:
     return colour is not None and min(colour) > 0.97
+
+
+def is_round(shape: Shape) -> bool:
+    if not shape.area.area:
+        return False
+    corners = shapely.get_coordinates(shapely.oriented_envelope(shape.area))
+    width, length = sorted(np.linalg.norm(np.diff(corners[:3], axis=0), axis=1).tolist() * 2)[::3]
+    if not 0 < length <= _LONGEST_SPOT * width or shape.area.area < 0.98 * shape.area.convex_hull.area:
+        return False
+    return bool(abs(shape.area.area / (math.pi / 4 * length * width) - 1) <= _ROUNDNESS)
 
 
 def spot_colour(shape: Shape) -> str | None:
@@ -37,11 +47,7 @@ def spot_colour(shape: Shape) -> str | None:
     hue, saturation, brightness = colorsys.rgb_to_hsv(*shape.fill)
     if saturation < _LEAST_SATURATION or brightness < _LEAST_BRIGHTNESS:
         return None
-    corners = shapely.get_coordinates(shapely.oriented_envelope(shape.area))
-    width, length = sorted(np.linalg.norm(np.diff(corners[:3], axis=0), axis=1).tolist() * 2)[::3]
-    if not 0 < length <= _LONGEST_SPOT * width or shape.area.area < 0.98 * shape.area.convex_hull.area:
-        return None
-    if abs(shape.area.area / (math.pi / 4 * length * width) - 1) > _ROUNDNESS:
+    if not is_round(shape):
         return None
     return next(
         (name for name, (low, high) in _HUES_DEG.items() if (360 * hue - low) % 360 < high - low), None
@@ -58,7 +64,7 @@ def spots_among(shapes: Iterable[Shape], wanted: Iterable[str] = COLOURS) -> dic
     for shape in sorted(shapes, key=lambda shape: -shape.area.area):
         if (colour := spot_colour(shape)) and colour in wanted:
             first = spots.setdefault(colour, shape)
-            if math.dist(first.centre_mm, shape.centre_mm) > _SAME_PLACE_MM:
+            if math.dist(first.centre_mm, shape.centre_mm) > SAME_PLACE_MM:
                 raise ValueError(f"has two {colour} spots, {first.place} and {shape.place}; keep one")
     return spots
 
@@ -103,6 +109,9 @@ def holes_among(drawing: Drawing, shapes: Iterable[Shape], outline: Shape, spots
             under = [hole.area for hole in holes] + art * bool(shape.fill and shape.path != outline.path)
             if shapely.covers(np.array(under, dtype=object), shape.area).any():
                 continue
+            is_apart = shape.path != outline.path
+            if is_apart and (shape.fill or shape.uncut) and shape.ring.dwithin(outline.ring, JOINED_MM / 10):
+                continue  # art that runs to the edge
             if not outline.area.covers(shape.area):
                 if shape.fill and shape.path != outline.path:
                     continue
@@ -117,6 +126,15 @@ def holes_among(drawing: Drawing, shapes: Iterable[Shape], outline: Shape, spots
         elif shape.fill and not is_white(shape.fill):
             art.append(shape.area)
     return holes
+
+
+def check_clips(used: Iterable[Shape]) -> None:
+    """Raises ValueError."""
+    if shape := next((each for each in used if each.unread_clip), None):
+        raise ValueError(
+            f"{shape.place} is clipped by {shape.unread_clip}, which is too tangled or is not made of "
+            "filled shapes; release the clip, or cut the shape itself"
+        )
 
 
 def remark_on_unused(drawing: Drawing, used: Iterable[Shape]) -> None:

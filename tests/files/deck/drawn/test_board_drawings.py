@@ -100,6 +100,14 @@ SAME_BOARD = {
         '<switch><foreignObject requiredExtensions="x"/><g>' + red('style="&st0;"') + "</g></switch>",
         start='<!DOCTYPE svg PUBLIC "-//W3C//DTD SVG 1.1//EN" "svg11.dtd" [<!ENTITY st0 "fill:red;">]>',
     ),
+    "a white page": svg(f'<rect width="100%" height="100%" fill="#fff"/>{CARD}{SPOTS}'),
+    "a clip that is gone": svg(f'<g clip-path="url(#c)">{CARD}</g>{SPOTS}'),
+    "a clip": svg(f'<clipPath id="c">{CARD}</clipPath><circle r="200" clip-path="url(#c)"/>{SPOTS}'),
+    "a mask": svg(
+        f'<mask id="m"><path d="{EDGE}" fill="white"/></mask><circle r="200" mask="url(#m)"/>{SPOTS}'
+    ),
+    "a ring": svg(f'<path d="M9,9 H91 V61 H9 Z M11,11 V59 H89 V11 Z"/>{SPOTS}'),
+    "a mixed colour": svg(red('style="--a:color-mix(in srgb, red 90%, white);fill:var(--a)"')),
     "notes": svg(f'{CARD}{SPOTS}<g id="Notes"><rect width="99" height="79"/><text>html</text></g>'),
 }
 
@@ -121,7 +129,6 @@ WARNED = [
     ),
     (svg(f'<g visibility="hidden">{BIG}/></g>{CARD}{SPOTS}'), "hidden parts"),
     (svg(f'<style>.off{{opacity:0}}</style>{BIG} class="off"/>{CARD}{SPOTS}'), "hidden parts"),
-    (svg(f'<rect width="100%" height="100%" fill="#fff"/>{CARD}{SPOTS}'), "no outline, hole or spot"),
     (svg(f'{CARD}{SPOTS}<rect id="frame" x="11" y="11" width="78" height="48" {CUT}/>'), 'rect "frame"'),
     (svg(f'{CARD}{SPOTS}<rect x="45" y="30" width="9" height="9" fill="red"/>'), "no outline, hole or spot"),
     (svg(f'<path d="{EDGE} M45,30 h9 v9 h-9 z"/>{SPOTS}'), "no outline, hole or spot"),
@@ -131,7 +138,6 @@ WARNED = [
     ),
     (svg(f'{CARD}{SPOTS}<image href="missing.png"/>'), "no shapes, and are not read: image"),
     (svg(f'<style>@import "other.css";</style>{CARD}{SPOTS}'), '"@import", which is not followed'),
-    (svg(f'<g clip-path="url(#c)">{CARD}</g>{SPOTS}'), "read whole"),
     (svg(CARD + OTHERS + RED.replace("7.5", "5")), "only their centres are read"),
     (svg(scaled(96 / 25.4), ""), "96 px are taken as an inch"),
     (svg(scaled(72 / 25.4), 'viewBox="0 0 300 300"', "<!-- Generator: Adobe Illustrator 27.0 -->"), "72 px"),
