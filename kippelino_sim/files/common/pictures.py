@@ -14,6 +14,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from kippelino_sim.files.common import limits
@@ -115,7 +116,8 @@ def _png_parts(data: bytes) -> _Parts:
             packed_profile = body.partition(b"\0")[2][1:]
         elif kind == b"eXIf" or (kind in (b"tEXt", b"zTXt", b"iTXt") and body.startswith(_PNG_TURNING_TEXTS)):
             turning[kind, body[:3]] = body
-    info, profile = {}, b""
+    info: dict[Any, Any] = {}
+    profile = b""
     for (kind, _), body in turning.items():
         with suppress(Exception):  # a text that is damaged, or larger than Pillow allows
             stream = PngImagePlugin.PngStream(io.BytesIO(body))
@@ -196,7 +198,8 @@ def _upright_rgb(image: Image.Image) -> Image.Image:
     profile = image.info.get("icc_profile")
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I"):  # 16-bit grey, which a plain conversion would clip to white
-        image = image.point(lambda value: value / 257).convert("L")
+        grey, clear = np.asarray(image), image.info.get("transparency", -1)
+        image = Image.fromarray(np.where(grey == clear, 255, grey // 257).astype(np.uint8))
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
     if image.mode not in ("RGB", "CMYK", "L"):
         image = image.convert("RGBA").convert("L" if image.mode in ("1", "LA") else "RGB")

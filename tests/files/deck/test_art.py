@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 import struct
 import zlib
 from dataclasses import replace
@@ -112,6 +113,7 @@ READABLE = {
     "a JPEG named .png": (encoded(marked(FRONT), "JPEG", progressive=True), CORNER, FRONT),
     "CMYK": (encoded(marked(FRONT).convert("CMYK"), "JPEG"), CORNER, FRONT),
     "16-bit grey": (encoded(GREY_16), CORNER, GREY),
+    "transparent 16-bit grey": (encoded(GREY_16, transparency=0), WHITE, GREY),
     "1-bit": (encoded(marked(WHITE).convert("1")), CORNER, WHITE),
     "transparent": (encoded(clear_corner()), WHITE, FRONT),
     "transparent palette": (encoded(clear_corner().quantize()), WHITE, FRONT),
@@ -244,6 +246,26 @@ def test_a_deck_file_holds_art_of_any_size_that_is_read(tmp_path, monkeypatch, n
     monkeypatch.setattr(limits, "DECK_ART_BYTES", 0)
     with pytest.raises(BadInput, match="larger than the limit of 32 MB"):
         load_deck(tmp_path / name)
+
+
+def test_what_is_written_holds_neither_paths_nor_metadata(tmp_path):
+    folder = tmp_path / "telltale"
+    folder.mkdir()
+    (folder / "photo.jpg").write_bytes(WITH_METADATA["EXIF"])
+    boards = deck_to_data(load_deck("classic"))["boards"][:2]
+    (folder / "own.json").write_text(
+        json.dumps({"boards": boards, "plate": {"image": str(folder / "photo.jpg")}})
+    )
+    (folder / "tower.json").write_text(json.dumps({"deck": str(folder / "own.json"), "moves": []}))
+    tower = load_tower(folder / "tower.json")
+    save_tower(tower, folder / "out.json")
+    save_any_deck(tower.deck, folder / "out.toml")
+    save_any_deck(tower.deck, folder / "out.svg")
+    for ending in ("json", "toml", "svg"):
+        content = (folder / f"out.{ending}").read_bytes()
+        pictures = [base64.b64decode(each) for each in re.findall(rb"base64,([\w+/=]+)", content)]
+        assert pictures and SECRET not in b"".join(pictures)
+        assert b"telltale" not in content
 
 
 def test_a_csv_says_that_it_cannot_hold_art(tmp_path):
