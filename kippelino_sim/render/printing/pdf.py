@@ -13,7 +13,7 @@ import matplotlib.style
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.backends.backend_pdf import Name, PdfPages
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.patches import PathPatch
@@ -27,6 +27,7 @@ from kippelino_sim.model.outlines import board_polygon, circle, plate_ring
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.words import listed
 from kippelino_sim.render.art import faces as art
+from kippelino_sim.render.art.symbols import PAPER
 from kippelino_sim.render.core.canvas import placed
 from kippelino_sim.render.core.fonts import fallback_font
 from kippelino_sim.render.core.lettering import shortened
@@ -34,9 +35,10 @@ from kippelino_sim.render.printing import rules_summary
 from kippelino_sim.render.printing.layout import BAND_MM, MARGIN_MM, Layout, lay_out
 from kippelino_sim.render.printing.notes import estimates, measurements
 
-BLEED_MM = 1.5  # the two sides of a sheet never line up exactly
+BLEED_MM = 4.0  # a duplex printer's backs drift by up to this, both across and down
 RULER_MM = 100
 _SURROUND_MM = 4.5  # on each side of a piece, for its bleed and cut marks
+_CLEAR_MM = 2.0  # between a piece and its cut marks
 _DISC_SURROUND_MM = 1.5
 LEAST_DPI = 300
 _MM_PER_INCH = 25.4
@@ -91,6 +93,7 @@ def print_and_play(deck: Deck, paper_mm: Point) -> tuple[bytes, Layout]:
         PdfPages(stream, metadata=metadata) as pdf,
     ):
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the command names those letters itself
+        _forbid_scaling(pdf)
         for number, places in enumerate(layout.sheets, 1):
             for is_back in (False, True):
                 page = _Sheet(deck, layout, is_back=is_back)
@@ -101,6 +104,13 @@ def print_and_play(deck: Deck, paper_mm: Point) -> tuple[bytes, Layout]:
                 page.figure.clear()
         pdf.savefig(_rules_page(deck, paper_mm))
     return stream.getvalue(), layout
+
+
+def _forbid_scaling(pdf: PdfPages) -> None:
+    """Print dialogues otherwise start at "fit to page". matplotlib lacks this, so its catalog is redone."""
+    file = pdf._ensure_file()
+    catalog = {"Type": Name("Catalog"), "Version": Name("1.6"), "Pages": file.pagesObject}
+    file.writeObject(file.rootObject, catalog | {"ViewerPreferences": {"PrintScaling": Name("None")}})
 
 
 def _px_per_mm(size_mm: Point) -> float:
@@ -225,16 +235,21 @@ class _Sheet(_Page):
             self._axes.add_patch(PathPatch(_path(shape), facecolor=_DISC_FILL, linewidth=0.3))
             return
         px_per_mm = _px_per_mm(cutout.size_mm)
-        if cutout.board:
+        # Our art ends in a pale frame, which is all that its bleed should show.
+        if board := cutout.board:
+            is_own = bool(board.back_art if self._is_back else board.front_art)
             face = art.board_back if self._is_back else art.board_front
-            picture = face(self._deck, cutout.board, px_per_mm, cut=False)
+            picture = face(self._deck, board, px_per_mm, cut=not is_own)
         else:
-            picture = art.plate_face(self._deck, px_per_mm, cut=False)
+            is_own = bool(self._deck.plate.art)
+            picture = art.plate_face(self._deck, px_per_mm, cut=not is_own)
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, PAPER), picture)
         self._draw_picture(picture.rotate(turn_deg * mirror[0], expand=True), shape)
-        self._draw_cut_marks(shape)
-        if not self._is_back:
-            if cutout.board.front_art if cutout.board else self._deck.plate.art:  # it may be dark
+        if not self._is_back:  # on a back that drifts, any line would end up on the piece
+            if is_own:  # it may be dark
                 self._axes.add_patch(PathPatch(_path(shape), fill=False, color="white", linewidth=0.7))
+                self._draw_cut_marks(shape, _HAIRLINE | {"color": "white", "linewidth": 1.2})
+            self._draw_cut_marks(shape, _HAIRLINE)
             self._axes.add_patch(PathPatch(_path(shape), fill=False, linewidth=0.2, zorder=3))
             if cutout.board:
                 self._label(cutout.board, shape, placed(cutout.board.spots_mm, centre_mm, 1, turn_deg))
@@ -248,26 +263,29 @@ class _Sheet(_Page):
         pixels = np.pad(np.asarray(picture.convert("RGB")), ((pad, pad), (pad, pad), (0, 0)), mode="edge")
         extent = (left - pad * x_mm, right + pad * x_mm, bottom - pad * y_mm, top + pad * y_mm)
         image = self._axes.imshow(pixels, extent=extent, interpolation="none", aspect="auto")
-        image.set_clip_path(_path(shape.buffer(BLEED_MM)), self._axes.transData)
+        image.set_clip_path(_path(shape.buffer(math.hypot(BLEED_MM, BLEED_MM))), self._axes.transData)
 
-    def _draw_cut_marks(self, shape: shapely.Polygon) -> None:
+    def _draw_cut_marks(self, shape: shapely.Polygon, style: dict[str, Any]) -> None:
         left, bottom, right, top = shape.bounds
-        out_mm = np.array([BLEED_MM + 0.5, _SURROUND_MM])
+        out_mm = np.array([_CLEAR_MM, _SURROUND_MM])
         for x, x_sign in ((left, -1), (right, 1)):
             for y, y_sign in ((bottom, -1), (top, 1)):
-                self._axes.plot(x + x_sign * out_mm, [y, y], **_HAIRLINE)
-                self._axes.plot([x, x], y + y_sign * out_mm, **_HAIRLINE)
+                self._axes.plot(x + x_sign * out_mm, [y, y], **style)
+                self._axes.plot([x, x], y + y_sign * out_mm, **style)
 
     def _label(self, board: Board, shape: shapely.Polygon, spots_mm: Array) -> None:
         """In the widest free place, so that a cut-out board can be found in a report."""
         text = f"No. {board.id}" if board.id.isdigit() else board.id  # or a 6 could be a 9
         if board.front_art and not self._deck.draws_spots:  # nothing is drawn over such a picture
             left, _, right, top = shape.bounds
-            self.write(text, ((left + right) / 2, top + BLEED_MM + 1.5), right - left - 2, align="center")
-            return
-        free = shape.difference(shapely.MultiPoint(spots_mm).buffer(self._deck.board.spot_diameter_mm / 2))
-        if free.area > 0:
+            label = self.write(
+                text, ((left + right) / 2, top + _CLEAR_MM + 1), right - left - 2, align="center"
+            )
+        else:
+            spots = shapely.MultiPoint(spots_mm).buffer(self._deck.board.spot_diameter_mm / 2)
+            if (free := shape.difference(spots)).area == 0:
+                return
             radius = shapely.maximum_inscribed_circle(free, tolerance=0.5)
             label = self.write(text, radius.coords[0], 2 * radius.length, align="center")
-            if board.front_art:
-                label.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1.5})
+        if board.front_art:
+            label.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1.5})

@@ -3,6 +3,7 @@
 import io
 import itertools
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -15,6 +16,7 @@ from PIL import Image
 
 from kippelino_sim.files.decks import deck_from_data, load_deck
 from kippelino_sim.model.deck import COLOURS
+from kippelino_sim.model.outlines import board_rings
 from kippelino_sim.render.art.symbols import COLOUR_RGB
 from kippelino_sim.render.core.canvas import placed
 from kippelino_sim.render.printing.contact_sheet import contact_sheet
@@ -99,8 +101,26 @@ def test_cut_marks_are_in_line_with_the_edges_and_the_art_bleeds(sheet):
     for x, y in itertools.product((-1, 1), repeat=2):
         for mark_mm in on_page(0, [(46.5 * x, 28 * y), (43.5 * x, 31 * y)]):
             assert front.near(mark_mm, 0.4).min() < 160
-        bleed_mm, paper_mm = on_page(0, [(44.4 * x, 10 * y), (46.5 * x, 10 * y)])
-        assert front.near(bleed_mm, 0.2)[..., 2].max() < 250 < front.near(paper_mm, 0.4).min()
+        bleed_mm, paper_mm = on_page(0, [(47.1 * x, 10 * y), (48 * x, 10 * y)])
+        assert front.near(bleed_mm, 0.2)[..., 2].max() < 250 < front.near(paper_mm, 0.2).min()
+
+
+def test_a_back_that_drifts_by_4_mm_shows_neither_paper_nor_marks(sheet):
+    _, back, on_page, _ = sheet
+    edge_mm = np.array(board_rings(DECK, DECK.boards[0])[0])
+    for drift_mm in itertools.product((-3.6, 3.6), repeat=2):  # and the 0.2 mm that is looked at, and a pixel
+        for at_mm in on_page(0, edge_mm + drift_mm):
+            assert back.near(at_mm * (-1, 1), 0.2).min(axis=2).max() < 250
+    for mark_mm in on_page(0, [(46, 28), (43.5, 30.5)]):
+        assert back.near(mark_mm * (-1, 1), 0.6).max(axis=2).min() > 160
+
+
+def test_viewers_are_told_not_to_scale_it(sheet):
+    *_, pdf = sheet
+    root = int(re.findall(rb"/Root (\d+)", pdf)[-1])
+    places = re.findall(rb"(\d{10}) \d{5} [fn]", pdf[pdf.rindex(b"\nxref") :])
+    catalog = pdf[int(places[root]) :].partition(b"endobj")[0]
+    assert re.search(rb"/ViewerPreferences\s+<<\s+/PrintScaling\s+/None", catalog)
 
 
 def test_the_ruler_is_true_and_a_name_stays_text(sheet):
