@@ -2,9 +2,9 @@
 
 import re
 
-from kippelino_sim.model.language import N_, _
+from kippelino_sim.model.language import N_, _, pgettext
 
-LONE_PLAYER = N_("Player")  # who plays on from a tower that has no seats
+LONE_PLAYER = "Player"  # who plays on from a tower that has no seats
 _UNNAMED = re.compile(r"Player ([1-9])")
 _BUILDERS = (
     N_("Beginner"),
@@ -29,7 +29,7 @@ def is_unnamed(name: str) -> bool:
 def shown_name(name: str) -> str:
     """A name that someone typed stays as it is."""
     if name == LONE_PLAYER:
-        return _(name)
+        return pgettext("seat", "Player")
     if found := _UNNAMED.fullmatch(name):
         return _("Player {number}", number=int(found[1]))
     builder, space, number = name.partition(" ")

@@ -116,4 +116,4 @@ def test_decks_that_shared_a_best_height_in_1_1_0_keep_it_and_share_no_more(home
 
 
 def test_copied_games_are_not_dated_by_their_files(home):
-    assert [re.findall(r"\d+", game.title)[:3] for game in saved_games()] == [[], *[["25", "6", "56"]] * 2]
+    assert [re.findall(r"\d+", game.title)[:3] for game in saved_games()] == [[], *[["25", "06", "56"]] * 2]

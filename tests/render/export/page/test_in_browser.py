@@ -153,7 +153,7 @@ def test_fingers_orbit_pinch_scrub_and_open_the_review(browser, tower_page):
 
 
 def test_letter_keys_work_on_a_russian_layout(browser, tower_page):
-    with opened(browser, tower_page) as page:
+    with opened(browser, tower_page, **DESKTOP) as page:
         press = "init => !document.body.dispatchEvent(new KeyboardEvent('keydown', init))"
         taken = [
             page.evaluate(press, {"key": key, "code": "KeyJ", "bubbles": True, "cancelable": True})
