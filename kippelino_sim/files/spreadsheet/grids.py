@@ -1,5 +1,6 @@
 """The cells of one sheet, whatever kind of file they came from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,23 @@ class Uncalculated:
 
     def __str__(self) -> str:
         return "a formula"
+
+
+class Labelled(float):
+    """A number that its cell's format shows with words, as in `1750 mg`."""
+
+    label: str
+    divisor: int  # a format may show thousands or millions
+
+
+def labelled(number: float, label: str, divisor: int = 1) -> float:
+    """The plain number, unless the label has a letter or an inch sign."""
+    if not re.search(r'[^\W\d_]|["″”]', label):
+        return number
+    cell = Labelled(number)
+    cell.label = label.strip(" ()[]-\xa0\u202f")
+    cell.divisor = divisor
+    return cell
 
 
 def check_calculated(cell: Any, file: str, place: str) -> None:

@@ -1,12 +1,13 @@
 """The cells of an OpenDocument spreadsheet, from its XML."""
 
 import datetime
+import re
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
 from kippelino_sim.files.common import limits
 from kippelino_sim.files.common.file_kinds import DECK_FORMATS
-from kippelino_sim.files.spreadsheet.grids import Grid, Row, Uncalculated, check_sheet_count
+from kippelino_sim.files.spreadsheet.grids import Grid, Row, Uncalculated, check_sheet_count, labelled
 from kippelino_sim.model.errors import BadInput
 
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
@@ -83,13 +84,26 @@ def _text(element: Element) -> str:
     return (element.text or "") + "".join(_text(child) + (child.tail or "") for child in element)
 
 
+def _as_shown(number: float, text: str) -> float:
+    """With the words that follow it in the cell's text, which may also show it in thousands or millions."""
+    if not (match := re.fullmatch(r"\D*(\d(?:.*\d)?)(\D+)", text[: limits.TEXT_LENGTH])):
+        return number
+    *groups, last = re.findall(r"\d+", match[1])
+    # The text is rounded, and its last mark may be a decimal one or not.
+    readings = (float("".join(groups) + last), float(f"{''.join(groups)}.{last}") if groups else float(last))
+    fitting = (
+        each for each in (1, 10**3, 10**6) for shown in readings if abs(abs(number) / each - shown) <= 0.5
+    )
+    return labelled(number, match[2], next(fitting, 1))
+
+
 def _value(cell: Element) -> Any:
     kind = cell.get(f"{_OFFICE}value-type")
     paragraphs = cell.findall(f"{_TEXT}p")
     text = "\n".join(map(_text, paragraphs))
     if kind in ("float", "percentage", "currency") and f"{_OFFICE}value" in cell.attrib:
         is_error = text.startswith(("#", "Err:")) and f"{_TABLE}formula" in cell.attrib
-        return text if is_error else float(cell.attrib[f"{_OFFICE}value"])
+        return text if is_error else _as_shown(float(cell.attrib[f"{_OFFICE}value"]), text)
     if kind == "date":
         return datetime.date.fromisoformat(cell.attrib[f"{_OFFICE}date-value"][:10])
     if kind == "boolean":

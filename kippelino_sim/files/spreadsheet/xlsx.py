@@ -5,27 +5,34 @@ from the others makes it ask for gigabytes and abort.
 """
 
 import io
+import operator
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
+from xml.etree.ElementTree import fromstring, tostring
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 
 from kippelino_sim.files.common import limits
-from kippelino_sim.files.spreadsheet.grids import Grid, Uncalculated, check_sheet_count
+from kippelino_sim.files.spreadsheet.grids import Grid, Uncalculated, check_sheet_count, labelled
 
 # A "Strict Open XML" workbook differs in these namespaces, and openpyxl knows only the usual ones.
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument|drawingml)/")
 _USUAL_NAMESPACE = rb"http://schemas.openxmlformats.org/\1/2006/"
-_DECORATION = ("xl/styles.xml", "docProps/")
+_STYLES = "xl/styles.xml"
 _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
 _MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d{1,7}:[A-Z]{1,3}\d{1,7})["']""")
 _ASKS_FOR_CALCULATION = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
 _EXCEL_ROWS = 2**20
+# Of a number format: quoted text, an escaped or a padding character, a bracket, or any other sign.
+_FORMAT_TOKEN = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]|General|E[-+]|.', re.IGNORECASE)
+_CONDITION = re.compile(r"\[([<>=]+)(-?\d+\.?\d*)]")
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+_LONGEST_FORMAT = 255  # Excel's own limit
 
 
 def xlsx_grids(parts: dict[str, bytes], file: str) -> list[Grid]:
@@ -34,7 +41,8 @@ def xlsx_grids(parts: dict[str, bytes], file: str) -> list[Grid]:
         try:
             values = _open(parts, formulas=False)
         except (TypeError, ValueError, IndexError):  # openpyxl refuses styles that Excel accepts
-            parts = {name: content for name, content in parts.items() if not name.startswith(_DECORATION)}
+            parts = {name: content for name, content in parts.items() if not name.startswith("docProps/")}
+            parts[_STYLES] = _only_number_formats(parts.get(_STYLES, b"<styleSheet/>"))
             values = _open(parts, formulas=False)
         check_sheet_count(len(values.wb.worksheets), file)
         xml_by_title = {
@@ -52,6 +60,16 @@ def xlsx_grids(parts: dict[str, bytes], file: str) -> list[Grid]:
         return grids
 
 
+def _only_number_formats(xml: bytes) -> bytes:
+    styles = fromstring(xml)
+    styles[:] = [*styles.findall("{*}numFmts"), *styles.findall("{*}cellXfs")]
+    for style in styles.findall("{*}cellXfs/*"):
+        number_format = style.get("numFmtId", "0")
+        style.clear()
+        style.set("numFmtId", number_format)
+    return bytes(tostring(styles))
+
+
 def _open(parts: dict[str, bytes], *, formulas: bool) -> ExcelReader:
     """Cells give either their formulas or their stored results, never both."""
     stream = io.BytesIO()
@@ -67,12 +85,51 @@ def _open(parts: dict[str, bytes], *, formulas: bool) -> ExcelReader:
 
 def _sheet_grid(sheet: Any, file: str) -> Grid:
     grid = Grid(file, title=sheet.title, is_hidden=sheet.sheet_state != "visible")
-    for row in islice(sheet.iter_rows(values_only=True), _EXCEL_ROWS):
+    for row in islice(sheet.iter_rows(), _EXCEL_ROWS):
         if row or len(grid.rows) < limits.SHEET_ROWS:
-            grid.add_row(row)
+            grid.add_row(map(_value, row))
         if grid.fault:
             break
     return grid
+
+
+def _value(cell: Any) -> Any:
+    """A number keeps the words that its format shows after it."""
+    if type(cell.value) not in (int, float):
+        return cell.value
+    try:
+        tokens = _section(cell.number_format[:_LONGEST_FORMAT], cell.value)
+    except IndexError:  # a style that the workbook lacks
+        return cell.value
+    digits = [at for at, token in enumerate(tokens) if token.lower() in ("0", "#", "?", "general")]
+    after = tokens[digits[-1] + 1 :] if digits else []
+    label = "".join(map(_literal, after))
+    return labelled(cell.value, label, 1000 ** after.count(","))
+
+
+def _section(number_format: str, number: float) -> list[str]:
+    """The tokens of the part of a format that shows this number."""
+    sections: list[list[str]] = [[]]
+    for token in _FORMAT_TOKEN.findall(number_format):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    if not _CONDITION.search(number_format):
+        return sections[number < 0 and len(sections) > 1]
+    for tokens in sections:
+        condition = next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
+        if not condition or _COMPARISONS.get(condition[1], operator.ne)(number, float(condition[2])):
+            return tokens
+    return []
+
+
+def _literal(token: str) -> str:
+    if token.startswith("[$"):  # a currency, which may be any text
+        return token[2:-1].partition("-")[0]
+    return {'"': token[1:-1], "\\": token[1:], "_": "", "*": "", "[": "", ",": "", ".": ""}.get(
+        token[0], token
+    )
 
 
 def _formula_cells(values: Any, formulas: Any) -> Iterator[tuple[int, int, Any]]:

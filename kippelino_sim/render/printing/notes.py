@@ -58,5 +58,5 @@ def _board_measurements(deck: Deck) -> str:
 
 
 def _spread(values: Iterable[float]) -> str:
-    least, *_, most = sorted(round(value, 2) for value in values)
+    least, *_, most = sorted(round(value, 2) if value >= 0.1 else float(f"{value:.3g}") for value in values)
     return f"{least:g}" if least == most else f"{least:g}–{most:g}"

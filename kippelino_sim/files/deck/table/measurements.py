@@ -1,6 +1,7 @@
 """The rows of a spreadsheet that give a deck's measurements, such as `disc diameter, 18`."""
 
 import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from kippelino_sim.files.common import limits
 from kippelino_sim.files.common.spelling import folded, is_number, nearest, read_number, read_text
 from kippelino_sim.files.deck.deck_format import deck_from_data
 from kippelino_sim.files.deck.table.units import GRAM, MM, UNITS, Unit, in_base_unit, split_label, unit_named
-from kippelino_sim.files.spreadsheet.grids import Row, check_calculated, filled
+from kippelino_sim.files.spreadsheet.grids import Labelled, Row, check_calculated, filled
 from kippelino_sim.model.errors import BadInput
 
 _BOARD = "board card karte karten brett"
@@ -56,8 +57,14 @@ _KEYS = {
 }
 _ENGLISH_LABELS = ["friction", *(re.sub("[._]", " ", key) for key in _SUBJECTS_AND_QUANTITIES)]
 _COUNTS = {"board.size": 2, "plate.size": 2, "plate.marks": 4}
+_LARGEST = {  # in mm or g, by the last word of a key
+    "mass": limits.MASS_G[1],
+    **dict.fromkeys(("thickness", "height"), limits.THICKNESS_MM[1]),
+    "diameter": limits.DIAMETER_MM[1],
+}
+_SUBJECTS = {*_DISC.split(), *_PLATE.split(), *_SPOT.split()}
 _SIDES = {"length": 0, "width": 1}
-_LABEL_AND_VALUE = re.compile(r"([^\d:=,;]+?)\s*(?:[:=,;]\s*(\S.*)|\s([-−\d.,x× ]+(?:mm|cm|in|g)?))")
+_LABEL_AND_VALUE = re.compile(r"([^\d:=,;]+?)\s*(?:[:=,;]\s*(\S.*)|\s([-−\d.,x× ]+(?:mm|cm|in|[mk]?g|oz)?))")
 _DENSITY_UNIT = re.compile(r"(?:\bin )?[(\[]?\bg ?/ ?cm\^?[3³][)\]]?", re.IGNORECASE)
 _TELLING_WORDS = {*_KEYS, *_DISC.split(), *UNITS, "origin", "corner", "ursprung", "ecke"} - {
     *("name", "in", "m", "g", "mm")
@@ -92,6 +99,17 @@ def _is_value(cell: Any) -> bool:
     return not isinstance(cell, str) or bool(re.match(r"[\W_]*\d", cell) and not cell.startswith("#"))
 
 
+def largest(key: str) -> float:
+    """The limit of a measurement or a column."""
+    return _LARGEST.get(re.split("[._]", key)[-1], limits.WIDTH_MM[1])
+
+
+def key_named(cell: Any) -> str | None:
+    """The key of a deck file that a cell names, alone or in front of its value."""
+    found = _label(_cells([cell])[0])
+    return found[0] if found else None
+
+
 def is_measurement(row: Row) -> bool:
     label, *values = _cells(row)
     if not (found := _label(label)) or not values:
@@ -118,6 +136,7 @@ class Measurements:
     """Gathers the rows first, as one that names the sheet's unit may follow the others."""
 
     file: str
+    decimal_marks: set[str]
     length_unit: Unit | None = None
     _entries: dict[str, _Entry] = field(default_factory=dict)
 
@@ -142,6 +161,22 @@ class Measurements:
             self._add(key, _Entry(values, unit, place))
             cells = _cells(cells)
         return filled(cells)
+
+    def take_among(self, row: Row, starts: Iterable[int], place: str, table: Container[int] = ()) -> Row:
+        """The row without the measurements that begin in a column of `starts`, and end before `table`."""
+        row = list(row)
+        for start in starts:
+            if not key_named(row[start]):
+                continue
+            before = [cell for at, cell in enumerate(row[:start]) if cell != "" and at not in table]
+            if before and (str(before[-1]).startswith("#") or folded(str(before[-1])) in _SUBJECTS):
+                continue  # commented out, or `disc, mass, 0.6`, which is not the board's
+            end = next((at for at in range(start, len(row)) if at in table), len(row))
+            if is_measurement(row[start:end]):
+                columns = [at for at in range(start, end) if row[at] != ""]
+                for at in columns[: len(columns) - len(self.take(row[start:end], place))]:
+                    row[at] = ""
+        return row
 
     def _add(self, key: str, entry: _Entry) -> None:
         subject, _, quantity = key.partition(".")
@@ -172,7 +207,9 @@ class Measurements:
             data[key] = read_text(entry.cells[0])
             return
         if key == "board.density" and len(entry.cells) == 1 and not entry.unit:
-            data.setdefault("board", {})["density"] = entry.cells[0]  # the deck's reader knows its unit
+            (cell,) = entry.cells  # the deck's reader knows its unit
+            density = f"{cell / cell.divisor} {cell.label}" if isinstance(cell, Labelled) else cell
+            data.setdefault("board", {})["density"] = density
             return
         numbers = self._numbers(key, entry)
         subject, _, quantity = key.rpartition(".")
@@ -203,4 +240,6 @@ class Measurements:
         usual = None if is_plain else GRAM if key.endswith("mass") else self.length_unit or MM
         if unit and not (usual and unit.base == usual.base):
             raise ValueError(f"is not measured in {'grams' if unit.base == 'g' else 'a unit of length'}")
-        return [in_base_unit(cell, unit or usual) if usual else read_number(cell) for cell in cells]
+        if not usual:
+            return [read_number(cell) for cell in cells]
+        return [in_base_unit(cell, unit or usual, self.decimal_marks, largest(key)) for cell in cells]

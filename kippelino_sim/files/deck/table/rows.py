@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile, zip_longest
 from typing import Any
 
 from kippelino_sim.files.common import limits
 from kippelino_sim.files.common.schema import BOARD_ID, join_places, reader
-from kippelino_sim.files.common.spelling import colour_named, is_number, shown
+from kippelino_sim.files.common.spelling import colour_named, folded, is_number, shown
 from kippelino_sim.files.deck.deck_format import COORDINATE, MASS, RAVEN, THICKNESS
 from kippelino_sim.files.deck.table.commas import check_decimal_commas, with_raven_joined
 from kippelino_sim.files.deck.table.csv_writer import NEEDS_APOSTROPHE
@@ -16,16 +17,24 @@ from kippelino_sim.files.deck.table.headers import (
     USUAL_UNITS,
     Header,
     header_at,
+    heading_of,
     is_blank,
 )
-from kippelino_sim.files.deck.table.measurements import Measurements, is_measurement, speaks_of_measurements
-from kippelino_sim.files.deck.table.units import MM, in_base_unit, unit_named
+from kippelino_sim.files.deck.table.measurements import (
+    Measurements,
+    is_measurement,
+    key_named,
+    largest,
+    speaks_of_measurements,
+)
+from kippelino_sim.files.deck.table.units import MM, decimal_marks, in_base_unit, unit_named
 from kippelino_sim.files.deck.table.unused_cells import is_comment, is_error, unused_columns, unused_row
 from kippelino_sim.files.spreadsheet.grids import Grid, Row, cell_at, check_calculated, filled
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.errors import BadInput
 
 _MOST_WARNINGS = 30
+_OVER_MEASUREMENTS = re.compile(r"|(?:setting|parameter|measurement)s?|einstellung(?:en)?")
 _WHOLE_WITH_DECIMALS = re.compile(r"(\d+)[.,]0+")
 
 _read_id = reader(BOARD_ID)
@@ -44,6 +53,7 @@ class _Table:
     place: str
     boards: dict[int, Row] = field(default_factory=dict)
     others: list[Row] = field(default_factory=list)  # with nothing in the header's own columns
+    measurement_columns: set[int] = field(default_factory=set)
 
 
 def read_rows(grid: Grid, first_header: int) -> tuple[dict[str, Any], list[str]]:
@@ -54,13 +64,15 @@ def read_rows(grid: Grid, first_header: int) -> tuple[dict[str, Any], list[str]]
 class _SheetReader:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self._measurements = Measurements(grid.file)
+        self._measurements = Measurements(grid.file, decimal_marks(grid.rows))
         self._tables: list[_Table] = []
         self._row_warnings: list[tuple[int, str]] = []
 
     def read(self, first_header: int) -> tuple[dict[str, Any], list[str]]:
         self._sort_rows(first_header)
         self._leave_out_comments()
+        for table in self._tables:
+            self._take_columns(table)
         data = self._measurements.to_data() | {"boards": self._boards()}
         warnings = [warning for table in self._tables for warning in self._column_warnings(table)]
         warnings += [f"{self._grid.place(index)}: {text}" for index, text in sorted(self._row_warnings)]
@@ -77,14 +89,67 @@ class _SheetReader:
             header = header_at(rows, index) if index >= first_header else None
             try:
                 if header:
-                    self._start_table(header[0], index)
+                    self._start_table(self._without_measurements(index, *header), index)
+                elif self._take_labels_over_values(index):
+                    index += 1
                 elif self._tables:
                     self._sort_table_row(rows[index], index)
-                elif index > title or is_measurement(rows[index]) or speaks_of_measurements(rows[index]):
-                    self._sort_other_row(rows[index], index)
+                else:
+                    self._sort_other_row(rows[index], index, may_be_title=index <= title)
             except ValueError as error:
                 raise BadInput(str(error), self._grid.file, self._grid.place(index)) from None
             index += header[1] if header else 1
+
+    def _without_measurements(self, index: int, headings: Row, height: int) -> Row:
+        """A header's headings, once the measurements that stand beside them are taken."""
+        rows = self._grid.rows
+        below = rows[index + height :]
+
+        def is_of_table(at: int) -> bool:
+            """`thickness` may head a column, or be followed by the deck's."""
+            if not heading_of(headings[at]):
+                return False
+            if key_named(headings[at]) == "name" and at and headings[at - 1] != "":
+                return True
+            if not is_measurement(
+                [headings[at], *takewhile(lambda cell: not heading_of(cell), headings[at + 1 :])]
+            ):
+                return True
+            return any((cell := cell_at(row, at)) != "" and not key_named(cell) for row in below)
+
+        table = set(filter(is_of_table, range(len(headings))))
+        for at in range(index, index + height):
+            starts = (column for column in range(len(rows[at])) if column not in table)
+            rows[at] = self._measurements.take_among(rows[at], starts, self._grid.place(at), table)
+        return (header_at(rows, index) or (headings, height))[0]
+
+    def _take_labels_over_values(self, index: int) -> bool:
+        """Whether this row only names measurements, and the next has the value under each."""
+        labels, values = [*self._grid.rows[index : index + 2], []][:2]
+        pairs = [[*pair] for pair in zip_longest(labels, values, fillvalue="") if filled([*pair])]
+        if not pairs or not all(
+            key_named(label) and is_measurement([label, value]) for label, value in pairs
+        ):
+            return False
+        if any(is_measurement([label]) or key_named(value) for label, value in pairs):
+            return False
+        for pair in pairs:
+            self._measurements.take(pair, self._grid.place(index + 1))
+        return True
+
+    def _take_columns(self, table: _Table) -> None:
+        """A column such as `friction` that holds one value. One that could be a board's own must be full."""
+        header = table.header
+        for at, heading in enumerate(header.cells):
+            if heading_of(heading) or not (key := key_named(heading)):
+                continue
+            cells = filled([cell_at(row, at) for row in table.boards.values()])
+            is_for_all = (
+                len(cells) == len(table.boards) or key == "friction" or key.startswith(("disc", "plate"))
+            )
+            if is_for_all and len(set(cells)) == 1 and is_measurement([heading, cells[0]]):
+                self._measurements.take([heading, cells[0]], table.place)
+                table.measurement_columns.add(at)
 
     def _start_table(self, cells: Row, index: int) -> None:
         if self._tables:
@@ -93,16 +158,37 @@ class _SheetReader:
                 return  # the header again, as on a new page
         self._tables.append(_Table(Header(cells), self._grid.place(index)))
 
-    def _sort_other_row(self, row: Row, index: int) -> None:
-        if is_measurement(row):
-            row = self._measurements.take(row, self._grid.place(index))
-        if warning := unused_row(row):
+    def _sort_other_row(self, row: Row, index: int, *, may_be_title: bool = False) -> None:
+        may_be_title &= not is_measurement(row)
+        if not is_comment(row):
+            starts = [at for at, cell in enumerate(row) if cell != "" and (not at or row[at - 1] == "")]
+            row = self._measurements.take_among(row, starts, self._grid.place(index))
+        if (warning := unused_row(row)) and (not may_be_title or speaks_of_measurements(row)):
             self._row_warnings.append((index, warning))
+
+    def _take_beside(self, row: Row, header: Header, index: int) -> Row:
+        """The row without measurements beside the table. One in a single cell at its edge is a note."""
+        cells = header.needed_cells(row)
+        if filled(cells) and not _looks_like_raven(cells[COLUMNS.index("raven")]) and is_measurement(row):
+            return row
+        table = set(header.indices.values())
+        starts = [
+            at
+            for at, cell in enumerate(row)
+            if cell != ""
+            and _OVER_MEASUREMENTS.fullmatch(folded(str(cell_at(header.cells, at))))
+            and not (at - 1 in table and is_measurement([cell]))
+        ]
+        rest = self._measurements.take_among(row, starts, self._grid.place(index), table)
+        while rest != row and len(rest) > len(header.cells) and rest[-1] == "":
+            rest.pop()
+        return rest
 
     def _sort_table_row(self, row: Row, index: int) -> None:
         table = self._tables[-1]
         if self._grid.separator:
             row = with_raven_joined(row, table.header)
+        row = self._take_beside(row, table.header, index)
         cells = table.header.needed_cells(row)
         is_whole = len(filled(cells)) == len(cells)
         if not filled(cells):
@@ -194,10 +280,13 @@ class _SheetReader:
             return _read_id(_unmarked_id(cell), file, place)
         usual = USUAL_UNITS[column]
         unit = header.units.get(column) or (usual == MM and self._measurements.length_unit) or usual
-        return _NUMBER_READERS[column](in_base_unit(cell, unit), file, place)
+        number = in_base_unit(cell, unit, self._measurements.decimal_marks, largest(column))
+        return _NUMBER_READERS[column](number, file, place)
 
     def _column_warnings(self, table: _Table) -> list[str]:
-        warnings = unused_columns(table.header, [*table.boards.values(), *table.others])
+        warnings = unused_columns(
+            table.header, [*table.boards.values(), *table.others], table.measurement_columns
+        )
         units = [unit for each in self._tables for unit in each.header.units.values()]
         lengths = [column for column in table.header.indices if USUAL_UNITS.get(column) == MM]
         bare = [column for column in lengths if column not in table.header.units]

@@ -1,12 +1,13 @@
 """The units that a spreadsheet may name, and its numbers in millimetres and grams."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from kippelino_sim.files.common import limits
-from kippelino_sim.files.common.spelling import folded, read_number
+from kippelino_sim.files.common.spelling import folded, read_number, shown
+from kippelino_sim.files.spreadsheet.grids import Labelled, Row
 
 
 class Unit(NamedTuple):
@@ -32,6 +33,10 @@ UNITS = {
 }
 _INCH_SIGN = re.compile(r"""^([^"“]*)["″”]([\])]?)$""")
 _NUMBER_AND_UNIT = re.compile(r"(.*\d)(\D+)")
+# Either thousands, or three decimals.
+_TWO_READINGS = re.compile(r"\W?([1-9]\d{0,2})([.,])(\d{3})")
+_GROUPED = re.compile(r"\W?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_DECIMAL = re.compile(r"\W?\d+([.,])\d+")
 
 
 def label_key(text: str) -> str:
@@ -60,13 +65,50 @@ def split_label(text: str, names: Collection[str]) -> tuple[str, Unit | None] | 
     return None
 
 
-def in_base_unit(cell: Any, unit: Unit) -> Any:
-    """The cell's number in mm or g. A unit in the cell itself counts first. Raises ValueError."""
-    is_short_text = isinstance(cell, str) and len(cell) <= limits.TEXT_LENGTH
-    if is_short_text and (match := _NUMBER_AND_UNIT.fullmatch(cell)):
-        own = unit_named(match[2])
-        if own and own.base == unit.base:
-            cell = match[1]
-            unit = own
+def decimal_marks(rows: Iterable[Row]) -> set[str]:
+    """Those of the numbers that can be read in only one way."""
+    texts = (
+        cell for row in rows for cell in row if isinstance(cell, str) and len(cell) <= limits.TEXT_LENGTH
+    )
+    return {
+        match[1]
+        for text in texts
+        if (match := _DECIMAL.fullmatch(text)) and not _TWO_READINGS.fullmatch(text)
+    }
+
+
+def in_base_unit(cell: Any, unit: Unit, marks: set[str], most: float) -> Any:
+    """The cell's number in mm or g. A unit in the cell or its format counts first. Raises ValueError.
+
+    `marks` are the sheet's `decimal_marks`, and `most` is the largest that the result may be.
+    """
+    if isinstance(cell, Labelled):
+        own = unit_named(cell.label)
+        if not own or own.base != unit.base:
+            kind = "mass" if unit.base == "g" else "length"
+            raise ValueError(
+                f"its number format shows {shown(cell.label)}, which is no {kind} unit that is read"
+            )
+        cell, unit = cell / cell.divisor, own
+    elif isinstance(cell, str) and len(cell) <= limits.TEXT_LENGTH:
+        match = _NUMBER_AND_UNIT.fullmatch(cell)
+        if match and (own := unit_named(match[2])) and own.base == unit.base:
+            cell, unit = match[1], own
+        cell = _without_thousands_marks(cell.strip(), unit, marks, most)
     number = read_number(cell, unit.base if unit.size == 1 else "")
     return number if unit.size == 1 else float(Decimal(repr(number)) * unit.size)
+
+
+def _without_thousands_marks(text: str, unit: Unit, marks: set[str], most: float) -> str:
+    if not (match := _TWO_READINGS.fullmatch(text)):
+        grouped = _GROUPED.fullmatch(text)
+        return text.replace(grouped[1], "") if grouped else text
+    whole, mark, rest = match.groups()
+    is_other_mark = bool(marks) and mark not in marks
+    is_small_unit = unit.size < 1  # thousands of milligrams are usual, and thousands of grams are not
+    if int(whole + rest) * unit.size > most or not (is_other_mark or is_small_unit):
+        return text
+    if is_other_mark and is_small_unit:
+        return text.replace(mark, "")
+    decimal = f"{whole}{mark}{rest}0" if rest[-1] != "0" else f"{whole}{mark}{rest[:-1]}"
+    raise ValueError(f"{shown(text)} is ambiguous: thousands or decimals? Write {whole}{rest} or {decimal}")

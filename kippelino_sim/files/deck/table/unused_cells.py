@@ -5,7 +5,12 @@ import re
 from kippelino_sim.files.common import limits
 from kippelino_sim.files.common.spelling import is_number, shown
 from kippelino_sim.files.deck.table.headers import Header, heading_of, is_blank, names_notes
-from kippelino_sim.files.deck.table.measurements import is_measurement, nearest_label
+from kippelino_sim.files.deck.table.measurements import (
+    is_measurement,
+    key_named,
+    nearest_label,
+    speaks_of_measurements,
+)
 from kippelino_sim.files.spreadsheet.grids import Row, cell_at, filled
 from kippelino_sim.model.words import listed
 
@@ -40,14 +45,17 @@ def unused_row(row: Row) -> str | None:
     return f"{quoted} is not used; " + (f'did you mean "{guess}"?' if guess else "start a note with #")
 
 
-def unused_columns(header: Header, rows: list[Row]) -> list[str]:
+def unused_columns(header: Header, rows: list[Row], measurement_columns: set[int]) -> list[str]:
     named = []
     warnings = []
-    for index in range(max(map(len, rows), default=0)):
-        if index in header.indices.values():
+    beside = []  # in the header's row, with nothing under them
+    for index in range(max(map(len, [header.cells, *rows]))):
+        if index in header.indices.values() or index in measurement_columns:
             continue
         heading = cell_at(header.cells, index)
         cells = [cell for row in rows if not is_blank(cell := cell_at(row, index)) and not is_comment([cell])]
+        if not cells and not names_notes(heading) and not heading_of(heading):
+            beside.append(heading)
         if not cells or (names_notes(heading) and not (heading != "#" and any(map(is_number, cells)))):
             continue
         if heading == "":
@@ -57,6 +65,9 @@ def unused_columns(header: Header, rows: list[Row]) -> list[str]:
             warnings.append(f"the column {shown(heading)} is not used, as {shown(used)} is")
         else:
             named.append(shown(heading))
+    says_more = speaks_of_measurements([cell for cell in beside if not key_named(cell)])
+    if (says_more or re.search(r"\d", str(beside))) and (warning := unused_row(beside)):
+        warnings.append(warning)
     if named:
         subject = f"columns {listed(named)} are" if len(named) > 1 else f"column {named[0]} is"
         warnings.insert(0, f"the {subject} not used")

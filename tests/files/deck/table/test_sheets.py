@@ -302,3 +302,145 @@ def test_a_hidden_sheet_in_an_ods(tmp_path):
 
     path = written(tmp_path, "clean.ods", repacked(DECKS / "two-sheets-id.ods", hide_first))
     assert_clean(path, 'the hidden sheet "Sheet" is not read')
+
+
+@pytest.mark.parametrize(
+    ("name", "friction"),
+    [("friction-beside-header.csv", 0.3), ("thousands-mg.csv", 0.35), ("unit-in-number-format.xlsx", 0.35)],
+)
+def test_masses_and_friction_as_designers_saved_them(name, friction):
+    deck = load_deck(DECKS / name)
+    assert ([board.mass_g for board in deck.boards], deck.friction) == ([1.75, 1.5, 1.625], friction)
+    assert deck.warnings == ()
+
+
+BOTH = {"friction": 0.3, "disc": DiscStock(diameter_mm=18)}
+UPPER = ",,Red,,Green,,Blue,,Yellow,"
+LOWER = "board,raven" + ",x,y" * 4
+
+
+@pytest.mark.parametrize(
+    ("lines", "change"),
+    [
+        ([f"{HEADER},friction: 0.3,disc diameter (cm),1.8", OAK, ELM, ASH], BOTH),
+        ([f"{HEADER},,friction,0.3", f"{OAK},,disc diameter,18,mm", ELM, ASH], BOTH),
+        ([f"friction,0.3,,{HEADER}", f"disc diameter,18,,{OAK}", f",,,{ELM}", f",,,{ASH}"], BOTH),
+        ([f"{HEADER},,Setting,Value", f"{OAK},,friction,0.3", ELM, ASH, "," * 11 + "disc diameter,18"], BOTH),
+        ([f"{UPPER},,friction,0.3", f"{LOWER},,disc diameter,18", OAK, ELM, ASH], BOTH),
+        ([f"{HEADER},friction,disc diameter", f"{OAK},0.3,18", f"{ELM},,18", f"{ASH},,18"], BOTH),
+        (["My deck,,friction,0.3,,disc diameter,18", TEXT], BOTH),
+        (["friction,disc diameter", "0.3,18", TEXT], BOTH),
+        ([TEXT, "friction,,disc diameter", "0.3,,18"], BOTH),
+        (
+            [f"{HEADER},,thickness,0.4", f"{OAK},,mass,2", ELM, ASH],
+            {"board": BoardStock(thickness_mm=0.4, mass_g=2)},
+        ),
+        ([f"{HEADER},,name,Autumn", OAK, ELM, ASH], {"name": "Autumn"}),
+        ([f"{HEADER},,unit,cm", *(scaled(row, 10) for row in (OAK, ELM, ASH))], {}),
+        ([f"{HEADER},notes", f"{OAK},friction 0.3", ELM, ASH], {}),
+    ],
+)
+def test_a_measurement_wherever_it_stands(tmp_path, lines, change):
+    for path in (sheet(tmp_path, *lines), workbook(tmp_path, text="\n".join(lines))):
+        deck = load_deck(path)
+        assert (deck, deck.warnings) == (replace(CLEAN, **change), ())
+
+
+@pytest.mark.parametrize(
+    ("beside", "warning"),
+    [
+        ("fricton,0.3", 'did you mean "friction"?'),
+        ("all in cm", '"all in cm" is not used'),
+        ("disc,diameter,18", '"disc, diameter, 18" is not used'),
+        ("plate,width,90", '"plate, width, 90" is not used'),
+        ("disc,mass,0.6", "0.6"),
+    ],
+)
+def test_what_is_not_understood_beside_the_header_is_named(tmp_path, beside, warning):
+    assert_clean(sheet(tmp_path, f"{HEADER},,{beside}", OAK, ELM, ASH), warning)
+
+
+def weighed(folder, unit, mass, decimal_mark):
+    lines = [line.replace(",", ";").replace(".", decimal_mark) for line in (HEADER, OAK, ELM)]
+    return sheet(folder, f"{lines[0]};mass ({unit})", f"{lines[1]};{mass}", lines[2])
+
+
+@pytest.mark.parametrize(
+    ("unit", "mass", "decimal_mark"),
+    [
+        *(("mg", mass, ".") for mass in ("1,750", "1,750.0", "1 750", "1'750", "1’750.00", "1\u202f750")),
+        *(("mg", mass, ",") for mass in ("1.750", "1.750,00", "1\xa0750,0")),
+        ("g", "1,750 mg", "."),
+        ("g", "1.750", "."),
+        ("g", "1,750", ","),
+        ("kg", "0,00175", "."),
+    ],
+)
+def test_thousands_and_decimals(tmp_path, unit, mass, decimal_mark):
+    assert load_deck(weighed(tmp_path, unit, mass, decimal_mark)).boards[0].mass_g == 1.75
+
+
+@pytest.mark.parametrize(
+    ("unit", "mass", "decimal_mark"),
+    [("mg", "1.750", "."), ("mg", "1,750", ","), ("g", "1,750", "."), ("g", "1.750", ",")],
+)
+def test_a_mark_that_may_part_thousands_or_decimals_is_refused(tmp_path, unit, mass, decimal_mark):
+    message = refusal(load_deck, weighed(tmp_path, unit, mass, decimal_mark))
+    assert f'row 2, column mass: "{mass}" is ambiguous' in message
+
+
+def test_thousands_in_a_measurement(tmp_path):
+    deck = load_deck(sheet(tmp_path, 'board mass,"1,750 mg"', "plate size,1 200,56", TEXT))
+    assert (deck.board.mass_g, deck.plate.size_mm) == (1.75, (1200, 56))
+
+
+def formatted(folder, cell, value, number_format):
+    def change(book):
+        book.active[cell] = value
+        book.active[cell].number_format = number_format
+
+    return workbook(folder, change, "\n".join([f"{HEADER},mass", f"{OAK},1.75", ELM, ASH, "disc height,4"]))
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "number_format"),
+    [
+        ("K2", 1750, r"#,##0\ \m\g"),
+        ("K2", 1750, '0.00," g"'),
+        ("K2", 1750, '[<1000]0" mg";0.00," g"'),
+        ("K2", 1750, "#,##0 [$mg-407]"),
+        ("K2", 0.00175, 'General" kg"'),
+        ("K2", 1.75, "0.00E+00"),
+        ("C2", -3.05, '0.0" cm"_);[Red](0.0" cm")'),
+        ("C2", -30.5, "#,##0.00_);(#,##0.00)"),
+        ("B5", 4 / 25.4, r"0.00\""),
+    ],
+)
+def test_a_unit_in_a_number_format(tmp_path, cell, value, number_format):
+    deck = load_deck(formatted(tmp_path, cell, value, number_format))
+    read = (deck.boards[0].mass_g, deck.boards[0].spot_mm("red")[0], deck.disc.height_mm)
+    assert (read, deck.warnings) == (pytest.approx((1.75, -30.5, 4)), ())
+
+
+@pytest.mark.parametrize("unit", ["lb", "mm"])
+def test_a_number_format_with_another_unit_is_refused(tmp_path, unit):
+    assert f'format shows "{unit}"' in refusal(load_deck, formatted(tmp_path, "K2", 2, f'0" {unit}"'))
+
+
+def test_number_formats_outlive_styles_that_openpyxl_refuses(tmp_path):
+    path = formatted(tmp_path, "K2", 1750, '0" mg"')
+    odd = repacked(path, lambda xml: xml.replace(b'<family val="2"', b'<family val="34"'))
+    assert load_deck(written(tmp_path, "clean.xlsx", odd)).boards[0].mass_g == 1.75
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(2.04, "2,0 cm"), (20.4, "20 mm"), (20400, "20.4 mm"), (20.4, "20")]
+)
+def test_a_unit_in_a_number_format_of_an_ods(tmp_path, value, text):
+    def change(xml):
+        return re.sub(
+            rb'office:value="20"([^>]*>\s*<text:p>)20<', rf'office:value="{value}"\g<1>{text}<'.encode(), xml
+        )
+
+    path = written(tmp_path, "clean.ods", repacked(DECKS / "friction-row.ods", change))
+    assert load_deck(path).disc.diameter_mm == 20.4
