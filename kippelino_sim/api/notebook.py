@@ -11,6 +11,7 @@ from kippelino_sim.analysis.tower.review.findings import Review
 from kippelino_sim.analysis.tower.review.words import answers
 from kippelino_sim.api.stress import StressResult, StressResults
 from kippelino_sim.design.result import Design
+from kippelino_sim.files.common.spelling import without_folders
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.replay import recorded
 from kippelino_sim.game.verdict import Verdict
@@ -78,7 +79,11 @@ def _stress_result(result: StressResult) -> str:
 @html_of.register
 def _stress_results(results: StressResults) -> str:
     errors = (f"{name}: {each.first_error}" for name, each in results.items() if each.first_error)
-    return _block(_table(results.rows()), *map(_paragraph, errors))
+    warnings = dict.fromkeys(
+        without_folders(warning) for each in results.values() for warning in each.warnings
+    )
+    rows = [row | {"deck": without_folders(row["deck"])} for row in results.rows()]
+    return _block(_table(rows), *map(_paragraph, (*errors, *warnings)))
 
 
 @html_of.register

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import InitVar, asdict, dataclass
 from typing import Any
 
+from kippelino_sim.analysis.deck.review import designer_warnings
 from kippelino_sim.api.arguments import as_count, builder_name, one_builder
 from kippelino_sim.game.arguments import DeckSource, as_deck, as_whole
 from kippelino_sim.game.builders import Builder
@@ -45,6 +46,7 @@ class StressResult(Shown):
     failures: dict[str, int]
     blamed: list[str]
     board_risks: list[dict[str, Any]]
+    warnings: list[str]
     digest: str
     against_steady: dict[str, Any] | None
     habits: str
@@ -76,9 +78,10 @@ class StressResults(Shown, dict[str, StressResult]):
 
     def rows(self) -> list[dict[str, Any]]:
         """A row of plain values for each builder."""
-        counts = ("deck", "builder", "games", "completed", "errors", "unsettled", "completion_rate")
         return [
-            {key: getattr(result, key) for key in counts}
+            {key: getattr(result, key) for key in ("deck", "builder", "games")}
+            | {"decided": result.games - result.errors - result.unsettled}
+            | {key: getattr(result, key) for key in ("completed", "errors", "unsettled", "completion_rate")}
             | {"ci95_low": result.ci95[0], "ci95_high": result.ci95[1], **result.failures}
             | {
                 "blamed": " ".join(result.blamed),
@@ -113,7 +116,8 @@ def stress_test(
     workers = usable_cores() if workers is None else as_count(workers, "workers", MOST_WORKERS)
     seed = as_whole(seed, "seed")
     loaded = as_deck(deck)
-    variant = Variant(loaded.name if isinstance(deck, Deck) else os.fspath(deck), loaded)
+    source = loaded.name if isinstance(deck, Deck) else os.fspath(deck)
+    variant = Variant(source, loaded, warnings=designer_warnings(loaded))
     names, pool = _players(builder, workers)
     run = Run(Plan((variant,), names, games, seed))
     with closing(pool):

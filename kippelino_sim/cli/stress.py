@@ -41,7 +41,7 @@ def stress(
             metavar="NAME",
             help="A built-in builder such as novice, steady, expert or stacker, with changes as in"
             " steady:hand_mm=2; all, for every one; or your own module:name."
-            " Repeat it for several. [default: steady]",
+            " Repeat it for several, or part them with commas. [default: steady]",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Decides the deals and the hand errors.")] = 0,
@@ -94,7 +94,7 @@ def stress(
     pile = () if order is None else read_order(order)
     builders = read_builders(builder or ["steady"], move_seconds)
     variants, was_refused = _variants(decks, fixed or [], sweep or [], pile, as_json=as_json)
-    plan = Plan(tuple(variants), builders, games, seed, engine.value, move_seconds, pile)
+    plan = Plan(variants, builders, games, seed, engine.value, move_seconds, pile)
     if len(plan.cases) > MOST_CASES:
         raise BadInput(
             f"{len(plan.cases)} mixes of deck, builder and setting are asked for; the limit is {MOST_CASES}"
@@ -111,12 +111,12 @@ def stress(
 
 def _variants(
     sources: list[str], fixed: list[str], sweeps: list[str], order: tuple[str, ...], *, as_json: bool
-) -> "tuple[list[Variant], bool]":
+) -> "tuple[tuple[Variant, ...], bool]":
     """Those of the decks that can be used, and whether any could not. It shows their warnings."""
     from kippelino_sim.files.decks import load_deck
     from kippelino_sim.stress.run.order import check_order
     from kippelino_sim.stress.run.plan import read_settings
-    from kippelino_sim.stress.run.variants import variants_of, warnings_of
+    from kippelino_sim.stress.run.variants import told_apart, variants_of, warnings_of
 
     changes, settings = read_settings(fixed, sweeps)
     variants = []
@@ -132,9 +132,10 @@ def _variants(
             print_problem(error)
             if as_json:
                 print_json({"file": source, "error": str(error)})
-    for place, warnings in warnings_of(variants).items():
+    named = told_apart(variants)
+    for place, warnings in warnings_of(named).items():
         print_warnings(place, warnings)
-    return variants, was_refused
+    return named, was_refused
 
 
 def _run(plan: "Plan", out: Path | None, stack: ExitStack) -> "Run":

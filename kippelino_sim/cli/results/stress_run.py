@@ -124,7 +124,8 @@ def print_results(run: Run, pool: Pool, wall_s: float, *, as_json: bool) -> None
 def _print_table(tallies: list[Tally], risks: list[Risks]) -> None:
     from rich.cells import cell_len
 
-    rows = [["deck", "builder", "games", "finished", "95% interval", "boards to blame"]]
+    counts = ["games", *["decided", "errors", "unsettled"] * any(tally.undecided for tally in tallies)]
+    rows = [["deck", "builder", *counts, "finished", "95% interval", "boards to blame"]]
     plan = tallies[0].plan
     ladders = ladders_of(tallies)
     unblamed = "not told in one order" if plan.order else "too few losses to say"
@@ -133,13 +134,15 @@ def _print_table(tallies: list[Tally], risks: list[Risks]) -> None:
         rate = tally.completion
         figures = [percent(rate.value), percent_range(rate.low, rate.high)] if rate else ["-", "-"]
         blamed = ", ".join(its_risks.blamed) or ("none" if its_risks.boards else unblamed)
-        row = [tally.case.variant.label, tally.case.builder, f"{len(tally.results):,}", *figures, blamed]
+        numbers = (len(tally.results), len(tally.decided), tally.endings["error"], tally.endings["unsettled"])
+        figures[:0] = (f"{number:,}" for number in numbers[: len(counts)])
+        row = [tally.case.variant.label, tally.case.builder, *figures, blamed]
         rows.append([printable(cell) for cell in row])
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         cells = [
-            gap + cell if 2 <= n <= 4 else cell + gap
+            gap + cell if 2 <= n < len(row) - 1 else cell + gap
             for n, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         ]
         print("  ".join(cells).rstrip())

@@ -3,6 +3,7 @@
 import datetime
 import json
 import math
+import os
 import re
 import unicodedata
 from collections.abc import Collection
@@ -29,6 +30,12 @@ _PLAIN_SIGNS = str.maketrans(
 )
 _NUMBER = re.compile(r"([-+]?)\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\D*|g/cm\^?3)")
 _UNIT_SPELLINGS = {"°": ("°", "deg", "degrees"), "g/cm³": ("g/cm³", "g/cm3", "g/cm^3")}
+# From the start of a path to its last slash. A folder's name may hold spaces and apostrophes.
+_FOLDERS = re.compile(
+    r"""(?:file:/|(?<![\w/\\:.])(?:(?:[a-z]:|~\w*|\.\.?)[/\\]|/|\\\\)|(?<=:)/(?!/))(?![\s:'"]|$)"""
+    r"""(?:(?:[^/\\'":\n]|(?<=\w)'(?=\w))*(?<!\s)[/\\])*""",
+    re.IGNORECASE,
+)
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -44,6 +51,14 @@ def shown(value: Any) -> str:
         value = value.encode(errors="backslashreplace").decode()  # pydantic fails on half a surrogate pair
         return f'"{value[:_SHOWN_LENGTH]}…"' if len(value) > _SHOWN_LENGTH else f'"{value}"'
     return json.dumps(value) if value is None or isinstance(value, int | float) else str(value)
+
+
+def without_folders(text: str) -> str:
+    """A message that may be shared: of each path in it, only the file's name is left."""
+    home = os.path.expanduser("~").rstrip("/\\")  # noqa: PTH111 (pathlib raises with no home)
+    for spelling in filter(None, (home, home.replace("\\", "\\\\"), home.replace("\\", "/"))):
+        text = re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "~", text)  # its own name is the user's
+    return _FOLDERS.sub("", text)
 
 
 def plain_key(text: str) -> str:

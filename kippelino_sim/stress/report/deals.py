@@ -21,7 +21,7 @@ class Deal:
         """They have another seed, so that the game that drew attention is not among the repeats."""
         plan = self.tally.plan
         variant = self.tally.case.variant
-        words = ["stress", variant.source, "--builder", self.tally.case.builder]
+        words = ["stress", variant.file_name, "--builder", self.tally.case.builder]
         for key, value in variant.fixed + variant.swept:
             words += ["--set", f"{key}={value}"]
         if plan.engine != "auto":

@@ -49,6 +49,7 @@ def _line(rung: Rung, risks: Risks) -> dict[str, Any]:
             {"board": board, "risk": risk.ratio.value, "ci95": [risk.ratio.low, risk.ratio.high]}
             for board, risk in risks.boards.items()
         ],
+        "warnings": list(variant.warnings),
         "digest": tally.digest,
         "against_steady": _against_steady(rung),
     }

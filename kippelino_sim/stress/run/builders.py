@@ -1,5 +1,6 @@
 """A run's builders, from the way that the command line spells them."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import closing, redirect_stdout
@@ -9,11 +10,13 @@ from kippelino_sim.game.builders.loading import is_own_builder, load_builder
 from kippelino_sim.stress.run.workers.worker import Worker
 
 ALL = "all"
+# A comma also parts one builder's changes, as in `steady:hand_mm=1,hand_deg=2,novice`.
+_BEFORE_A_BUILDER = re.compile(r",(?=\s*[^\W\d][^,:=]*(?:[,:]|$))")
 
 
 def split_builders(specs: Sequence[str]) -> list[str]:
     """With lists and `all` spelt out."""
-    words = [word.strip() for spec in specs for word in ([spec] if ":" in spec else spec.split(","))]
+    words = [word.strip() for spec in specs for word in _BEFORE_A_BUILDER.split(spec)]
     return [name for word in words for name in (BUILDERS if word.lower() == ALL else [word])]
 
 

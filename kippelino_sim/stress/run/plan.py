@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from pathlib import PurePath
 
 from kippelino_sim.files.common.limits import ART_IN_A_REPLAY
 from kippelino_sim.files.common.spelling import plain_key
@@ -31,13 +32,23 @@ def setting_text(setting: Setting) -> str:
 class Variant:
     """A deck and house rules, with changes: `fixed` as in the whole run, and `swept` its own way."""
 
-    source: str
+    source: str  # as typed; a run's folder, which may be shared, has `name` instead
     deck: Deck
     fixed: Setting = ()
     swept: Setting = ()
     warnings: tuple[str, ...] = ()
     unused_keys: frozenset[str] = frozenset()  # of the settings, those that reach no board
     rules: HouseRules = USUAL_RULES
+    is_path: bool = False  # and not only a name, which may hold a slash
+    namesake: int = 0  # from 1, among decks from several folders whose files have one name
+
+    @property
+    def file_name(self) -> str:
+        return PurePath(self.source).name if self.is_path else self.source
+
+    @property
+    def name(self) -> str:
+        return f"{self.file_name} ({self.namesake})" if self.namesake else self.file_name
 
     @cached_property
     def deck_to_play(self) -> Deck:
@@ -50,7 +61,7 @@ class Variant:
 
     @property
     def label(self) -> str:
-        return f"{self.source} {setting_text(self.swept)}".strip()
+        return f"{self.name} {setting_text(self.swept)}".strip()
 
 
 @dataclass(frozen=True)

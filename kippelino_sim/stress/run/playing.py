@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kippelino_sim.files.common.spelling import without_folders
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.game.builders import Builder
 from kippelino_sim.game.builders.loading import load_builder
@@ -119,7 +120,9 @@ def _played_out(match: Match, task: Task, timer: Timer) -> Result:
     except IllegalMove as refusal:
         return Result(task.game, "error", game.boards_standing, error=f"illegal {refusal}")
     except (Exception, SystemExit) as error:
-        return Result(task.game, "error", game.boards_standing, error=describe_exception(error))
+        return Result(
+            task.game, "error", game.boards_standing, error=without_folders(describe_exception(error))
+        )
     return _result(game, task.game)
 
 

@@ -61,6 +61,11 @@ class Tally:
     def decided(self) -> tuple[Result, ...]:
         return tuple(result for result in self.results if result.is_decided)
 
+    @property
+    def undecided(self) -> int:
+        """How many games ended in an error, or never came to rest."""
+        return len(self.results) - len(self.decided)
+
     @cached_property
     def endings(self) -> Counter[str]:
         return Counter(result.ending for result in self.results)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kippelino_sim.analysis.deck.warnings import deck_warnings
+from kippelino_sim.analysis.deck.review import designer_warnings
+from kippelino_sim.files.common.spelling import without_folders
 from kippelino_sim.files.decks import with_setting
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
@@ -41,10 +42,28 @@ def variants_of(source: str, deck: Deck, fixed: Setting, settings: Sequence[Sett
         tables.append((changed, rules))
     return [
         Variant(
-            source, each, fixed, swept, (*unused.values(), *deck_warnings(each)), frozenset(unused), rules
+            source,
+            each,
+            fixed,
+            swept,
+            (*unused.values(), *designer_warnings(each)),
+            frozenset(unused),
+            rules,
+            is_path=True,
         )
         for (each, rules), swept in zip(tables, settings, strict=True)
     ]
+
+
+def told_apart(variants: Sequence[Variant]) -> tuple[Variant, ...]:
+    """Decks whose files have one name are numbered, in the order given."""
+    numbered = []
+    for variant in variants:
+        sources = list(dict.fromkeys(each.source for each in variants if each.file_name == variant.file_name))
+        numbered.append(
+            replace(variant, namesake=sources.index(variant.source) + 1) if sources[1:] else variant
+        )
+    return tuple(numbered)
 
 
 def _changes(fixed: Setting, swept: Setting) -> list[tuple[str, str, str]]:
@@ -85,6 +104,6 @@ def warnings_of(variants: Sequence[Variant]) -> dict[str, list[str]]:
     for variant in variants:
         siblings = [set(each.warnings) for each in variants if each.source == variant.source]
         for warning in variant.warnings:
-            place = variant.source if all(warning in each for each in siblings) else variant.label
-            found.setdefault(place, {})[warning] = None
+            place = variant.name if all(warning in each for each in siblings) else variant.label
+            found.setdefault(place, {})[without_folders(warning)] = None
     return {place: list(warnings) for place, warnings in found.items()}

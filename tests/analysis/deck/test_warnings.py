@@ -4,8 +4,15 @@ from dataclasses import replace
 
 import pytest
 
+from kippelino_sim.analysis.deck.review import designer_warnings, review_deck
 from kippelino_sim.analysis.deck.warnings import deck_warnings, tower_warnings
-from kippelino_sim.files.decks import builtin_deck_names, deck_from_data, deck_to_data, load_deck
+from kippelino_sim.files.decks import (
+    builtin_deck_names,
+    deck_from_data,
+    deck_to_data,
+    load_deck,
+    with_setting,
+)
 from kippelino_sim.files.towers import tower_from_data
 from kippelino_sim.game.game import Game
 from tests.files.samples import DECKS
@@ -13,7 +20,7 @@ from tests.files.samples import DECKS
 
 @pytest.mark.parametrize("name", builtin_deck_names())
 def test_a_built_in_deck_has_none(name):
-    assert deck_warnings(load_deck(name)) == ()
+    assert designer_warnings(load_deck(name)) == ()
 
 
 def test_the_readers_come_first_and_a_free_build_has_no_others():
@@ -62,3 +69,9 @@ def test_spots_in_another_frame(change, hint):
     warning = deck_warnings(deck_from_data(data))[0]
     assert warning.startswith("board 3: ")
     assert hint in warning
+
+
+def test_boards_that_are_too_heavy_for_their_discs():
+    # 12 boards of 13 g and the 22 discs between them, on a disc of 0.5 g.
+    (warning,) = review_deck(with_setting(load_deck("classic"), "board.mass", "13")).warnings
+    assert "a piece carries 335 times its own mass" in warning

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -75,7 +76,7 @@ def test_a_builder_that_dies_or_hangs_costs_only_its_own_games(tmp_path, dask):
     assert worker.poll() is None
 
 
-def test_games_that_wait_on_a_worker_as_it_dies_are_played_elsewhere(tmp_path, dask, monkeypatch):
+def test_the_loss_of_the_last_worker_is_told_and_its_games_are_played_elsewhere(tmp_path, dask, monkeypatch):
     """Here Dask gives up a task at the first death, where it usually takes four."""
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     furnish(tmp_path)
@@ -85,13 +86,17 @@ def test_games_that_wait_on_a_worker_as_it_dies_are_played_elsewhere(tmp_path, d
     address = address_once_ready(tmp_path, workers=1)
     command = ["tiny.toml", "--builder", "mine:gated", "--games", "10", "--out", "run", "--json"]
     process = started(tmp_path, *command, "--scheduler", address)
+    deadline = threading.Timer(120, process.kill)  # or silence would hang the test
+    deadline.start()
     try:
         wait_until(lambda: games_on_disk(tmp_path / "run") >= 3 or process.poll() is not None)
         victim.kill()
         victim.wait()
+        assert any("no workers left; the run waits" in line for line in process.stderr)
         (tmp_path / "gate").unlink()
         dask("worker", "--nthreads", "1", "--no-nanny")
         (line,) = lines_of(process)
     finally:
+        deadline.cancel()
         process.kill()
     assert (line["games"], line["errors"]) == (10, 0)

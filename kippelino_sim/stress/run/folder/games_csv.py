@@ -25,7 +25,7 @@ def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
     order = plan.task(case, result.game).pile
     charged, *later = order[result.charged_level - 1 :] if result.charged_level else ("",)
     return [
-        variant.source,
+        variant.name,
         setting_text(variant.fixed + variant.swept),
         plan.cases[case].builder,
         result.game,

@@ -20,6 +20,7 @@ _FORMAT = "kippelino-stress"
 # Version 2 tied its results to the number of games.
 _VERSION = 3
 _RUN_BYTES = 2**20
+_ENGINE = "engine or its version"
 
 
 def _hash(data: bytes) -> str:
@@ -45,7 +46,7 @@ def identity_of(plan: Plan) -> dict[str, Any]:
     identity = {
         "seed": plan.seed,
         "order of the pile": plan.order,
-        "decks": [variant.source for variant in variants],
+        "decks": [variant.name for variant in variants],
         "settings": [setting_text(variant.fixed + variant.swept) for variant in variants],
         "house rules": [asdict(variant.rules) for variant in variants],
         "decks' content": [
@@ -53,7 +54,7 @@ def identity_of(plan: Plan) -> dict[str, Any]:
         ],
         "builders": plan.builders,
         "builders' numbers or code": [_builder_identity(spec) for spec in plan.builders],
-        "engine or its version": asdict(engine_stamp(plan.engine)),
+        _ENGINE: asdict(engine_stamp(plan.engine)),
     }
     return dict(json.loads(json.dumps(identity)))
 
@@ -73,6 +74,7 @@ def why_not_ours(folder: Path, identity: dict[str, Any]) -> str | None:
                 f"holds a run by {which} version of kippelino-sim, whose games cannot be mixed with new ones"
             )
         differences = [key for key, value in identity.items() if theirs["run"][key] != value]
+        differences.sort(key=lambda key: key != _ENGINE)  # no change to the command mends that one
     except (ValueError, KeyError, TypeError, RecursionError):
         return f"has a {RUN} that is damaged or not ours"
     return f"holds another run, which differs in its {differences[0]}" if differences else None

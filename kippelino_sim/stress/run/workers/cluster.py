@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -19,6 +20,8 @@ from kippelino_sim.stress.run.workers.worker import Worker
 _CONNECT_S = 10
 _AT_ONCE = 2_000  # games that the scheduler knows of: enough for any cluster, and little to lose or to hold
 _BATCH = 200
+_POLL_S = 0.02
+_ROLL_CALL_S = 2.0  # with no result for this long, the scheduler is asked for its workers
 
 _this_thread = threading.local()  # on a Dask worker
 
@@ -55,6 +58,8 @@ class DaskPool:
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._dask = distributed
         self._address = address
+        self._warn = warn
+        self._had_workers = False
         self._run_id = uuid.uuid4().hex
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
@@ -75,6 +80,7 @@ class DaskPool:
         except Exception as error:  # whatever a worker raised
             cause = f"a worker cannot run kippelino-sim ({error}); install this version on every worker"
             raise BadInput(cause, place=f"--scheduler {self._address}") from None
+        self._had_workers = bool(stamps)
         if not stamps:
             return f"the scheduler has no workers yet; the run waits for `dask worker {self._address}`"
         if others := {stamp.build for stamp in stamps.values() if stamp != engine_stamp("auto")}:
@@ -106,11 +112,29 @@ class DaskPool:
 
         try:
             top_up()
-            for future in finishing:
+            while not finishing.is_empty():
+                future = self._next_finished(finishing)
                 yield running.pop(future.key), self._outcome(future)
                 top_up()
         except (CancelledError, OSError, self._dask.client.ClosedClientError):
             raise KippelinoError(f"the scheduler at {self._address} was lost") from None
+
+    def _next_finished(self, finishing: Any) -> Any:
+        """Dask waits for new workers without a word, so this tells when the last one has gone."""
+        asked_s = time.monotonic()
+        while not finishing.has_ready():
+            time.sleep(_POLL_S)
+            if time.monotonic() - asked_s > _ROLL_CALL_S:
+                has_workers = bool(self._client.scheduler_info().get("workers", True))
+                if self._had_workers and not has_workers:
+                    self._warn(
+                        f"the scheduler has no workers left; the run waits for `dask worker {self._address}`"
+                    )
+                self._had_workers = has_workers
+                asked_s = time.monotonic()
+        future = next(finishing)
+        self._had_workers |= future.status == "finished"
+        return future
 
     def _outcome(self, future: Any) -> Played | None:
         try:
