@@ -188,7 +188,8 @@ class _Reader:
                 value = self._as_typed(key, line.text, value)
             self._add_field(key, line._replace(text=(field and self._own_cell(key, line, field)) or value))
         elif line.number < max(heading, self._table_start) and not re.search(MOVE_PATTERN, text.lower()):
-            if field and field[2] in ":=":  # anything else is a title
+            has_key = any(cell.strip(_PADDING) in _KEYS for cell in re.split("[,;\t]", text.lower()))
+            if has_key or (field and field[2] in ":="):  # anything else is a title
                 self.unused[quoted(text)] = line.number
         elif field and not is_a_move and not re.search(r"\d", key) and not key.startswith(("red ", "blue ")):
             raise NotationError(f"there is no field {quoted(key)}: {_suggest(key)}")

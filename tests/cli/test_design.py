@@ -49,12 +49,14 @@ def test_a_met_aim_repeats_in_python_on_more_workers_and_in_a_stress_run(run, ki
     assert json.loads(kippelino("stress", "new.toml", *flags)[1])["completion_rate"] == aim["measured"]
 
 
-def test_an_aim_out_of_reach_is_said_to_be_and_the_deck_is_written(run):
+def test_an_aim_out_of_reach_is_said_to_be_and_the_deck_is_written(run, tmp_path):
+    (tmp_path / "new.svg").write_text("an earlier sheet")
     status, out, _ = run("tiny.toml", "--target", "steady=5", "--most-move", 1, *QUICKLY, "--out", "new.svg")
     assert status == 1
     assert "MISSED" in out
     assert "out of this search's reach" in out
     assert load_deck("new.svg").name == "new"
+    assert [path.read_text() for path in tmp_path.glob("new.old-*")] == ["an earlier sheet"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

@@ -42,6 +42,11 @@ def test_columns_in_any_order(columns, header, separator):
     assert (game.moves, game.red) == (GAME.moves, Player("Zoë"))
 
 
+def test_a_field_with_its_value_before_its_key_is_not_taken_for_a_title():
+    with pytest.warns(RecordWarning, match='line 1: "Zoë,red" is not used'):
+        parse_record("Zoë,red\n" + table(["No.", "Move"]))
+
+
 def test_a_title_a_note_of_two_lines_and_an_error_cell():
     text = 'sep=;\nSunday\nnotes;no;move\n"too\nslow";1;d1c1\n5" tall;2;d4e4\nx;3;a1b2\n'
     assert parse_record(text).moves == GAME.moves[:3]
