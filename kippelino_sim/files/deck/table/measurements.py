@@ -61,6 +61,7 @@ _LARGEST = {  # in mm or g, by the last word of a key
     "mass": limits.MASS_G[1],
     **dict.fromkeys(("thickness", "height"), limits.THICKNESS_MM[1]),
     "diameter": limits.DIAMETER_MM[1],
+    **dict.fromkeys("xy", limits.WIDTH_MM[1] / 2),  # of a spot that is on its board
 }
 _SUBJECTS = {*_DISC.split(), *_PLATE.split(), *_SPOT.split()}
 _SIDES = {"length": 0, "width": 1}

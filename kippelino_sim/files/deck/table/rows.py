@@ -196,6 +196,7 @@ class _SheetReader:
             self._sort_other_row([cell_at(row, at) for at in table.header.indices.values()], index)
         elif _is_units_row(cells):
             table.header.take_units(row, may_change=not table.boards)
+            table.others.append(["" if unit_named(cell) else cell for cell in row])
         elif not is_whole and (is_comment(row) or self._is_remark(row, cells, index)):
             self._sort_other_row(row, index)
         else:

@@ -106,7 +106,7 @@ def _without_thousands_marks(text: str, unit: Unit, marks: set[str], most: float
     whole, mark, rest = match.groups()
     is_other_mark = bool(marks) and mark not in marks
     is_small_unit = unit.size < 1  # thousands of milligrams are usual, and thousands of grams are not
-    if int(whole + rest) * unit.size > most or not (is_other_mark or is_small_unit):
+    if int(whole + rest) * unit.size >= most or not (is_other_mark or is_small_unit):
         return text
     if is_other_mark and is_small_unit:
         return text.replace(mark, "")

@@ -7,7 +7,6 @@ from kippelino_sim.files.common.spelling import is_number, shown
 from kippelino_sim.files.deck.table.headers import Header, heading_of, is_blank, names_notes
 from kippelino_sim.files.deck.table.measurements import (
     is_measurement,
-    key_named,
     nearest_label,
     speaks_of_measurements,
 )
@@ -65,8 +64,8 @@ def unused_columns(header: Header, rows: list[Row], measurement_columns: set[int
             warnings.append(f"the column {shown(heading)} is not used, as {shown(used)} is")
         else:
             named.append(shown(heading))
-    says_more = speaks_of_measurements([cell for cell in beside if not key_named(cell)])
-    if (says_more or re.search(r"\d", str(beside))) and (warning := unused_row(beside)):
+    says_more = speaks_of_measurements(beside) or re.search(r"\d", str(beside))
+    if says_more and (warning := unused_row(beside)):
         warnings.append(warning)
     if named:
         subject = f"columns {listed(named)} are" if len(named) > 1 else f"column {named[0]} is"

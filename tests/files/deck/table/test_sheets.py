@@ -350,6 +350,7 @@ def test_a_measurement_wherever_it_stands(tmp_path, lines, change):
     ("beside", "warning"),
     [
         ("fricton,0.3", 'did you mean "friction"?'),
+        ("friction,n/a", '"friction, n/a" is not used'),
         ("all in cm", '"all in cm" is not used'),
         ("disc,diameter,18", '"disc, diameter, 18" is not used'),
         ("plate,width,90", '"plate, width, 90" is not used'),
