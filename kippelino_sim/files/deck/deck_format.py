@@ -135,7 +135,9 @@ def deck_from_data(
         raise BadInput(_MASS_AND_DENSITY, file, join_places(place, "board"))
     is_from_corner = given.get("origin") == "corner"
     corner_of = board["size"] if is_from_corner and "boards" in given else None
-    boards, bodies = _boards(values["boards"], board["spot_diameter"], corner_of, file, folder, place)
+    boards, bodies = _boards(
+        values["boards"], board["spot_diameter"], board["size"], corner_of, file, folder, place
+    )
     deck = Deck(
         name=values["name"],
         boards=boards,
@@ -182,6 +184,7 @@ def _name_after(file: str | None, deck: Deck, *, is_whole_file: bool) -> str:
 def _boards(
     entries: list[dict[str, Any]],
     spot_diameter_mm: float,
+    stock_mm: Point,
     corner_of: Point | None,
     file: str | None,
     folder: Path | None,
@@ -191,7 +194,7 @@ def _boards(
     boards = []
     bodies: dict[str, BoardBody] = {}
     points = 0
-    read_file = cache(partial(_body_from_file, folder, spot_diameter_mm))  # boards often share one
+    read_file = cache(partial(_body_from_file, folder, spot_diameter_mm, stock_mm))  # boards often share one
     for index, entry in enumerate(entries):
         try:
             given_spots = frozenset(entry.get("spots", ()) if "svg" in entry else ())
@@ -251,6 +254,7 @@ def _board(index: int, entry: dict[str, Any], body: BoardBody) -> Board:
 def _body_from_file(
     folder: Path | None,
     spot_diameter_mm: float,
+    stock_mm: Point,
     given_spots: frozenset[str],
     length_mm: float | None,
     key: str,
@@ -259,7 +263,8 @@ def _body_from_file(
     if key == "svg":
         from kippelino_sim.files.deck.drawn.board import read_board_drawing
 
-        return read_board_drawing(find_named_file(name, folder), given_spots, spot_diameter_mm, length_mm)
+        path = find_named_file(name, folder)
+        return read_board_drawing(path, given_spots, spot_diameter_mm, stock_mm, length_mm)
     from kippelino_sim.files.deck.board_meshes import read_board_mesh
 
     return read_board_mesh(find_named_file(name, folder))

@@ -58,16 +58,22 @@ class Overlay:
         self._count_crossings([under, over])
         return _areas((shapely.difference if is_erased else shapely.union)(under, over, grid_size=_GRID_MM))
 
-    def rings_within(self, area: Area, clip: Area) -> Iterator[Array]:
+    def within(self, area: Area, clip: Area) -> Area:
         """Outer edges and those of holes run opposite ways."""
         self._count_crossings([area, clip])
-        left = shapely.orient_polygons(_areas(shapely.intersection(area, clip, grid_size=_GRID_MM)))
-        return (shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.get_parts(left)))
+        return shapely.orient_polygons(_areas(shapely.intersection(area, clip, grid_size=_GRID_MM)))
 
     def lines_within(self, points: Array, clip: Area) -> Iterator[Array]:
         line = shapely.LineString(points)
         self._count_crossings([line, clip])
         return map(shapely.get_coordinates, shapely.get_parts(shapely.line_merge(line.intersection(clip))))
+
+
+def is_near(points: Array, other: shapely.Geometry, reach_mm: float) -> bool:
+    """If a line's points and the middles between them all are. Buffering a jagged shape takes minutes."""
+    shapely.prepare(other)
+    along = shapely.points(np.vstack([points, (points[1:] + points[:-1]) / 2]))
+    return bool(shapely.dwithin(other, along[0], reach_mm) and shapely.dwithin(other, along, reach_mm).all())
 
 
 def _winding(starts: Array, ends: Array) -> int:

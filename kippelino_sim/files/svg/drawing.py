@@ -14,7 +14,7 @@ from shapely.ops import substring
 from kippelino_sim.files.common import limits
 from kippelino_sim.files.common.spelling import folded, shown
 from kippelino_sim.files.svg import geometry
-from kippelino_sim.files.svg.clipping import Area, Overlay, TooTangled
+from kippelino_sim.files.svg.clipping import Area, Overlay, TooTangled, is_near
 from kippelino_sim.files.svg.document import INKSCAPE_NAMESPACE, AttributeCount, Document
 from kippelino_sim.files.svg.styles import GREY, INITIAL, Colour, Style, Styles, is_zero, linked_address
 from kippelino_sim.model.deck import Point
@@ -300,12 +300,11 @@ class _Walk:
         if clip is None:
             return [replace(shape, unread_clip=name) for shape in shapes]
         shapely.prepare(clip)
-        roomy = clip.buffer(JOINED_MM)  # programs round a clip and its shape apart
-        shapely.prepare(roomy)
+        edge = clip.boundary
         left: list[Shape] = []
         for own in by_path(shapes):
             try:
-                cut = own if _shows_whole(roomy, own) else self._cut(own, clip, roomy)
+                cut = own if all(_is_within(each, clip) for each in own) else self._cut(own, clip, edge)
             except (TooTangled, shapely.errors.GEOSException):
                 cut = [replace(shape, unread_clip=name) for shape in own]
             if not cut:
@@ -315,28 +314,33 @@ class _Walk:
             return [replace(shape, unread_clip=name) for shape in shapes]
         return left
 
-    def _cut(self, shapes: list[Shape], clip: Area, roomy: Area) -> list[Shape]:
+    def _cut(self, shapes: list[Shape], clip: Area, edge: shapely.Geometry) -> list[Shape]:
         """What a clip leaves of one element."""
         first = shapes[0]
         areas = [shape for shape in shapes if shape.is_closed or (shape.fill and shape.area.area)]
         filled = self._overlay.filled([each.points_mm for each in areas], first.is_even_odd or not first.fill)
-        edge = clip.boundary
-        shapely.prepare(edge)
+        left = self._overlay.within(filled, clip)
+        # Programs round a clip and its shape apart, and that cuts nothing.
+        is_whole = (
+            len(_rings(left)) == len(_rings(filled)) and filled.area - left.area <= JOINED_MM * filled.length
+        )
+        if (is_whole or not first.fill) and all(is_near(each.points_mm, clip, JOINED_MM) for each in shapes):
+            return shapes
         rings = [
             replace(
                 first,
                 points_mm=points_mm,
                 is_closed=True,
                 uncut=None if shapes[1:] else first.uncut or first,
-                is_cut_edge=bool(shapely.dwithin(edge, shapely.points(points_mm), JOINED_MM / 10).all()),
+                is_cut_edge=is_near(points_mm, edge, JOINED_MM / 10),
             )
-            for points_mm in self._overlay.rings_within(filled, clip)
+            for points_mm in _rings(left)
         ]
         lines = [
             replace(shape, points_mm=points_mm)
             for shape in shapes
             if shape not in areas
-            for points_mm in self._overlay.lines_within(shape.points_mm, roomy)
+            for points_mm in self._overlay.lines_within(shape.points_mm, clip)
         ]
         return rings + lines
 
@@ -404,10 +408,12 @@ def _offset(element: Element, context: _Context) -> Array:
     )
 
 
-def _shows_whole(clip: Area, shapes: list[Shape]) -> bool:
-    if not all(clip.covers(shapely.LineString(shape.points_mm)) for shape in shapes):
-        return False
-    return not shapes[0].fill or all(clip.covers(shape.area) for shape in shapes)
+def _is_within(shape: Shape, clip: Area) -> bool:
+    return bool(clip.covers(shape.area if shape.area.area else shapely.LineString(shape.points_mm)))
+
+
+def _rings(area: Area) -> list[Array]:
+    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.get_parts(area))]
 
 
 def _own_matrix(style: Style, viewport_px: Point) -> Array:
@@ -435,18 +441,13 @@ def _ends(lines: list[Shape]) -> shapely.STRtree:
     return shapely.STRtree(shapely.points(points_mm or np.empty((0, 2))))
 
 
-def _runs_along(points_mm: Array, line: shapely.LineString) -> bool:
-    along = shapely.points(np.vstack([points_mm, (points_mm[1:] + points_mm[:-1]) / 2]))
-    return bool(shapely.dwithin(line, along, JOINED_MM).all())
-
-
 def _beyond(points_mm: Array, line: shapely.LineString) -> Array:
     """What is left of some points whose first lies on a line, once they have left that line's end."""
     own = shapely.LineString(points_mm)
     for end in shapely.get_point(line, [0, -1]):
         at_mm = own.project(end)
         is_midway = own.dwithin(end, JOINED_MM) and 2 * JOINED_MM < at_mm < own.length - JOINED_MM
-        if is_midway and _runs_along(shapely.get_coordinates(substring(own, 0, at_mm)), line):
+        if is_midway and is_near(shapely.get_coordinates(substring(own, 0, at_mm)), line, JOINED_MM):
             return shapely.get_coordinates(substring(own, at_mm, own.length))
     return points_mm
 
@@ -460,13 +461,12 @@ def _without_doubles(loose: list[Shape]) -> list[Shape]:
         if index not in kept:
             continue
         line = shapely.LineString(kept[index].points_mm)
-        shapely.prepare(line)
         for end in ends.query(line, "dwithin", JOINED_MM)[:_MEETING_LINES]:
             other, way = end // 2, -1 if end % 2 else 1
             shape = kept.get(other)
             if not shape or other == index or shape.stroke != kept[index].stroke:
                 continue
-            if lengths_mm[other] > 2 * JOINED_MM and _runs_along(shape.points_mm, line):
+            if lengths_mm[other] > 2 * JOINED_MM and is_near(shape.points_mm, line, JOINED_MM):
                 del kept[other]
             else:
                 kept[other] = replace(shape, points_mm=_beyond(shape.points_mm[::way], line)[::way])

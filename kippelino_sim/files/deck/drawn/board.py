@@ -15,16 +15,11 @@ from kippelino_sim.files.deck.drawn import parts
 from kippelino_sim.files.deck.drawn.layers import uncover_board
 from kippelino_sim.files.svg.document import Document, parse_svg
 from kippelino_sim.files.svg.drawing import JOINED_MM, Drawing, Shape, read_drawing
-from kippelino_sim.model.deck import COLOURS
+from kippelino_sim.model.deck import COLOURS, Point
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.words import listed
 
 _GIVE_LENGTH = "give the length of the board's longer side in mm as svg_length"
-
-
-def _is_copy(shape: Shape, other: Shape) -> bool:
-    """Some programs save a shape's fill and its stroke apart."""
-    return bool(np.abs(np.subtract(shape.area.bounds, other.area.bounds)).max() < 2 * JOINED_MM)
 
 
 def _outline(drawing: Drawing) -> Shape:
@@ -32,7 +27,7 @@ def _outline(drawing: Drawing) -> Shape:
     shapes = sorted(drawing.shapes, key=lambda shape: -shape.area.area)
     closed = [shape for shape in shapes if (shape.is_closed or shape.fill) and shape.area.area]
     # A fill that is clipped to a line comes out a hair smaller than that line.
-    fills = (each for each in closed if each.uncut and each.fill and _is_copy(each, closed[0]))
+    fills = (each for each in closed if each.uncut and each.fill and parts.is_copy(each, closed[0]))
     largest = closed[0] if closed and closed[0].fill else next(fills, closed[0] if closed else None)
     for shape in shapes:
         is_open = not (shape.is_closed or shape.fill)
@@ -48,16 +43,13 @@ def _outline(drawing: Drawing) -> Shape:
     return largest
 
 
-def _uncovered(document: Document, scale: float, spot_diameter_mm: float) -> Drawing:
-    drawing = read_drawing(document, scale=scale)
-    uncover_board(drawing, spot_diameter_mm)
-    return drawing
-
-
-def _drawing(document: Document, length_mm: float | None, spot_diameter_mm: float) -> Drawing:
+def _drawing(
+    document: Document, length_mm: float | None, spot_diameter_mm: float, stock_mm: Point
+) -> Drawing:
     """At its true size. Raises ValueError."""
     if length_mm is None:
-        drawing = _uncovered(document, 1, spot_diameter_mm)
+        drawing = read_drawing(document)
+        uncover_board(drawing, spot_diameter_mm, stock_mm)
         if drawing.size_doubt:
             drawing.remark(f"{drawing.size_doubt}; {_GIVE_LENGTH}")
         return drawing
@@ -66,8 +58,12 @@ def _drawing(document: Document, length_mm: float | None, spot_diameter_mm: floa
     spots_mm = [parts.diameter_mm(shape) for shape in shapes if parts.spot_colour(shape)]
     longest_mm = max((shape.size_mm.max() for shape in shapes), default=0) or length_mm
     scale = spot_diameter_mm / np.median(spots_mm) if spots_mm[2:] else length_mm / longest_mm
-    scale *= length_mm / _outline(_uncovered(document, scale, spot_diameter_mm)).size_mm.max()
-    return _uncovered(document, scale, spot_diameter_mm)
+    rough = read_drawing(document, scale=scale)
+    uncover_board(rough, spot_diameter_mm, stock_mm)
+    gain = length_mm / _outline(rough).size_mm.max()
+    drawing = read_drawing(document, scale=scale * gain)
+    uncover_board(drawing, gain * spot_diameter_mm, (gain * stock_mm[0], gain * stock_mm[1]))
+    return drawing
 
 
 def _body(drawing: Drawing, given: Collection[str], spot_diameter_mm: float) -> BoardBody:
@@ -98,14 +94,18 @@ def _body(drawing: Drawing, given: Collection[str], spot_diameter_mm: float) -> 
         raise ValueError(f"has its spots in a hole of {outline.place}; draw the board as one filled shape")
     # A spot that is clipped in an unknown way may have been drawn as any shape.
     parts.check_clips([outline, *holes, *near, *(others if wanted and not spots else ())])
-    copies = [shape for shape in others if any(_is_copy(shape, each) for each in (outline, *spots.values()))]
+    copies = [
+        shape
+        for shape in others
+        if any(parts.is_copy(shape, each) for each in (outline, *holes, *spots.values()))
+    ]
     parts.remark_on_unused(drawing, [outline, *holes, *near, *copies])
     spots_mm = {colour: parts.point_of(spot.centre_mm - outline.centre_mm) for colour, spot in spots.items()}
     return BoardBody(*parts.board_rings(outline, holes), spots_mm=spots_mm)
 
 
 def read_board_drawing(
-    path: Path, given: Collection[str], spot_diameter_mm: float, length_mm: float | None
+    path: Path, given: Collection[str], spot_diameter_mm: float, stock_mm: Point, length_mm: float | None
 ) -> BoardBody:
     """`given` are the colours whose spots the deck file gives, and `length_mm` is its `svg_length`."""
     data = read_bytes(path, limits.SVG_BYTES)
@@ -114,7 +114,7 @@ def read_board_drawing(
     document = parse_svg(data, str(path))
     try:
         with np.errstate(all="ignore"):
-            drawing = _drawing(document, length_mm, spot_diameter_mm)
+            drawing = _drawing(document, length_mm, spot_diameter_mm, stock_mm)
             body = _body(drawing, given, spot_diameter_mm)
     except ValueError as error:
         raise BadInput(str(error), str(path)) from None

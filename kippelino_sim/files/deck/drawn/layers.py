@@ -1,6 +1,7 @@
 """Finding a board among what a drawing program saves behind and around it: pages, shadows and borders."""
 
 import colorsys
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,14 +10,18 @@ from itertools import islice
 import numpy as np
 import shapely
 
+from kippelino_sim.files.common import limits
 from kippelino_sim.files.deck.drawn import parts
-from kippelino_sim.files.svg.clipping import Overlay, TooTangled
+from kippelino_sim.files.svg.clipping import Overlay, TooTangled, is_near
 from kippelino_sim.files.svg.drawing import JOINED_MM, Drawing, Shape, by_path
 from kippelino_sim.files.svg.styles import Colour
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.pieces import Array
 
 _SLACK_MM = 0.3  # a page or a clip is often rounded to a whole pixel
 _WIDEST_BORDER = 0.1  # of a card's width: a wider margin is no printed border
 _BOARD_IN_SPOTS = 3  # where no spots are drawn, less than so many of their diameters across is art
+_SAME_SIZE = 0.1
 _GREY_CHROMA = 0.03
 _TINT_CHROMA = 0.2
 _SAME_HUE = 20 / 360
@@ -32,7 +37,7 @@ def _largest_first(shapes: Iterable[Shape]) -> list[Shape]:
 
 
 def _lies_in(area: shapely.Geometry, other: shapely.Geometry) -> bool:
-    return bool(other.buffer(_SLACK_MM).covers(area))
+    return is_near(shapely.get_coordinates(area), other, _SLACK_MM)
 
 
 def _is_rectangle(shape: Shape, least: float) -> bool:
@@ -41,7 +46,10 @@ def _is_rectangle(shape: Shape, least: float) -> bool:
 
 
 class _Layers:
-    def __init__(self, drawing: Drawing, spot_diameter_mm: float) -> None:
+    def __init__(self, drawing: Drawing, spot_diameter_mm: float, stock_mm: Point) -> None:
+        self._stock_mm = np.sort(stock_mm)
+        self._page_mm = np.array(drawing.page_mm)
+        self._subpaths = Counter(shape.path for shape in drawing.shapes)
         self._drawing = drawing
         self._spot_diameter_mm = spot_diameter_mm
         self._overlay = Overlay()
@@ -66,31 +74,34 @@ class _Layers:
         return shape
 
     def _remove_rims(self) -> None:
-        """A spot's border may be a ring over it or a larger circle under it, in any colour."""
-        paths = {shapes[0].path: shapes for shapes in by_path(self._drawing.shapes)}
-        rounds = [shape for shape in self._drawing.shapes if shape.fill and parts.is_round(shape)]
+        """The border of a spot or a hole may be a ring over it or a larger circle under it, in any colour."""
+        most_mm = 2 * self._spot_diameter_mm  # a round board may have a spot at its centre
+        shapes = (
+            shape for shape in self._drawing.shapes if shape.fill and parts.diameter_mm(shape) < most_mm
+        )
+        rounds = list(filter(parts.is_round, shapes))
+        colours = {shape: parts.spot_colour(shape) for shape in rounds}
         tree = shapely.STRtree([shapely.Point(shape.centre_mm) for shape in rounds])
         seen: set[Shape] = set()
+        rings: set[Shape] = set()
         rims: set[Shape] = set()
-        for spot in self._spots:
-            if spot in seen:
+        for first in rounds:
+            if first in seen:
                 continue
-            near = tree.query(shapely.Point(spot.centre_mm), "dwithin", parts.SAME_PLACE_MM)
+            near = tree.query(shapely.Point(first.centre_mm), "dwithin", parts.SAME_PLACE_MM)
             stack = [rounds[index] for index in near]
             seen.update(stack)
-            most_mm = 2 * self._spot_diameter_mm  # a round board may have a spot at its centre
-            stack = [shape for shape in stack if parts.diameter_mm(shape) < most_mm]
-            rings = {shape for shape in stack if sum(each in stack for each in paths[shape.path][:8]) > 1}
-            discs = [shape for shape in stack if shape not in rings and parts.spot_colour(shape)]
-            if discs:
-                top = max(discs, key=lambda shape: shape.path)
-                # A rim shows less of itself than the spot does, and so does a dot on the spot.
-                rims |= rings | {
-                    shape
-                    for shape in discs
-                    if 1.01 < shape.area.area / top.area.area < 2
-                    and parts.spot_colour(shape) != parts.spot_colour(top)
-                }
+            count = Counter(shape.path for shape in stack)
+            rings.update(own := [shape for shape in stack if count[shape.path] > 1])
+            discs = [shape for shape in stack if count[shape.path] == 1 and colours[shape]]
+            if discs or any(count[shape.path] == 1 < self._subpaths[shape.path] for shape in stack):
+                rims.update(own)
+            if top := max(discs, key=lambda shape: shape.path, default=None):
+                # A rim shows less of itself than the spot does.
+                under = (shape for shape in discs if 1.01 < shape.area.area / top.area.area < 2)
+                rims.update(shape for shape in under if colours[shape] != colours[top])
+        solid = {colours[shape] for shape in seen - rings - rims} - {None}
+        rims.update(shape for shape in rings if colours[shape] in solid)
         self._remove(rims)
         self._spots = [spot for spot in self._spots if spot not in rims]
 
@@ -117,6 +128,7 @@ class _Layers:
     def undo_borders(self) -> None:
         """A border saved as a filled ring is left out if it has a fill, and else becomes a line again."""
         lines: set[Colour | None] = set()
+        fills = [shape for shape in self._candidates() if shape.fill]
         for shapes in by_path(self._drawing.shapes):
             first = shapes[0]
             if not (first.fill and (shapes[1:] or not first.ring.is_simple)):
@@ -127,13 +139,13 @@ class _Layers:
             if not (self._carries_spots(inner) if self._has_spots else _is_thin(outer, inner)):
                 continue
             if any(
-                shape.fill
-                and shape.path != first.path
+                shape.path != first.path
                 and (self._has_spots or not parts.is_white(shape.fill))
                 and _lies_in(inner, shape.area)
                 and _lies_in(shape.area, outer)
-                for shape in self._candidates()
+                for shape in fills
             ):
+                fills = [shape for shape in fills if shape.path != first.path]
                 self._remove(shapes)
             elif self._has_spots and _is_thin(outer, inner):
                 lines.add(first.fill)
@@ -156,6 +168,8 @@ class _Layers:
                 if not piece.interiors or not _is_thin(*(edges := _edges(piece)), of_hole=True):
                     return []
                 outer, inner = edges
+                if shapely.get_num_coordinates(outer) > 2 * limits.BOARD_POINTS:
+                    return []
                 # A border on one side of the line is saved as one on both sides, masked along that line.
                 cut = (each.area for each in shapes if each.is_cut_edge)
                 line = next(cut, None) or outer.buffer(-_width_mm(outer, inner) / 2, join_style="mitre")
@@ -169,24 +183,30 @@ class _Layers:
 
     def remove_backgrounds(self) -> None:
         """Raises ValueError if a page cannot be told from a card that fills it."""
-        page_mm = np.array(self._drawing.page_mm)
+        page_mm = self._page_mm
         if all(_fills(shape, page_mm) for shape in self._candidates()):
             cut_out = [shape for shape in self._drawing.cut_pictures if not _is_rectangle(shape, 0.999)]
             self._drawing.shapes += _largest_first(filter(self._may_be_board, cut_out))[:1]
         candidates = self._candidates()
-        page: Shape | None = None
+        pages: list[Shape] = []
+        # A page is no board to the page under it.
+        on_pages = [
+            shape
+            for shape in candidates
+            if (shape.stroke or not (_fills(shape, page_mm) and _is_rectangle(shape, 0.999)))
+            and (self._has_spots or (shape.fill and not parts.is_white(shape.fill)))
+        ]
         for sheet in candidates:
             within = (
                 shape
-                for shape in candidates
+                for shape in on_pages
                 if shape.path != sheet.path
-                and (shape.area.area < 0.999 * sheet.area.area or shape.stroke)
-                and not (_fills(shape, page_mm) and _is_rectangle(shape, 0.999) and not shape.stroke)
-                and (self._has_spots or (shape.fill and not parts.is_white(shape.fill)))
+                and shape.area.area
+                < sheet.area.area * (1.001 if shape.stroke and not sheet.stroke else 0.999)
             )
             # What lies on it may be a further background, and then the next shape settles a doubt.
             boards = list(islice(within, 2))
-            verdicts = [self._is_background(sheet, each, is_on_page=page is not None) for each in boards]
+            verdicts = [self._is_background(sheet, each, is_on_page=bool(pages)) for each in boards]
             if verdicts and verdicts[0] is None and not verdicts[-1]:
                 raise ValueError(
                     f"{sheet.place} may be the board, or a background behind {boards[0].place}; "
@@ -194,8 +214,13 @@ class _Layers:
                 )
             if not verdicts or verdicts[0] is False:
                 break
-            page = max(page or sheet, sheet, key=lambda shape: shape.path)
-            self._remove([sheet])
+            is_card_like = _is_rectangle(boards[0], 0.9) and not self._has_stock_size(boards[0])
+            if is_card_like and _chroma(sheet.fill or _WHITE) >= _GREY_CHROMA:
+                self._drawing.remark("has a coloured page, which is taken as a background", sheet.place)
+            pages.append(sheet)
+        self._remove(pages)
+        page = max((each for each in pages if each.fill), key=lambda shape: shape.path, default=None)
+        self._drawing.shapes = [self._cropped(shape) for shape in self._drawing.shapes]
         if not (self._has_spots and (candidates := self._candidates())):
             return
         board = candidates[0]
@@ -216,48 +241,69 @@ class _Layers:
                 for shape in self._drawing.shapes
             ]
 
+    def _overhangs_page(self, shape: Shape) -> bool:
+        """On every side, as Canva draws a page's colour."""
+        width, height = self._page_mm
+        if not (width and height and shape.fill and not shape.stroke and _is_rectangle(shape, 0.999)):
+            return False
+        return bool((_margins_mm(shape.area, shapely.box(0, -height, width, 0)) > _SLACK_MM).all())
+
+    def _cropped(self, shape: Shape) -> Shape:
+        """A page with nothing but spots and art on it is the board, as far as it shows."""
+        page = shapely.box(0, -self._page_mm[1], self._page_mm[0], 0)
+        if self._overhangs_page(shape) and (self._carries_spots(page) or not self._has_spots):
+            return replace(shape, points_mm=shapely.get_coordinates(page)[:-1])
+        return shape
+
+    def _has_stock_size(self, shape: Shape) -> bool:
+        size_mm = self._page_mm if self._overhangs_page(shape) else shape.size_mm
+        return bool(np.allclose(np.sort(size_mm), self._stock_mm, rtol=_SAME_SIZE))
+
     def _is_background(self, sheet: Shape, board: Shape, *, is_on_page: bool) -> bool | None:
         """None if it is as likely that the sheet is the board, and that the shape on it is printed."""
-        page_mm = np.array(self._drawing.page_mm)
-        if not sheet.fill or sheet.stroke not in (None, sheet.fill):
-            return False
-        fills_page, is_sharp = _fills(sheet, page_mm), _is_rectangle(sheet, 0.999)
-        if not fills_page and not (is_on_page and is_sharp):
-            return False
-        if fills_page and parts.is_white(sheet.fill):
+        fills_page, is_sharp = _fills(sheet, self._page_mm), _is_rectangle(sheet, 0.999)
+        is_bare = sheet.stroke in (None, sheet.fill)
+        if is_bare and ((fills_page and parts.is_white(sheet.fill)) or self._overhangs_page(sheet)):
             return True
-        if is_sharp and page_mm.all() and (sheet.size_mm > page_mm + 2 * _SLACK_MM).all():
-            return True
-        if any(each.path == sheet.path and each is not sheet for each in self._drawing.shapes):
-            return False  # a page has no holes
-        margins_mm = (np.array(board.area.bounds) - sheet.area.bounds) * (1, 1, -1, -1)
-        if margins_mm.max() < _SLACK_MM:  # it shows only beside the corners
-            return is_sharp and bool(board.fill or _chroma(sheet.fill) < _TINT_CHROMA)
-        is_panel = _is_rectangle(board, 0.9) and margins_mm.max() <= _WIDEST_BORDER * sheet.size_mm.min()
-        chroma, board_chroma = _chroma(sheet.fill), _chroma(board.fill or _WHITE)
-        if chroma < _TINT_CHROMA:
-            if not is_panel:
-                return (fills_page and is_sharp) or board_chroma > chroma
-            if not (is_sharp and fills_page and (board.fill or chroma < _GREY_CHROMA)):
-                return False
-            if min(sheet.fill) > 0.5 and chroma < max(board_chroma, _GREY_CHROMA):
-                return True
-        elif is_panel or not (fills_page and is_sharp and self._has_spots):
+        if self._subpaths[sheet.path] > 1:  # a page has no holes
             return False
-        elif board.area.area < sheet.area.area / 3:
-            return True
-        elif not board.fill:
+        margin_mm = _margins_mm(sheet.area, board.area).max()
+        is_panel = _is_rectangle(board, 0.9) and margin_mm <= _WIDEST_BORDER * sheet.size_mm.min()
+        fits = (self._has_stock_size(sheet), self._has_stock_size(board))
+        by_size = None if fits[0] == fits[1] else fits[1]
+        chroma, board_chroma = _chroma(sheet.fill or _WHITE), _chroma(board.fill or _WHITE)
+        is_plain = chroma < _TINT_CHROMA
+        if not (sheet.fill and is_bare and (fills_page or (is_on_page and is_sharp))):
+            return bool(is_sharp and is_plain and board.fill and not is_panel and by_size)  # a frame or a mat
+        if margin_mm < _SLACK_MM:  # it shows only beside the corners
+            return is_sharp and bool(board.fill or is_plain)
+        if not (fills_page and is_sharp):
+            is_mat = is_sharp and board_chroma > chroma
+            return is_plain and not is_panel and bool(by_size or is_mat)
+        if fits[0] and (is_panel or (chroma >= _GREY_CHROMA and not (is_plain and fits[1]))):
             return False
-        elif board_chroma > _GREY_CHROMA:  # a card's art is mostly in shades of the card
-            turn = colorsys.rgb_to_hsv(*sheet.fill)[0] - colorsys.rgb_to_hsv(*board.fill)[0]
-            if _SAME_HUE < turn % 1 < 1 - _SAME_HUE:
-                return True
-            if board.area.area > sheet.area.area / 2:
-                return False
-        return None
+        if is_panel and not board.fill:
+            return chroma < _GREY_CHROMA
+        if is_plain:
+            is_light_grey = min(sheet.fill) > 0.5 and chroma < _GREY_CHROMA
+            return not is_panel or is_light_grey or by_size
+        if board.area.area < sheet.area.area / 3 and self._has_spots:
+            return True
+        # A card's art is mostly pale, or in shades of the card.
+        turn = colorsys.rgb_to_hsv(*sheet.fill)[0] - colorsys.rgb_to_hsv(*board.fill or _WHITE)[0]
+        is_other_hue = board_chroma > _GREY_CHROMA and _SAME_HUE < turn % 1 < 1 - _SAME_HUE
+        if is_panel:
+            return by_size if is_other_hue else bool(by_size)
+        if not (board.fill and self._has_spots):
+            return bool(by_size)
+        return is_other_hue or by_size
 
 
-def _fills(shape: Shape, page_mm: np.ndarray) -> bool:
+def _margins_mm(outer: shapely.Geometry, inner: shapely.Geometry) -> Array:
+    return np.subtract(inner.bounds, outer.bounds) * np.array([1, 1, -1, -1])
+
+
+def _fills(shape: Shape, page_mm: Array) -> bool:
     return bool((shape.size_mm > page_mm - _SLACK_MM).all())
 
 
@@ -274,8 +320,8 @@ def _is_thin(outer: shapely.Polygon, inner: shapely.Polygon, *, of_hole: bool = 
     return bool(inner.area > outer.area * (0.4 if of_hole else 0.7))
 
 
-def uncover_board(drawing: Drawing, spot_diameter_mm: float) -> None:
+def uncover_board(drawing: Drawing, spot_diameter_mm: float, stock_mm: Point) -> None:
     """Afterwards the drawing's largest shape is the board's outline. Raises ValueError."""
-    layers = _Layers(drawing, spot_diameter_mm)
+    layers = _Layers(drawing, spot_diameter_mm, stock_mm)
     layers.undo_borders()
     layers.remove_backgrounds()

@@ -54,6 +54,12 @@ def spot_colour(shape: Shape) -> str | None:
     )
 
 
+def is_copy(shape: Shape, other: Shape) -> bool:
+    """Some programs save a shape's fill and its stroke apart."""
+    edges_mm = zip(shape.area.bounds, other.area.bounds, strict=True)
+    return all(abs(own - its) < 2 * JOINED_MM for own, its in edges_mm)
+
+
 def diameter_mm(spot: Shape) -> float:
     return 2 * math.sqrt(spot.area.area / math.pi)
 
@@ -102,14 +108,15 @@ def holes_among(drawing: Drawing, shapes: Iterable[Shape], outline: Shape, spots
         if shape.is_closed and shape is not outline and outline.area.intersects(shape.area)
     )
     for shape in sorted(inner, key=lambda shape: -shape.area.area):
-        is_copy = shape.area.area > 0.999 * outline.area.area  # a fill and its stroke are often saved apart
-        if is_copy:
+        if shape.area.area > 0.999 * outline.area.area:  # a fill and its stroke are often saved apart
             continue
         if _is_cut_out(shape, outline, centres):
             under = [hole.area for hole in holes] + art * bool(shape.fill and shape.path != outline.path)
             if shapely.covers(np.array(under, dtype=object), shape.area).any():
                 continue
             is_apart = shape.path != outline.path
+            if is_apart and any(is_copy(shape, hole) and shape.area.intersects(hole.area) for hole in holes):
+                continue
             if is_apart and (shape.fill or shape.uncut) and shape.ring.dwithin(outline.ring, JOINED_MM / 10):
                 continue  # art that runs to the edge
             if not outline.area.covers(shape.area):

@@ -115,6 +115,15 @@ ROUNDED = {
         f"a page in {fill}": svg(page(fill) + BOARD + SPOTS)
         for fill in ("#1e1e1e", "black", "#e8f0ff", "#fff8e0", "gray", "#369", "pink", "lightblue", "#8c6")
     },
+    **{
+        f"a page in {fill}, a hue like the board's": svg(page(fill) + BOARD + SPOTS)
+        for fill in ("#ffe9a8", "#fc9", "#654321")
+    },
+    "a white board on a blue page": svg(page("#369") + path(edge(), "white") + SPOTS),
+    "a dark narrow margin": svg(path("M5 5h100v70H5Z", "#1e1e1e") + BOARD + SPOTS, "5 5 100 70"),
+    "a blue narrow margin": svg(path("M5 5h100v70H5Z", "skyblue") + BOARD + SPOTS, "5 5 100 70"),
+    "a page with a stroke": svg(page("#f5f5f5", 'stroke="#ccc"') + BOARD + SPOTS),
+    "a mat alone": svg(path("M2 2H108V78H2Z", "#f5f5f5") + BOARD + SPOTS),
     "a narrow margin": svg(page("#eef2ff") + BOARD + SPOTS, "7 7 96 66"),
     "a narrow margin in a path": svg(path("M7 7h96v66H7Z", "#eef2ff") + BOARD + SPOTS, "7 7 96 66"),
     "no margin": svg(path("M10 10h90v60H10Z", "#369") + BOARD + SPOTS, TIGHT),
@@ -259,6 +268,9 @@ HOLED = {
     "on a page": page("#eee") + path(edge() + HOLE),
     "in the page's colour": page("#eee") + BOARD + path(HOLE, "#eee"),
     "with borders": path(edge() + HOLE) + path(RING + circle(55, 40, 4.5) + circle(55, 40, 3.5, 0), "black"),
+    "with a blue ring": path(edge() + HOLE) + path(circle(55, 40, 4.5) + circle(55, 40, 3.5, 0), "navy"),
+    "with a white ring": path(edge() + HOLE) + path(circle(55, 40, 4.5) + circle(55, 40, 3.5, 0), "white"),
+    "with its stroke apart": BOARD + clipped(path(HOLE), page("white") + path(HOLE, "none", 'stroke="red"')),
     "of borders alone": path(RING, "black") + path(circle(55, 40, 4.5) + circle(55, 40, 3.5, 0), "black"),
     "by a clip": clipped(path(edge() + circle(55, 40, 4), more='clip-rule="evenodd"'), page("tan")),
     "by a mask": f'<mask id="m">{page("white")}{path(HOLE, "black")}</mask>' + path(edge(), more=MASKED),
@@ -281,6 +293,10 @@ SHARP = {
     "in white": SHEET.replace("tan", "white"),
     "in grey": SHEET.replace("tan", "#eee"),
     "on a white page": SHEET.replace("tan", "white") + SHEET,
+    "as the colour of the page": page("white") + page("tan"),
+    "with a black border": SHEET.replace("tan", "black") + path(edge(-3)),
+    "with a small panel in another hue": SHEET + path("M20 18H90V63H20Z", "skyblue"),
+    "in ivory, with a panel": SHEET.replace("tan", "ivory") + path(edge(-3)),
     "with a panel": SHEET + path(edge(-3), "ivory"),
     "with a small panel in its own shade": SHEET + path("M20 18H90V63H20Z", "wheat"),
     "with a frame": SHEET.replace("tan", "ivory") + path(edge(-3), "none", 'stroke="black"'),
@@ -350,7 +366,10 @@ REFUSED = [
     (svg(clipped(path(STAR), page("tan")) + SPOTS), "which is too tangled"),
     (svg(page("tan", 'style="clip-path:inset(9px)"') + SPOTS), 'the clip-path "inset(9px)"'),
     (svg(BOARD + spots(lambda c, x, y: path(f"M{x} {y}h9v9h-9Z", c, 'clip-path="circle()"'))), "circle()"),
-    (svg(page("#369") + path(edge(), "white") + SPOTS), "may be the board, or a background behind path"),
+    (
+        svg(page("#369") + path("M20 18H90V63H20Z", "white") + SPOTS),
+        "may be the board, or a background behind path",
+    ),
     (svg(path("M0 0H110V80H0Z" + edge(0, 0)) + SPOTS), "has its spots in a hole"),
     (svg(f'<g transform="scale(10)">{BOARD}</g>'), "as svg_length"),
 ]
@@ -360,3 +379,8 @@ REFUSED = [
 def test_what_cannot_be_read_right_is_refused(read, text, words):
     with pytest.raises(BadInput, match=re.escape(words)):
         read(text)
+
+
+def test_a_coloured_page_that_may_be_a_card_is_named(read):
+    (warning,) = read(svg(page("#e8f0ff") + path("M20 18H90V63H20Z") + SPOTS)).warnings
+    assert "coloured page, which is taken as a background: rect in line 1" in warning
