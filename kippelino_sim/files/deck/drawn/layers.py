@@ -214,9 +214,6 @@ class _Layers:
                 )
             if not verdicts or verdicts[0] is False:
                 break
-            is_card_like = _is_rectangle(boards[0], 0.9) and not self._has_stock_size(boards[0])
-            if is_card_like and _chroma(sheet.fill or _WHITE) >= _GREY_CHROMA:
-                self._drawing.remark("has a coloured page, which is taken as a background", sheet.place)
             pages.append(sheet)
         self._remove(pages)
         page = max((each for each in pages if each.fill), key=lambda shape: shape.path, default=None)
@@ -284,10 +281,13 @@ class _Layers:
             return False
         if is_panel and not board.fill:
             return chroma < _GREY_CHROMA
+        is_small = board.area.area < sheet.area.area / 3 and self._has_spots
+        if chroma >= _GREY_CHROMA and _is_rectangle(board, 0.9) and not (any(fits) or is_small):
+            return None  # a card with a printed panel is the very same picture
         if is_plain:
             is_light_grey = min(sheet.fill) > 0.5 and chroma < _GREY_CHROMA
             return not is_panel or is_light_grey or by_size
-        if board.area.area < sheet.area.area / 3 and self._has_spots:
+        if is_small:
             return True
         # A card's art is mostly pale, or in shades of the card.
         turn = colorsys.rgb_to_hsv(*sheet.fill)[0] - colorsys.rgb_to_hsv(*board.fill or _WHITE)[0]

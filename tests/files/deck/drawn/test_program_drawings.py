@@ -381,6 +381,6 @@ def test_what_cannot_be_read_right_is_refused(read, text, words):
         read(text)
 
 
-def test_a_coloured_page_that_may_be_a_card_is_named(read):
-    (warning,) = read(svg(page("#e8f0ff") + path("M20 18H90V63H20Z") + SPOTS)).warnings
-    assert "coloured page, which is taken as a background: rect in line 1" in warning
+def test_a_coloured_page_that_may_be_a_card_is_refused(read):
+    with pytest.raises(BadInput, match="rect in line 1 may be the board, or a background"):
+        read(svg(page("#e8f0ff") + path("M20 18H90V63H20Z") + SPOTS))
