@@ -142,8 +142,8 @@ class Keyboard:
         if not text or not text.isprintable():
             return
         name = "space" if text == " " else text.lower()
-        if self._awaits_text in _TYPING and name not in _TYPING:
-            self._letter_of = {name: self._awaits_text}
+        if (letter := self._awaits_text or "") in _TYPING and name not in _TYPING:
+            self._letter_of = {name: letter}
         name = self._letter_of.get(name, name)
         if self._is_typing():
             if name not in self.held:  # a held key is the one that opened the field
