@@ -185,7 +185,7 @@ class _Reader:
             self._add_row(self._table, line)
         elif key in _KEYS and not is_a_move:
             if key in _FREE_TEXT_KEYS:
-                value = self._as_typed(key, line.text, value)
+                value = self._as_typed(key, line, value)
             self._add_field(key, line._replace(text=(field and self._own_cell(key, line, field)) or value))
         elif line.number < max(heading, self._table_start) and not re.search(MOVE_PATTERN, text.lower()):
             has_key = any(cell.strip(_PADDING) in _KEYS for cell in re.split("[,;\t]", text.lower()))
@@ -196,15 +196,25 @@ class _Reader:
         else:
             self._move_lines.append(line._replace(text=text.partition("#")[0]))
 
-    def _as_typed(self, key: str, line: str, trimmed: str) -> str:
+    def _as_typed(self, key: str, line: _Line, trimmed: str) -> str:
         """A name or a title with its own quotes and commas, but not those that a spreadsheet added."""
-        line = line.replace("\u00a0", " ").strip(_SPACES.replace("\t", ""))
-        own = re.match(_FIRST_CELL, line)
+        text = line.text.replace("\u00a0", " ").strip(_SPACES.replace("\t", ""))
+        own = re.match(_FIRST_CELL, text)
         separator = own[1] if own else self._separator or "\n"
-        first, *others = without_padding(cells_as_typed(line, separator))
+        first, *others = without_padding(cells_as_typed(text, separator))
         if not (field := re.fullmatch(rf"(?is)\s*{key} *(?:[:=](.*))?", first)):
             return trimmed
-        return separator.join(without_padding([field[1] or "", *others])).strip(_SPACES)
+        value, *others = without_padding([field[1] or "", *others])
+        # Typed by hand, a comma has a space after it, or is part of a number. A level may have its own cell.
+        while others and (
+            others[0].startswith(" ")
+            or (value[-1:].isdigit() and others[0][:3].isdigit())
+            or others[0].lower() in LEVELS
+        ):
+            value += separator + others.pop(0)
+        if (beside := [cell.strip() for cell in others if cell.strip()]) and not beside[0].startswith("#"):
+            self.unused[quoted(", ".join(beside))] = line.number
+        return value.strip(_SPACES)
 
     def _own_cell(self, key: str, line: _Line, field: re.Match[str]) -> str | None:
         """A field's value, if a spreadsheet has other cells to its right."""

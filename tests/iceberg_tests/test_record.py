@@ -11,7 +11,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iceberg import Colour, Game, Player, RecordError, format_record, load_game, parse_record, save_game
+from iceberg import (
+    Colour,
+    Game,
+    Player,
+    RecordError,
+    RecordWarning,
+    format_record,
+    load_game,
+    parse_record,
+    save_game,
+)
 from iceberg.record_files import MOST_BYTES, is_record
 from tests.iceberg_tests.support import RECORD_V1, ROOT, run_python, seeded, whole_games
 
@@ -71,6 +81,14 @@ def test_a_spreadsheets_quotes_and_padding_are_no_part_of_a_name(text, separator
     saved = io.StringIO()
     csv.writer(saved, delimiter=separator, quoting=quoting).writerows(rows)
     assert parse_record(saved.getvalue()) == game
+
+
+@pytest.mark.parametrize(
+    "row", ["title,Final,note", "title:,Final,,note", "title: Final,note", "title;Final;note"]
+)
+def test_a_cell_beside_a_title_is_no_part_of_it(row):
+    with pytest.warns(RecordWarning, match='line 2: "note" is not used'):
+        assert parse_record(f"Iceberg record,,\n{row}\nmoves,0,\n").title == "Final"
 
 
 def test_padding_above_a_table_is_no_part_of_a_name():

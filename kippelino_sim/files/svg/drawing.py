@@ -246,12 +246,10 @@ class _Walk:
         self, element: Element, context: _Context, drawn: list[Shape]
     ) -> Iterator[tuple[str, Area | None]]:
         """The name of each clip or mask of an element, and the area that it shows, if that can be read."""
-        is_inner_page = element.tag == "svg" and element is not self._document.root
+        is_inner_page = element.tag in ("svg", "symbol") and element is not self._document.root
         if is_inner_page and context.style.get("overflow", "hidden") not in ("visible", "auto"):
-            box = {"width": "100%", "height": "100%"} | element.attrib
-            data = geometry.path_data("rect", box, context.viewport_px)
-            edges = [points_mm for points_mm, _ in geometry.flattened(data, context.matrix)]
-            yield self._document.place(element), shapely.Polygon(*edges)
+            box = _box_area(_viewport(element, context), context.viewport_px, context.matrix)
+            yield self._document.place(element), box
         if element.tag == "use":
             context = replace(context, matrix=context.matrix @ _offset(element, context))
         for key, tag in (("clip-path", "clipPath"), ("mask", "mask")):
@@ -292,6 +290,9 @@ class _Walk:
                 filled = self._overlay.filled([each.points_mm for each in shapes], shapes[0].is_even_odd)
                 is_dark = max(shapes[0].fill or GREY) < _DARKEST_SHOWN
                 area = self._overlay.painted(area, filled, is_erased=is_by_brightness and is_dark)
+            if clip.get("maskUnits") == "userSpaceOnUse" and {"width", "height"} <= clip.attrib.keys():
+                box = {"x": "-10%", "y": "-10%"} | clip.attrib
+                area = self._overlay.within(area, _box_area(box, user.viewport_px, user.matrix))
         except (TooTangled, shapely.errors.GEOSException):
             return None
         return area
@@ -352,10 +353,8 @@ class _Walk:
             if element.tag == "use":
                 children = [linked] if (linked := self._document.linked(element)) is not None else []
             else:
-                user = context.within[-2]
-                sizes = element.attrib | (user.attrib if user.tag == "use" else {})
-                width, height = sizes.get("width", "100%"), sizes.get("height", "100%")
-                size_px = (geometry.length_px(width, across), geometry.length_px(height, down))
+                box = _viewport(element, context)
+                size_px = (geometry.length_px(box["width"], across), geometry.length_px(box["height"], down))
                 context = _inside(element, size_px, context)
         elif element.tag == "switch":  # Illustrator puts its own data first
             children = [child for child in children if "requiredExtensions" not in child.attrib][:1]
@@ -406,6 +405,18 @@ def _offset(element: Element, context: _Context) -> Array:
     return _translation(
         *map(geometry.length_px, (element.get(key, "0") for key in "xy"), context.viewport_px)
     )
+
+
+def _viewport(element: Element, context: _Context) -> dict[str, str]:
+    """The box of an inner page or a symbol. A copy may give it another size."""
+    user = context.within[-2]
+    size = {key: value for key, value in user.items() if user.tag == "use" and key in ("width", "height")}
+    return {"width": "100%", "height": "100%"} | element.attrib | size
+
+
+def _box_area(box: dict[str, str], viewport_px: Point, matrix: Array) -> Area:
+    data = geometry.path_data("rect", box, viewport_px)
+    return shapely.Polygon(*(points_mm for points_mm, _ in geometry.flattened(data, matrix)))
 
 
 def _is_within(shape: Shape, clip: Area) -> bool:

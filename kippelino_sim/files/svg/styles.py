@@ -34,6 +34,8 @@ _PROPERTIES = {
 }
 GREY = (0.5, 0.5, 0.5)
 _COLOUR_KEYS = ("fill", "stroke", "color", "stop-color")
+_NOT_SET = ("", "inherit", "unset", "revert")
+_SYSTEM_COLOURS = {"canvas": "white", "window": "white", "canvastext": "black", "windowtext": "black"}
 _LONGEST_VALUE = 2_000
 _LINKED_GRADIENTS = 8
 _VARIABLES = 200
@@ -109,7 +111,8 @@ class Styles:
                 # As in a browser, a colour that cannot be read leaves the one before it in force.
                 if len(value) <= _LONGEST_VALUE and not (key in own and _is_unknown_colour(key, value)):
                     own[key] = value
-            self._own[element] = {key: value for key, value in own.items() if value not in ("", "inherit")}
+            own |= {key: INITIAL.get(key, "") for key, value in own.items() if value.lower() == "initial"}
+            self._own[element] = {key: value for key, value in own.items() if value.lower() not in _NOT_SET}
         return self._own[element]
 
     def of(self, element: Element, parent: Style) -> Style:
@@ -186,7 +189,9 @@ def _with_variables(value: str, style: Style) -> str:
 
 
 def _is_unknown_colour(key: str, value: str) -> bool:
-    if key not in _COLOUR_KEYS or value.lower().startswith(("url(", "var(", "currentcolor", "inherit")):
+    if key not in _COLOUR_KEYS or value.lower().startswith(("url(", "var(", "currentcolor")):
+        return False
+    if value.lower() in (*filter(None, _NOT_SET), "initial"):
         return False
     try:
         _colour(value)
@@ -210,7 +215,7 @@ def _parsed_colour(text: str) -> Any:
         rest = float(other[2] or 100 - share)
         mix = _parsed_colour(one[1]).mix
         return mix(_parsed_colour(other[1]), rest / (share + rest), space=method.split()[1])
-    return Color(first)
+    return Color(_SYSTEM_COLOURS.get(first.lower(), first))
 
 
 @lru_cache(maxsize=256)

@@ -232,6 +232,10 @@ class _Layers:
             for shape in self._drawing.shapes
             if shape.fill and shape.path < board.path and shape.area.area > board.area.area
         )
+        shown = shapely.box(0, -page_mm[1], page_mm[0], 0)
+        if shown.area and shown.intersects(board.area):  # a larger sketch may be parked beside the page
+            larger = (shape for shape in self._drawing.shapes if shape.area.area > board.area.area)
+            self._remove(shape for shape in larger if shape.area.disjoint(shown))
         if page and page.fill != board.fill:  # where the page's colour shows, there is a hole
             self._drawing.shapes = [
                 replace(shape, fill=_WHITE) if shape.fill == page.fill and shape not in self._spots else shape

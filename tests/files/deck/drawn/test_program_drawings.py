@@ -384,3 +384,28 @@ def test_what_cannot_be_read_right_is_refused(read, text, words):
 def test_a_coloured_page_that_may_be_a_card_is_refused(read):
     with pytest.raises(BadInput, match="rect in line 1 may be the board, or a background"):
         read(svg(page("#e8f0ff") + path("M20 18H90V63H20Z") + SPOTS))
+
+
+WIDE = '<rect x="-3" y="-3" width="96" height="66" fill="tan"/>'
+BOX = 'x="10" y="10" width="90" height="60"'
+CUT_TO_A_BOX = [
+    f'<symbol id="s" viewBox="0 0 90 60">{WIDE}</symbol><use href="#s" {BOX}/>',
+    f'<defs><svg id="s" width="9" height="6" viewBox="0 0 90 60">{WIDE}</svg></defs><use href="#s" {BOX}/>',
+    f'<mask id="m" maskUnits="userSpaceOnUse" {BOX}>{page("white")}</mask>{path(edge(3), more=MASKED)}',
+]
+SEEN_AS_THE_BOARD = [
+    BOARD + path("M200 0h150v100h-150Z", "#ccc"),
+    path(edge(), more='style="stroke:initial;fill-opacity:unset"'),
+    f'<g fill="tan"><path d="{edge()}" fill="none" style="fill:unset"/></g>',
+    path(edge(), more='stroke="windowText"'),
+]
+
+
+@pytest.mark.parametrize(
+    ("body", "area_mm2"),
+    [*((body, 90 * 60) for body in CUT_TO_A_BOX), *((body, ROUNDED_MM2) for body in SEEN_AS_THE_BOARD)],
+    ids=range(7),
+)
+def test_viewports_clip_and_keywords_are_colours(read, body, area_mm2):
+    board = read(svg(body + SPOTS)).boards[0]
+    assert shapely.Polygon(board.outline_mm).area == pytest.approx(area_mm2, rel=1e-3)
