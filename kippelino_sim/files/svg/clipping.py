@@ -1,6 +1,7 @@
 """The areas that paths fill, and what a clip or a mask leaves of a line."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import shapely
@@ -8,7 +9,7 @@ import shapely
 from kippelino_sim.files.common import limits
 from kippelino_sim.model.pieces import Array
 
-Area = shapely.Geometry
+Area: TypeAlias = shapely.Geometry
 
 _GRID_MM = 1e-4  # edges that a program meant to be one then are one
 _BATCH = 16
