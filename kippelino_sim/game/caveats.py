@@ -8,6 +8,8 @@ from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.physics.geometry.structure import Structure
 from kippelino_sim.physics.settings import SETTINGS
 
+_HAIR_MM = 0.1  # finer than a hand places a board, or a card is cut
+
 
 def margin_caveat(structure: Structure) -> str | None:
     """A margin takes a board and all that it carries for one body, which boards side by side are not."""
@@ -18,6 +20,16 @@ def margin_caveat(structure: Structure) -> str | None:
     return (
         "with several boards in a layer, a margin is only an upper bound: "
         "the tower may come apart although every margin is positive"
+    )
+
+
+def hair_caveat(margin_mm: float) -> str | None:
+    """Statics is exact, and its table never shakes."""
+    if not 0 <= margin_mm < _HAIR_MM:
+        return None
+    return (
+        f"a margin under {_HAIR_MM:g} mm holds only on paper: "
+        "no real tower would survive the hand's letting go, or a breath"
     )
 
 

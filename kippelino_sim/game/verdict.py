@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from kippelino_sim.game.caveats import margin_caveat, mass_caveat
+from kippelino_sim.game.caveats import hair_caveat, margin_caveat, mass_caveat
 from kippelino_sim.game.replay import simulate
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.moves import Concede
@@ -105,6 +105,8 @@ def check(tower: Tower, engine: str = "auto", seconds: float = 0.0) -> Verdict:
     caveats = []
     if margins and not last.move:
         caveats.append(margin_caveat(Structure.bare(shapes).changed(last.placed)))
+    if margins and last.outcome == "standing":
+        caveats.append(hair_caveat(min(level.margin_mm for level in margins)))
     if simulated := [step for step in (*steps, last) if step.pieces is not step.placed]:
         caveats.append(mass_caveat(Structure.bare(shapes).changed(simulated[-1].placed)))
     cut_short = simulation.cut_short
