@@ -1,133 +1,124 @@
-"""Whether speed changes the answers: python -m benchmarks.agreement [--deck NAME] [--games N]
+"""Whether an engine ends a move as MuJoCo does: python -m benchmarks.agreement [--moves N] [--seed N]
 
-Games are recorded on `auto`, and their moves are made again in MuJoCo and in MuJoCo at half the time step.
-Outcomes are compared up to the first difference. With --play-on the builder plays on after it, for the
-completion rates. Moves with a margin under 0.2 mm are left out, as MuJoCo is known to err there.
+Seeded games are played, and each move for which statics has no proof is kept, with its poses as released.
+The engine and MuJoCo then let go of the same poses. Where they differ, MuJoCo is asked again at half the
+time step. That shows which moves are close calls, and changes no rate.
 """
 
 import argparse
-import math
-import os
+import json
+import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, replace
-from itertools import combinations
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from itertools import count, islice
 from pathlib import Path
-
-import numpy as np
-from rich.progress import track
 
 from benchmarks.decks import deck_named
 from benchmarks.peer import Peer
-from benchmarks.peer_games import PeerGame
 from kippelino_sim.analysis.intervals import proportion
-from kippelino_sim.files.towers import save_tower
-from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import build_tower
-from kippelino_sim.model.pieces import pose_array
+from kippelino_sim.model.pieces import Piece
 from kippelino_sim.model.recording import Step
+from kippelino_sim.physics.dynamics.settling import Release, release
+from kippelino_sim.physics.settings import ENGINES
+from kippelino_sim.physics.statics.joints import Statics, statics_of
 
 BUILDERS = ("novice", "steady")
-PEER_STEPS_S = {"MuJoCo": 0.001, "MuJoCo at half the step": 0.0005}
-ENGINES = ("auto", *PEER_STEPS_S)
-_MOVED_MM = 0.5
-_CLOSE_MM = 0.2
+# Games take turns on these. A lopsided game has several times as many moving moves as any other.
+DECKS = (*["classic"] * 7, "treehouse", "hard") * 3 + ("lopsided",) * 2
+OUTCOMES = ("standing", "leaning", "collapsed")
+STEP_MS, HALF_STEP_MS = "1", "0.5"
+_GAMES_A_SEED = 100_000  # so that two seeds share no game
+_PEER_REST_S = 0.1  # long enough for a slow topple to show
+
+_deck = cache(deck_named)
 
 
-@dataclass(frozen=True)
-class Made:
-    """What a move came to in one engine."""
+@dataclass
+class Case:
+    """A moving move, and MuJoCo's outcomes by its time step in ms."""
 
-    outcome: str
-    moved: bool
-    frozen: bool  # nothing was simulated
-    is_close: bool  # the weakest level was within _CLOSE_MM of tipping, on either side
+    name: str
+    deck: str
+    pieces: list[dict]
+    peer: dict[str, str] = field(default_factory=dict)
 
+    def statics(self) -> Statics:
+        pieces = (Piece(p["kind"], tuple(p["at_mm"]), tuple(p["quat"]), p["board_id"]) for p in self.pieces)
+        return statics_of(_deck(self.deck), tuple(pieces))
 
-@dataclass(frozen=True)
-class Played:
-    builder: str
-    seed: int
-    moves: dict[str, list[Made]]
-    finished: dict[str, bool]
-
-
-def _made(step: Step) -> Made:
-    travel_mm = np.linalg.norm((pose_array(step.pieces) - pose_array(step.placed))[:, :3], axis=1).max()
-    moved = bool(step.collapse or travel_mm > _MOVED_MM)
-    is_close = abs(min((level.margin_mm for level in step.margins), default=math.inf)) < _CLOSE_MM
-    return Made(step.outcome, moved, frozen=step.pieces is step.placed, is_close=is_close)
+    def peer_outcome(self, step_ms: str) -> str:
+        if step_ms not in self.peer:
+            peer = Peer(float(step_ms) / 1000, rest_s=_PEER_REST_S)
+            self.peer[step_ms] = outcome_of(peer.release(self.statics()))
+        return self.peer[step_ms]
 
 
-def play(deck: str, builder: str, seed: int, keep: Path | None, *, plays_on: bool) -> Played:
-    ours = build_tower(deck_named(deck), builder, seed, record=False)
-    moves, finished = {"auto": [_made(step) for step in ours.steps]}, {"auto": ours.ending == "complete"}
-    for engine, step_s in PEER_STEPS_S.items():
-        theirs = PeerGame(ours, Peer(step_s))
-        theirs.follow(ours.steps, to_first_difference=True)
-        moves[engine] = [_made(step) for step in theirs.steps]
-        if keep and moves[engine][-1].outcome != moves["auto"][len(theirs.steps) - 1].outcome:
-            _keep(ours, len(theirs.steps), keep / f"{builder}-{seed}-at-{step_s * 1000:g}ms.json")
-        if plays_on:
-            theirs.play_on(builder, seed)
-        finished[engine] = theirs.ending == "complete"
-    return Played(builder, seed, moves, finished)
+def outcome_of(end: Release) -> str:
+    return Step(None, end.pieces, end.pieces, collapse=end.collapse).outcome
 
 
-def _keep(game: Game, move_count: int, path: Path) -> None:
-    tower = game.to_tower()
-    build = replace(tower.build, moves=tower.build.moves[:move_count], steps=None)
-    save_tower(replace(tower, build=build, engine=None), path)
+def moving_moves(seed: int, engine: str, decks: tuple[str, ...]) -> Iterator[Case]:
+    for number in count():
+        deck, builder = decks[number % len(decks)], BUILDERS[number % len(BUILDERS)]
+        game_seed = seed * _GAMES_A_SEED + number
+        game = build_tower(_deck(deck), builder, game_seed, engine=engine, record=False)
+        for move, step in enumerate(game.steps, start=1):
+            if step.pieces is not step.placed:
+                pieces = [asdict(piece) for piece in step.placed]
+                yield Case(f"{deck}-{builder}-{game_seed}-move-{move}", deck, pieces)
 
 
-def compare(games: list[Played], first: str, second: str) -> None:
-    moves = moved = 0
-    differences: dict[str, list[str]] = {}
-    for game in games:
-        for ours, theirs in zip(game.moves[first], game.moves[second], strict=False):
-            differs = ours.outcome != theirs.outcome
-            if ours.is_close or theirs.is_close:
-                if differs:
-                    break
-                continue
-            moves, moved = moves + 1, moved + (ours.moved or theirs.moved or differs)
-            if differs:
-                kind = f"{ours.outcome}{' (frozen)' * ours.frozen} against {theirs.outcome}"
-                differences.setdefault(kind, []).append(f"{game.builder}-{game.seed}")
-                break
-    wrong = sum(map(len, differences.values()))
-    print(f"\n{first} and {second}: {moves - wrong} of {moves} moves agree ({1 - wrong / moves:.1%}),")
-    print(f"  and {moved - wrong} of the {moved} in which something moved ({1 - wrong / max(moved, 1):.1%})")
-    for kind, names in sorted(differences.items()):
-        print(f"  {len(names):3} {kind}: {', '.join(names)}")
+def kept_cases(path: Path) -> list[Case]:
+    """A later line about a move replaces an earlier one."""
+    cases = (Case(**json.loads(line)) for line in path.read_text(encoding="utf-8").splitlines())
+    return list({case.name: case for case in cases}.values())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deck", default="classic", help="a deck, or `tall` or `lopsided`")
-    parser.add_argument("--play-on", action="store_true")
-    parser.add_argument("--games", type=int, default=200, help="half by each builder")
-    parser.add_argument("--workers", type=int, default=os.cpu_count())
-    parser.add_argument("--keep", type=Path, help="save each tower up to its first difference here")
+    parser.add_argument("--engine", choices=ENGINES, default="auto")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--moves", type=int, default=400)
+    parser.add_argument("--deck", help="one deck, or `tall` or `lopsided`, instead of the mixture")
+    parser.add_argument("--cache", type=Path, help="take the moves and MuJoCo's answers from here, or keep them")
     options = parser.parse_args()
-    with ProcessPoolExecutor(options.workers) as pool:
-        jobs = [
-            pool.submit(play, options.deck, BUILDERS[n % 2], n // 2, options.keep, plays_on=options.play_on)
-            for n in range(options.games)
-        ]
-        games = [job.result() for job in track(jobs, "Playing", transient=True)]
-    for first, second in combinations(ENGINES, 2):
-        compare(games, first, second)
-    if options.play_on:
-        _print_completion(games)
+    cases = moving_moves(options.seed, options.engine, (options.deck,) if options.deck else DECKS)
+    if options.cache and options.cache.exists():
+        cases = iter(kept_cases(options.cache))
+
+    results: list[tuple[Case, str]] = []
+    cpu_s, unsettled = 0.0, 0
+    for case in islice(cases, options.moves):
+        statics, known, start_s = case.statics(), len(case.peer), time.process_time()
+        end = release(statics, options.engine)
+        cpu_s += time.process_time() - start_s
+        unsettled += not end.settled
+        ours = outcome_of(end)
+        results.append((case, ours))
+        if ours != (theirs := case.peer_outcome(STEP_MS)):
+            again = case.peer_outcome(HALF_STEP_MS)
+            print(f"{len(results):4} {case.name}: {ours}; MuJoCo {theirs}, at half the step {again}", flush=True)
+        if options.cache and len(case.peer) > known:
+            with options.cache.open("a", encoding="utf-8") as file:
+                print(json.dumps(asdict(case)), file=file)
+    report(results)
+    print(f"{options.engine}: {1000 * cpu_s / len(results):.0f} ms of CPU a move, {unsettled} unsettled")
 
 
-def _print_completion(games: list[Played]) -> None:
-    print("\nFinished towers, with 95% intervals")
-    for builder, count in Counter(game.builder for game in games).items():
-        for engine in ENGINES:
-            rate = proportion(sum(game.finished[engine] for game in games if game.builder == builder), count)
-            print(f"  {builder:8}{engine:25}{rate.value:5.0%}  ({rate.low:.0%} to {rate.high:.0%})")
+def report(results: list[tuple[Case, str]]) -> None:
+    disputes = [(case, ours) for case, ours in results if ours != case.peer[STEP_MS]]
+    agreed = len(results) - len(disputes)
+    rate = proportion(agreed, len(results))
+    print(f"{agreed} of {len(results)} agree: {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})")
+    print(f"  by deck: {dict(Counter(case.deck for case, _ in results))}")
+    print(f"  MuJoCo's outcomes: {dict(Counter(case.peer[STEP_MS] for case, _ in results))}")
+    firm = [(case, ours) for case, ours in disputes if case.peer[STEP_MS] == case.peer[HALF_STEP_MS]]
+    for title, some in (("disputes", disputes), ("in which MuJoCo agrees with itself", firm)):
+        milder = sum(OUTCOMES.index(ours) < OUTCOMES.index(case.peer[STEP_MS]) for case, ours in some)
+        print(f"  {len(some)} {title}: ours stands more in {milder}, and falls more in {len(some) - milder}")
 
 
 if __name__ == "__main__":
