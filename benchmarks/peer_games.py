@@ -2,9 +2,7 @@
 
 from benchmarks.peer import Peer
 from kippelino_sim.game.game import Game
-from kippelino_sim.game.match import Match
 from kippelino_sim.model.recording import Step
-from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.physics.dynamics.settling import FrameWatcher, Release
 from kippelino_sim.physics.statics.joints import Statics
 
@@ -19,15 +17,9 @@ class PeerGame(Game):
     def _let_go(self, placed: Statics, on_frame: FrameWatcher | None) -> Release:
         return self.peer.release(placed)
 
-    def follow(self, steps: tuple[Step, ...], *, to_first_difference: bool = False) -> None:
+    def follow(self, steps: tuple[Step, ...]) -> None:
         """Make the same moves for as long as the rules allow them here."""
         for step in steps:
             if step.move is None or self.view.why_not(step.move):
                 return
-            if self.play(step.move).outcome != step.outcome and to_first_difference:
-                return
-
-    def play_on(self, builder: str, seed: int) -> None:
-        match = Match(self.deck, MatchSetup((Seat(builder, builder),), seed=seed))
-        match.game = self
-        match.play_builders()
+            self.play(step.move)

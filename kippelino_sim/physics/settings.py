@@ -34,7 +34,7 @@ class Settings:
     thorough_after_s: float = 0.5
     thorough_below_mm_s: float = 80.0
     thorough_iterations: int = 200
-    # The share of last step's contact forces that the solver starts from. At 1 a tall stack rings for ever,
+    # The share of last step's contact forces that `bullet` starts from. At 1 a tall stack rings for ever,
     # and at PyBullet's own 0.1 it sags.
     warm_start: float = 0.85
     # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small;
@@ -80,17 +80,11 @@ class Settings:
     side_cosine: float = 0.9999
 
     # Locks.
-    # Loads are worked out this often, and whenever a point's speed is this far from its steady course.
-    look_every_s: float = 0.035
-    jolt_mm_s: float = 6.0
-    # A locked joint is unlocked once its real load would have moved it this far.
-    lock_slip_mm: float = 0.15
+    # A locked joint is unlocked once its real load would have moved it this far. Whether a blow topples a
+    # level depends on how the other joints give: 0.15 hides falls, and 0.001 frees so many that a stack sags.
+    lock_slip_mm: float = 0.02
     # Or this share of the lift that would topple it, if that is less.
     lock_topple_share: float = 0.25
-    # Whether a blow topples a level with less than this margin depends on how the other joints give.
-    # So in a tower with such a level, they may move only this far. Always doing so costs two fifths more.
-    close_call_mm: float = 1.5
-    close_call_slip_mm: float = 0.001
     # The braking that is assumed for a joint which gravity does not bring back.
     least_braking_mm_s2: float = 100.0
     # A joint that is overloaded this many times is freed at once: no other's giving way would mend it.
@@ -98,8 +92,8 @@ class Settings:
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
     # A seated disc is asked whether it would tip once a board is this far from flat on it.
-    # At 1 it rolls over too late, which can hide a fall; at 0.3 falls take a third longer to simulate.
-    disc_play_deg: float = 0.6
+    # At 1 it rolls over too late, which can hide a fall. Less frees more discs, which is slower.
+    disc_play_deg: float = 0.2
     # A contact point this near to a disc is on it.
     disc_skin_mm: float = 0.1
 

@@ -32,15 +32,27 @@ class Body:
 
 
 class BodyMaker:
-    """Adds bodies for one structure's pieces to a fresh world."""
+    """Adds bodies for one structure's pieces to a fresh world.
+
+    Bullet has two solvers. That for maximal coordinates limits friction along two axes apart, so a contact
+    grips up to √2 times too well, and a slide cannot turn. The other has the true cone, but starts each
+    step from no forces, so a tall stack of free bodies sags in it. `round_cones` chooses that one.
+    """
 
     def __init__(
-        self, structure: Structure, masses: Masses, settings: Settings, client: dict[str, int]
+        self,
+        structure: Structure,
+        masses: Masses,
+        settings: Settings,
+        client: dict[str, int],
+        *,
+        round_cones: bool,
     ) -> None:
         self._bullet = library()
         self._client = client
         self._solids = structure.solids
         self._masses = masses
+        self._has_round_cones = round_cones
         self._shape_ids: dict[Shape, int] = {}
         # Between two bodies Bullet takes f₁ f₂ as the friction, and r₁ f₂ + r₂ f₁ as the rolling resistance.
         friction = math.sqrt(structure.shapes.deck.friction)
@@ -103,7 +115,7 @@ class BodyMaker:
             -1,
             (pose[:3] / UNIT_MM).tolist(),
             pose[3:].tolist(),
-            useMaximalCoordinates=True,
+            useMaximalCoordinates=not (mass_g and self._has_round_cones),
             **self._client,
         )
         return self._with_surface(body_id)
@@ -120,7 +132,7 @@ class BodyMaker:
                 str(path),
                 (pose[:3] / UNIT_MM).tolist(),
                 pose[3:].tolist(),
-                useMaximalCoordinates=True,
+                useMaximalCoordinates=is_fixed or not self._has_round_cones,
                 useFixedBase=is_fixed,
                 flags=self._bullet.URDF_USE_IMPLICIT_CYLINDER
                 | self._bullet.URDF_USE_INERTIA_FROM_FILE
@@ -132,8 +144,14 @@ class BodyMaker:
         return self._with_surface(body_id)
 
     def _with_surface(self, body_id: int) -> int:
-        # Bullet damps unless it is told not to.
+        # Bullet damps, and caps a spin at 100 rad/s, unless it is told not to.
         self._bullet.changeDynamics(
-            body_id, -1, linearDamping=0, angularDamping=0, **self._surface, **self._client
+            body_id,
+            -1,
+            linearDamping=0,
+            angularDamping=0,
+            maxJointVelocity=1e6,
+            **self._surface,
+            **self._client,
         )
         return body_id

@@ -54,12 +54,6 @@ class Snapshot:
         state.speeds_mm_s[:] += kinematics.cross(spins_rad_s, state.mass_centres_mm - centres_mm)
         return state
 
-    def jolt_mm_s(self, before: "Snapshot", earlier: "Snapshot") -> float:
-        """How far any point's speed is from where steady acceleration would have brought it."""
-        if not self.grouping is before.grouping is earlier.grouping:
-            return np.inf
-        return self._fastest_mm_s((self.rows - 2 * before.rows + earlier.rows)[:, 7:])
-
     def _fastest_mm_s(self, speeds_and_spins: Array) -> float:
         speeds, spins_rad_s = lengths(speeds_and_spins.reshape(-1, 2, 3)).T
         return float((speeds * UNIT_MM + spins_rad_s * self.grouping.radii_mm).max())

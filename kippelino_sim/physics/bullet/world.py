@@ -39,7 +39,7 @@ class Touch:
 class World:
     """The pieces of one structure, in rigid groups. Use it through `opened_world`."""
 
-    def __init__(self, structure: Structure, settings: Settings) -> None:
+    def __init__(self, structure: Structure, settings: Settings, *, round_cones: bool) -> None:
         self.bullet = library()
         self.client = connection("world")
         self.structure = structure
@@ -61,7 +61,7 @@ class World:
             enableFileCaching=0,
             **self.client,
         )
-        self._maker = BodyMaker(structure, self.masses, settings, self.client)
+        self._maker = BodyMaker(structure, self.masses, settings, self.client, round_cones=round_cones)
         self._ground = {
             self._maker.table(structure.solids[TABLE]): TABLE,
             self._maker.plate(structure.solids[PLATE]): PLATE,
@@ -245,7 +245,9 @@ class World:
 
 
 @contextmanager
-def opened_world(structure: Structure, settings: Settings = SETTINGS) -> Iterator[World]:
+def opened_world(
+    structure: Structure, settings: Settings = SETTINGS, *, round_cones: bool = True
+) -> Iterator[World]:
     """There is one connection, so threads take turns."""
     with IN_USE:
-        yield World(structure, settings)
+        yield World(structure, settings, round_cones=round_cones)

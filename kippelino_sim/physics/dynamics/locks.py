@@ -61,10 +61,6 @@ class Locks:
         return grouped(self._roots)
 
     @property
-    def is_slipping(self) -> bool:
-        return bool(self._speeds_mm_s[:, self._rows].any())
-
-    @property
     def is_exposed(self) -> bool:
         """Whether a bystander could push a locked joint."""
         return bool(len(self._exposed))

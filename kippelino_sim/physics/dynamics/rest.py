@@ -4,6 +4,9 @@ import math
 from collections import deque
 from collections.abc import Callable
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kippelino_sim.physics.bullet.snapshot import Snapshot
 from kippelino_sim.physics.geometry.contacts import Tolerance
 from kippelino_sim.physics.geometry.kinematics import Masses, State, lengths
@@ -17,8 +20,11 @@ _STILL_SAMPLES = 10
 class RestWatch:
     """Keeps the recent states of a motion, one a chunk."""
 
-    def __init__(self, masses: Masses, settings: Settings, start: Snapshot) -> None:
+    def __init__(self, masses: Masses, settings: Settings, start: Snapshot, plate_radius_mm: float) -> None:
         self._masses = masses
+        self._plate_radius_mm = plate_radius_mm
+        self._is_astray = np.zeros(len(masses.is_board), dtype=bool)
+        self.top_speed_mm_s = start.top_speed_mm_s  # of all but the discs that are astray
         self._settings = settings
         self._snapshots = deque([start], maxlen=round(settings.still_s / settings.chunk_s) + 1)
         self.unproven: Statics | None = None  # set when `proof` has just failed on a tower that lingers
@@ -30,6 +36,12 @@ class RestWatch:
 
     def add(self, snapshot: Snapshot) -> None:
         self._snapshots.append(snapshot)
+        self.top_speed_mm_s = snapshot.top_speed_mm_s
+        state = snapshot.state
+        self._is_astray = self._astray(state)
+        if self._is_astray.any():
+            speeds_mm_s = lengths(state.speeds_mm_s) + lengths(state.spins_rad_s) * self._masses.radii_mm
+            self.top_speed_mm_s = float(speeds_mm_s[~self._is_astray].max(initial=0))
         self.is_lean |= self.is_brisk
 
     def forget(self) -> None:
@@ -49,7 +61,7 @@ class RestWatch:
     @property
     def is_brisk(self) -> bool:
         """A quick test for most of a motion: it is too fast to be near rest."""
-        return self._snapshots[-1].top_speed_mm_s > 2 * self._settings.quiet_mm / self._settings.quiet_s
+        return self.top_speed_mm_s > 2 * self._settings.quiet_mm / self._settings.quiet_s
 
     def proof(self, time_s: float, statics_now: Callable[[], Statics]) -> Statics | None:
         """Statics proves that it stands, and the motion that is left is too little to topple it."""
@@ -74,16 +86,16 @@ class RestWatch:
         harmless_mm = self._harmless_mm(statics)
         if (lingers or moved_mm <= harmless_mm) and stands(statics):
             return statics
-        if (
-            lingers
-            and not self._creeps_faster()
-            and (can_rest(statics) or can_rest(self._with_play(statics)))
-        ):
+        if lingers and not self._creeps_faster() and self.is_balanced(statics):
             return statics
         self.unproven = statics if lingers else None
         self._worth_asking_mm = max(harmless_mm, self._worth_asking_mm / 2)
         self._next_proof_s = time_s + max(settings.quiet_s, time_s / 8)
         return None
+
+    def is_balanced(self, statics: Statics) -> bool:
+        """Whether forces within friction could hold these poses, given the solver's play."""
+        return can_rest(statics) or can_rest(self._with_play(statics))
 
     def is_still(self) -> bool:
         """Rest without a proof: nothing has gone far for a good while."""
@@ -92,6 +104,14 @@ class RestWatch:
             return False
         samples = range(0, count, max(1, count // _STILL_SAMPLES))
         return all(self._is_near(self._snapshots[n].state) for n in samples)
+
+    def _astray(self, state: State) -> NDArray[np.bool_]:
+        """The discs on the table that are clear of the plate and of every board. They can roll for metres."""
+        is_board = self._masses.is_board
+        reaches_mm = lengths(self._masses.half_sizes_mm)
+        out_mm = lengths(state.poses[:, :2])
+        tower_mm = (out_mm + reaches_mm)[is_board].max(initial=self._plate_radius_mm)
+        return ~is_board & (state.poses[:, 2] < reaches_mm) & (out_mm - reaches_mm > tower_mm)
 
     def _with_play(self, statics: Statics) -> Statics:
         settings = self._settings
@@ -113,7 +133,8 @@ class RestWatch:
 
     def _is_near(self, earlier: State) -> bool:
         now = self.before(0)
-        if lengths(now.poses[:, :3] - earlier.poses[:, :3]).max() >= self._settings.still_mm:
+        gone_mm = lengths(now.poses[:, :3] - earlier.poses[:, :3])[~self._is_astray]
+        if gone_mm.max(initial=0) >= self._settings.still_mm:
             return False
         turns_rad = lengths(now.rotations[:, :, 2] - earlier.rotations[:, :, 2])[self._masses.is_board]
         return bool((turns_rad < math.radians(self._settings.still_deg)).all())

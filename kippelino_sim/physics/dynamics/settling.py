@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -45,14 +45,10 @@ def release(
     require_engine(engine)
     if not statics.structure.pieces or (engine == "auto" and stands(statics)):
         return Release(statics.structure.pieces, statics)
-    with opened_world(statics.structure, settings) as world:
-        return _Fall(world, statics, on_frame, freezes=engine == "auto", record=record).follow(at_least_s)
-
-
-def _tightened_for_close_calls(settings: Settings, statics: Statics) -> Settings:
-    if any(0 < level.margin_mm < settings.close_call_mm for level in statics.margins):
-        return replace(settings, lock_slip_mm=settings.close_call_slip_mm)
-    return settings
+    freezes = engine == "auto"
+    # Only locks keep a stack short enough for the solver that has round friction cones.
+    with opened_world(statics.structure, settings, round_cones=freezes) as world:
+        return _Fall(world, statics, on_frame, freezes=freezes, record=record).follow(at_least_s)
 
 
 class _Fall:
@@ -62,8 +58,9 @@ class _Fall:
         self, world: World, statics: Statics, on_frame: FrameWatcher | None, *, freezes: bool, record: bool
     ) -> None:
         self.world = world
-        self.settings = _tightened_for_close_calls(world.settings, statics)
+        self.settings = world.settings
         self.masses = world.masses
+        self.released = statics
         self.start = statics.structure
         self.on_frame = on_frame
         self.freezes = freezes
@@ -73,12 +70,11 @@ class _Fall:
         self.seats_discs = freezes
         self.lockable = self._lockable(statics) if freezes else []
         at_rest = self.masses.at_rest(self.start)
+        self.at_release = at_rest
         self.frames = [(0.0, at_rest.poses)]
         self._lock(self.start, self.lockable, at_rest)
         self.now = world.take_up_slack()
-        self.earlier = self.now
-        self.rest = RestWatch(self.masses, self.settings, self.now)
-        self.looked_s = -math.inf
+        self.rest = RestWatch(self.masses, self.settings, self.now, self.start.shapes.plate.radius_mm)
 
     def follow(self, at_least_s: float) -> Release:
         while True:
@@ -86,6 +82,8 @@ class _Fall:
             if self.collapse:
                 return self._play_out(self.collapse)
             if self.freezes and (proof := self.rest.proof(self.time_s, self._statics)):
+                if self._only_crept():
+                    return Release(self.start.pieces, self.released)
                 return Release(proof.structure.pieces, proof, motion=self._motion())
             is_still = self.rest.is_still()
             if self.seats_discs and (is_still or self.rest.unproven):
@@ -94,6 +92,14 @@ class _Fall:
                 return Release(self._pieces(), motion=self._motion())
             if self.time_s >= max(at_least_s, self.settings.give_up_s):
                 return Release(self._pieces(), settled=False, motion=self._motion())
+
+    def _only_crept(self) -> bool:
+        """Friction held it as it was let go, and it has gone no further than the solver's own creep.
+
+        Keeping that creep would walk a lean downhill, a little with every release.
+        """
+        travel_mm = self.masses.travel_mm(self.at_release, self.now.state).max()
+        return bool(travel_mm <= self.settings.linger_mm) and self.rest.is_balanced(self.released)
 
     def _lockable(self, statics: Statics) -> list[Joint]:
         levels = [joint for joint in statics.joints if joint.support.is_flat]
@@ -141,7 +147,6 @@ class _Fall:
             if touch or not self._frees_a_lock(after):
                 break
             self.now = self.world.arrange(self.now.state, *self.locks.groups())
-        self.earlier = self.now
         self.now = after
         self.time_s = round(self.time_s + taken * step_s, 9)
         self.rest.add(after)
@@ -156,7 +161,7 @@ class _Fall:
 
     def _needs_thorough_solver(self) -> bool:
         is_late = self.time_s >= self.settings.thorough_after_s or not self.seats_discs
-        is_slow = self.now.top_speed_mm_s < self.settings.thorough_below_mm_s
+        is_slow = self.rest.top_speed_mm_s < self.settings.thorough_below_mm_s
         return self.freezes and not self.collapse and self.rest.is_lean and is_late and is_slow
 
     def _step_count(self) -> int:
@@ -170,11 +175,6 @@ class _Fall:
             return False
         if self.locks.is_exposed and self.locks.free_pushed(after.state, self.world.meetings):
             return True
-        # While accelerations change smoothly, so do loads, and a look now and then is enough.
-        is_due = self.time_s >= self.looked_s + self.settings.look_every_s or self.locks.is_slipping
-        if not is_due and after.jolt_mm_s(self.now, self.earlier) < self.settings.jolt_mm_s:
-            return False
-        self.looked_s = self.time_s
         return self.locks.free_overloaded(
             self.now.state, after.state, self.world.forces, self.settings.chunk_s
         )
