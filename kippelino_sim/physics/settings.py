@@ -105,11 +105,7 @@ class Settings:
     dead_mm: float = 0.04
     # Or for staying within this distance for this long, in which a topple would show.
     linger_mm: float = 0.3
-    lean_linger_mm: float = 0.8  # a lean creeps, so it gets more room
     linger_s: float = 0.1
-    # The solver leaves play, so what lingers may also rest on a face that is this near and this parallel.
-    play_mm: float = 0.15
-    play_deg: float = 1.0
     # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
     still_mm: float = 1.0
     still_deg: float = 0.5

@@ -7,12 +7,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from kippelino_sim.model.pieces import LEAN_DEG
 from kippelino_sim.physics.bullet.snapshot import Snapshot
-from kippelino_sim.physics.geometry.contacts import Tolerance
 from kippelino_sim.physics.geometry.kinematics import Masses, State, lengths
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
 from kippelino_sim.physics.statics.equilibrium import can_rest, stands
-from kippelino_sim.physics.statics.joints import Statics, analyse
+from kippelino_sim.physics.statics.joints import Statics
 
 _STILL_SAMPLES = 10
 
@@ -30,7 +30,7 @@ class RestWatch:
         self.unproven: Statics | None = None  # set when `proof` has just failed on a tower that lingers
         # It began tilted, or it has tipped. A level stack that only sags may be coming apart slowly.
         uprights = start.state.rotations[masses.is_board, 2, 2]
-        self.is_lean = bool((abs(uprights) < math.cos(math.radians(settings.play_deg))).any())
+        self.is_lean = bool((abs(uprights) < math.cos(math.radians(LEAN_DEG))).any())
         self._next_proof_s = settings.quiet_s
         self._worth_asking_mm = settings.quiet_mm
 
@@ -76,9 +76,8 @@ class RestWatch:
         whole_mm = self.moved_mm(settings.quiet_s)
         is_gathering_speed = moved_mm > max(1.1 * whole_mm, settings.dead_mm)
         moved_mm = max(moved_mm, whole_mm)
-        linger_mm = settings.lean_linger_mm if self.is_lean else settings.linger_mm
         lingers = time_s >= settings.linger_s and all(
-            self.moved_mm(settings.linger_s * fifth / 5) <= linger_mm for fifth in (5, 4, 3, 2, 1)
+            self.moved_mm(settings.linger_s * fifth / 5) <= settings.linger_mm for fifth in (5, 4, 3, 2, 1)
         )
         if (is_gathering_speed or moved_mm > self._worth_asking_mm) and not lingers:
             return None
@@ -86,16 +85,12 @@ class RestWatch:
         harmless_mm = self._harmless_mm(statics)
         if (lingers or moved_mm <= harmless_mm) and stands(statics):
             return statics
-        if lingers and not self._creeps_faster() and self.is_balanced(statics):
+        if lingers and not self._creeps_faster() and can_rest(statics):
             return statics
         self.unproven = statics if lingers else None
         self._worth_asking_mm = max(harmless_mm, self._worth_asking_mm / 2)
         self._next_proof_s = time_s + max(settings.quiet_s, time_s / 8)
         return None
-
-    def is_balanced(self, statics: Statics) -> bool:
-        """Whether forces within friction could hold these poses, given the solver's play."""
-        return can_rest(statics) or can_rest(self._with_play(statics))
 
     def is_still(self) -> bool:
         """Rest without a proof: nothing has gone far for a good while."""
@@ -112,12 +107,6 @@ class RestWatch:
         out_mm = lengths(state.poses[:, :2])
         tower_mm = (out_mm + reaches_mm)[is_board].max(initial=self._plate_radius_mm)
         return ~is_board & (state.poses[:, 2] < reaches_mm) & (out_mm - reaches_mm > tower_mm)
-
-    def _with_play(self, statics: Statics) -> Statics:
-        settings = self._settings
-        return analyse(
-            statics.structure.within(Tolerance(settings.play_mm, settings.overlap_mm, settings.play_deg))
-        )
 
     def _creeps_faster(self) -> bool:
         """A slow topple covers three quarters of its way in the second half of any time."""

@@ -17,7 +17,7 @@ from kippelino_sim.physics.geometry.kinematics import State
 from kippelino_sim.physics.geometry.structure import TABLE, Structure
 from kippelino_sim.physics.settings import SETTINGS, Settings
 from kippelino_sim.physics.stamp import require_engine
-from kippelino_sim.physics.statics.equilibrium import stands
+from kippelino_sim.physics.statics.equilibrium import can_rest, stands
 from kippelino_sim.physics.statics.joints import Joint, Statics, analyse, seated_discs
 
 FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and n×7 poses
@@ -99,7 +99,7 @@ class _Fall:
         Keeping that creep would walk a lean downhill, a little with every release.
         """
         travel_mm = self.masses.travel_mm(self.at_release, self.now.state).max()
-        return bool(travel_mm <= self.settings.linger_mm) and self.rest.is_balanced(self.released)
+        return bool(travel_mm <= self.settings.linger_mm) and can_rest(self.released)
 
     def _lockable(self, statics: Statics) -> list[Joint]:
         levels = [joint for joint in statics.joints if joint.support.is_flat]
