@@ -8,8 +8,9 @@ PYTHON ?= $(shell for test in '$(PREFERRED)' '$(SUPPORTED)'; do \
 	$$name -c "$$test" 2>/dev/null && echo $$name && exit; done; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-QUICK := tests/test_architecture.py tests/model tests/rules tests/physics/statics tests/physics/dynamics \
-	tests/physics/test_cases.py tests/game/test_match.py tests/files/tower tests/files/user tests/viewer/ui \
+QUICK := tests/test_architecture.py tests/model tests/rules tests/physics/test_joints.py \
+	tests/physics/test_mechanics.py tests/physics/test_cases.py tests/game/test_match.py \
+	tests/files/test_towers.py tests/files/test_real_saves.py tests/files/test_user_folder.py \
 	tests/iceberg_tests/test_rules.py tests/iceberg_tests/test_record.py
 
 .PHONY: play quick test lint pins catalogues

@@ -17,13 +17,13 @@ from pathlib import Path
 
 from benchmarks.decks import deck_named
 from benchmarks.peer import Peer
-from kippelino_sim.analysis.intervals import proportion
+from kippelino_sim.analysis.statistics import proportion
 from kippelino_sim.game.match import build_tower
 from kippelino_sim.model.pieces import Piece
-from kippelino_sim.model.recording import Step
-from kippelino_sim.physics.dynamics.settling import Release, release
+from kippelino_sim.model.tower import Step
+from kippelino_sim.physics.release import Release, release
 from kippelino_sim.physics.settings import ENGINES
-from kippelino_sim.physics.statics.joints import Statics, statics_of
+from kippelino_sim.physics.statics import Statics, statics_of
 
 BUILDERS = ("novice", "steady")
 # Games take turns on these. A lopsided game has several times as many moving moves as any other.
@@ -83,7 +83,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--moves", type=int, default=400)
     parser.add_argument("--deck", help="one deck, or `tall` or `lopsided`, instead of the mixture")
-    parser.add_argument("--cache", type=Path, help="take the moves and MuJoCo's answers from here, or keep them")
+    parser.add_argument(
+        "--cache", type=Path, help="take the moves and MuJoCo's answers from here, or keep them"
+    )
     options = parser.parse_args()
     cases = moving_moves(options.seed, options.engine, (options.deck,) if options.deck else DECKS)
     if options.cache and options.cache.exists():
@@ -100,7 +102,9 @@ def main() -> None:
         results.append((case, ours))
         if ours != (theirs := case.peer_outcome(STEP_MS)):
             again = case.peer_outcome(HALF_STEP_MS)
-            print(f"{len(results):4} {case.name}: {ours}; MuJoCo {theirs}, at half the step {again}", flush=True)
+            print(
+                f"{len(results):4} {case.name}: {ours}; MuJoCo {theirs}, at half the step {again}", flush=True
+            )
         if options.cache and len(case.peer) > known:
             with options.cache.open("a", encoding="utf-8") as file:
                 print(json.dumps(asdict(case)), file=file)

@@ -15,14 +15,11 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from kippelino_sim import load_deck
-from kippelino_sim.game.builders.planning import on_table
+from kippelino_sim.game.expert import on_table
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.tower import MatchSetup, Seat
-from kippelino_sim.viewer.tower.play.flow import Flow
-from kippelino_sim.viewer.tower.play.tools.aim import turned
-from kippelino_sim.viewer.tower.play.tools.board_placing import BoardPlacing
-from kippelino_sim.viewer.tower.play.tools.disc_placing import DiscPlacing
-from kippelino_sim.viewer.tower.play.tools.tool import above
+from kippelino_sim.viewer.play.flow import Flow
+from kippelino_sim.viewer.play.tools import BoardPlacing, DiscPlacing, above, turned
 from tests.viewer.playing import Table
 
 RETRIES = 2  # when the helper asks. Then the child does it anyway

@@ -14,12 +14,11 @@ from kippelino_sim.game.verdict import check
 from kippelino_sim.model.deck import Board
 from kippelino_sim.model.moves import FreePiece, PlaceBoard
 from kippelino_sim.model.pieces import max_tilt_deg
-from kippelino_sim.model.recording import Step
-from kippelino_sim.model.tower import Build, Tower
-from kippelino_sim.physics.geometry.shapes import shapes_of
+from kippelino_sim.model.tower import Step, Tower, TowerFile
 from kippelino_sim.physics.lowering import free_build
 from kippelino_sim.physics.settings import ENGINES
-from kippelino_sim.physics.statics.joints import analyse
+from kippelino_sim.physics.shapes import shapes_of
+from kippelino_sim.physics.statics import analyse
 
 if TYPE_CHECKING:
     from benchmarks.peer import Peer
@@ -82,22 +81,22 @@ def games(engine: str, count: str) -> Json:
     return {"marks": marks, "digest": _digest(ends), "own_s": own_s, "auto_s": auto_s}
 
 
-def _sound_game(boards: int) -> Tower:
+def _sound_game(boards: int) -> TowerFile:
     spots_mm = ((-25.0, 0.0), (25.0, 0.0), (0.0, 18.0), (0.0, -18.0))
     deck = replace(
         load_deck("classic"), boards=tuple(Board(str(n), ("red", "green"), spots_mm) for n in range(boards))
     )
     moves = [PlaceBoard((n % 3 - 1, n % 2), 25.0 * n, spots_mm[:2] * (n < boards - 1)) for n in range(boards)]
-    return Tower(deck, Build(deck.ids, tuple(moves)))
+    return TowerFile(deck, Tower(deck.ids, tuple(moves)))
 
 
-def _sound_free_build(levels: int) -> Tower:
+def _sound_free_build(levels: int) -> TowerFile:
     pieces = []
     for level in range(levels):
         pieces += [FreePiece("disc", (x_mm, level % 2)) for x_mm in (-17.5, 17.5)]
         pieces.append(FreePiece("board", (level % 3 - 1, 0), 25.0 * level))
     deck = load_deck("classic")
-    return Tower(deck, Build(deck.ids, free_pieces=tuple(pieces)))
+    return TowerFile(deck, Tower(deck.ids, free_pieces=tuple(pieces)))
 
 
 def sizes() -> Json:

@@ -13,8 +13,8 @@ import time
 from collections.abc import Callable
 
 from iceberg import VARIANTS, Position, Solver
-from iceberg.book import shipped_book
 from iceberg.make_book import BOOK_PLIES, layers
+from iceberg.solver import shipped_book
 
 SLOW_SHARE = 0.1
 EVERY_MOVE_SHARE = 0.1

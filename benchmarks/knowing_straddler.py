@@ -7,11 +7,10 @@ import cmath
 import math
 
 from kippelino_sim import Concede, Hand, PlaceBoard, View
-from kippelino_sim.game.builders.habits import GAP_MM, NOVICE
-from kippelino_sim.game.builders.planning import as_point, on_table
-from kippelino_sim.game.builders.tricks import Straddler
+from kippelino_sim.game.expert import as_point, on_table
+from kippelino_sim.game.habits import GAP_MM, NOVICE, Straddler
+from kippelino_sim.model.geometry import nearest_on_segment
 from kippelino_sim.model.moves import Move
-from kippelino_sim.model.plane import nearest_on_segment
 
 
 def build(view: View) -> Move:

@@ -18,7 +18,7 @@ from PIL import Image, ImageFilter
 
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.model.deck import COLOURS
-from kippelino_sim.render.art.symbols import COLOUR_RGB
+from kippelino_sim.render.art import COLOUR_RGB
 
 XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 DPI = 300

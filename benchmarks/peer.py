@@ -10,15 +10,15 @@ from functools import lru_cache
 import mujoco
 import numpy as np
 
-from kippelino_sim.model.outlines import circle
+from kippelino_sim.model.geometry import circle
 from kippelino_sim.model.pieces import Array, board_indices, pose_array, with_poses
-from kippelino_sim.model.recording import Collapse
-from kippelino_sim.physics.dynamics.settling import Release
-from kippelino_sim.physics.geometry.kinematics import Masses
-from kippelino_sim.physics.geometry.shapes import Shape
-from kippelino_sim.physics.geometry.structure import PLATE
+from kippelino_sim.model.tower import Collapse
+from kippelino_sim.physics.contacts import PLATE
+from kippelino_sim.physics.kinematics import Masses
+from kippelino_sim.physics.release import Release
 from kippelino_sim.physics.settings import SETTINGS
-from kippelino_sim.physics.statics.joints import Statics
+from kippelino_sim.physics.shapes import Shape
+from kippelino_sim.physics.statics import Statics
 
 _UNIT_MM = 10.0
 _DISC_SIDES = 32

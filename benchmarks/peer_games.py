@@ -2,9 +2,9 @@
 
 from benchmarks.peer import Peer
 from kippelino_sim.game.game import Game
-from kippelino_sim.model.recording import Step
-from kippelino_sim.physics.dynamics.settling import FrameWatcher, Release
-from kippelino_sim.physics.statics.joints import Statics
+from kippelino_sim.model.tower import Step
+from kippelino_sim.physics.release import FrameWatcher, Release
+from kippelino_sim.physics.statics import Statics
 
 
 class PeerGame(Game):

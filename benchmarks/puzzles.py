@@ -5,15 +5,12 @@ from collections import Counter
 from functools import partial
 from random import Random
 
-from kippelino_sim.files.scenarios import builtin_puzzles
-from kippelino_sim.files.towers import load_tower
+from kippelino_sim.files.towers import builtin_puzzles, load_tower
 from kippelino_sim.game.builders import BUILDERS
-from kippelino_sim.game.hands import HANDS
 from kippelino_sim.game.puzzle import puzzle_start
-from kippelino_sim.game.view import View
+from kippelino_sim.game.view import HANDS, View
 from kippelino_sim.model.moves import Move
-from kippelino_sim.puzzles.towers import ending_with, survives
-from kippelino_sim.puzzles.ways import obvious_move
+from kippelino_sim.puzzles import ending_with, obvious_move, survives
 
 GROUP = 10
 PLAYERS = ("novice", "steady")

@@ -19,14 +19,13 @@ from statistics import mean
 import numpy as np
 
 from benchmarks.varied_decks import varied_deck
-from kippelino_sim.analysis.deck.quick.estimates import estimate_rates
-from kippelino_sim.analysis.deck.quick.games import QuickModel
-from kippelino_sim.analysis.deck.quick.towers import Fit
-from kippelino_sim.files.decks import deck_to_data, load_deck
+from kippelino_sim.analysis.quick import Fit, QuickModel, estimate_rates
+from kippelino_sim.files.deck_format import deck_to_data
+from kippelino_sim.files.decks import load_deck
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.model.deck import Deck
-from kippelino_sim.stress.run.plan import Plan, Variant
-from kippelino_sim.stress.run.workers.local import LocalPool, usable_cores
+from kippelino_sim.stress.plan import Plan, Variant
+from kippelino_sim.stress.workers import LocalPool, usable_cores
 
 FITTING_SEEDS = range(12)
 HELD_OUT_SEEDS = range(2000, 2020)

@@ -7,7 +7,7 @@ from itertools import combinations, cycle
 import numpy as np
 import shapely
 
-from kippelino_sim.files.decks import deck_from_data
+from kippelino_sim.files.decks import read_deck_data
 from kippelino_sim.model.deck import COLOURS, Deck
 
 SHAPES = ("card", "oval", "card", "hexagon", "mixed", "waisted", "card", "holed")
@@ -72,7 +72,7 @@ def varied_deck(seed: int) -> Deck:
     stock = (
         {"size": [length, width], "mass": round(length * width * grams_per_mm2, 2)} if shape == "card" else {}
     )
-    return deck_from_data(
+    return read_deck_data(
         {
             "name": f"{shape} {seed}",
             "friction": round(rng.uniform(0.22, 0.55), 2),

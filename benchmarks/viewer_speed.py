@@ -29,7 +29,7 @@ class Stopwatch:
     def __init__(self, window: Any) -> None:
         from pyglet import gl
 
-        from kippelino_sim.render.gl import keeping_gil
+        from kippelino_sim.render import context as keeping_gil
 
         self.window, self.motion, self.driver_s = window, "", 0.0
         self.python_s: list[float] = []
@@ -64,7 +64,7 @@ class Stopwatch:
         ):  # the last board in flight, so that all shadows change
             screen.playhead.seek_in_moves(len(screen.film.steps) - 0.9 + time.perf_counter() % 0.7)
         if self.motion == "physics" and not self.window.background.busy:
-            from kippelino_sim.game.replay import simulate
+            from kippelino_sim.game.verdict import simulate
 
             screen.work(lambda: simulate(screen.film.tower, "bullet"))
         self.driver_s, start_s = 0.0, time.thread_time()

@@ -3,13 +3,11 @@
 TYPE_CHECKING = False  # not from `typing`, as the command cannot yet answer Ctrl-C while this file runs
 if TYPE_CHECKING:
     from iceberg.errors import IcebergError, IllegalMove, NotationError, RecordError, RecordWarning
+    from iceberg.files import load_game, save_game
     from iceberg.game import Game, Player
-    from iceberg.grading import Grade, grade_moves
-    from iceberg.grid import VARIANTS, Move
-    from iceberg.opponents import LEVELS, choose_move
-    from iceberg.position import Colour, Outcome, Position, Score, perft
+    from iceberg.opponents import LEVELS, Grade, choose_move, grade_moves
     from iceberg.record import format_record, parse_record
-    from iceberg.record_files import load_game, save_game
+    from iceberg.rules import VARIANTS, Colour, Move, Outcome, Position, Score, perft
     from iceberg.solver import Answer, Solver, move_values, solve
 
 __version__ = "1.1.0"
@@ -43,17 +41,7 @@ __all__ = [
     "solve",
 ]
 
-_LOADED_ON_FIRST_USE = (
-    "errors",
-    "grid",
-    "position",
-    "game",
-    "solver",
-    "grading",
-    "opponents",
-    "record",
-    "record_files",
-)
+_LOADED_ON_FIRST_USE = ("errors", "rules", "game", "solver", "opponents", "record", "files")
 
 
 def __getattr__(name: str) -> object:

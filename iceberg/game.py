@@ -6,8 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from iceberg.errors import IcebergError
-from iceberg.grid import Move
-from iceberg.position import Colour, Position, Score
+from iceberg.rules import Colour, Move, Position, Score
 
 
 class Player(NamedTuple):

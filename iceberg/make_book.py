@@ -5,10 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from iceberg.book import FOLDER, Book, Entry, book_path, canonical
-from iceberg.grid import VARIANTS
-from iceberg.position import Position, Score
-from iceberg.solver import Solver
+from iceberg.rules import VARIANTS, Position, Score
+from iceberg.solver import FOLDER, Book, Entry, Solver, book_path, canonical
 
 BOOK_PLIES = 3
 # About half a second of search. For one more ply, no position's moves take more than this to value.

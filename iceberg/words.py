@@ -1,8 +1,7 @@
 """Sentences for players, shared by the terminal and any other front end."""
 
 from iceberg.game import Game
-from iceberg.grid import SQUARE_NAMES, Move
-from iceberg.position import SUNK, Colour, Position
+from iceberg.rules import SQUARE_NAMES, SUNK, Colour, Move, Position
 
 
 def counted(number: int, noun: str) -> str:

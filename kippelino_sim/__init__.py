@@ -48,6 +48,7 @@ def __getattr__(name: str) -> "Any":
 
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    import_module("kippelino_sim.notebook")  # registers how results show themselves
     return getattr(import_module("kippelino_sim.api"), name)
 
 

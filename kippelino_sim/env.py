@@ -7,15 +7,17 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kippelino_sim.api import BadInput, Concede, Hand, PlaceBoard, View
 from kippelino_sim.game.arguments import DeckSource, as_deck, wrong_kind
-from kippelino_sim.game.builders.habits import NOVICE
+from kippelino_sim.game.habits import NOVICE
 from kippelino_sim.game.match import Match
+from kippelino_sim.game.view import Hand, View
 from kippelino_sim.model.deck import COLOURS, Deck
-from kippelino_sim.model.outlines import board_rings
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.geometry import board_rings
+from kippelino_sim.model.moves import Concede, PlaceBoard
 from kippelino_sim.model.pieces import pose_array
-from kippelino_sim.model.tower import MatchSetup, Seat, Tower
-from kippelino_sim.model.words import how_to_install
+from kippelino_sim.model.text import how_to_install
+from kippelino_sim.model.tower import MatchSetup, Seat, TowerFile
 
 try:
     import gymnasium
@@ -112,7 +114,7 @@ class KippelinoEnv(gymnasium.Env[Observation, ArrayLike]):
 
         return np.array(picture(self.deck, self.view.pieces, _PICTURE_PX))
 
-    def to_tower(self) -> Tower:
+    def to_tower(self) -> TowerFile:
         """The finished game, to save, review or replay."""
         if not self._match.game.ending:
             raise BadInput("a tower shows the pile's order, so it is given only once the game is over")

@@ -5,7 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from kippelino_sim.files.decks import deck_from_data, deck_to_data, load_deck
+from kippelino_sim.files.deck_format import deck_to_data
+from kippelino_sim.files.decks import load_deck, read_deck_data
 
 SIZE_PX = (174, 112)
 FRONT, BACK, PLATE, CORNER = (0, 230, 230), (230, 0, 230), (120, 0, 255), (0, 0, 0)
@@ -39,7 +40,7 @@ def art_deck(folder, front=None, back=None, plate=None, **keys):
         "boards": [board | {"image": "front.png", "back_image": "back.png"} for board in boards],
         "plate": {"image": "plate.png"},
     }
-    return deck_from_data(data | keys, "own.toml", folder)
+    return read_deck_data(data | keys, "own.toml", folder)
 
 
 def share_of(image, colour, slack=30):

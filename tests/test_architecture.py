@@ -12,8 +12,8 @@ import kippelino_sim
 
 ROOT = Path(__file__).resolve().parent.parent
 ONLY_IN = {
-    "pybullet": ("physics/bullet/connection.py",),
-    "pyglet": ("render/gl/", "viewer/"),
+    "pybullet": ("physics/bullet.py",),
+    "pyglet": ("render/gl.py", "render/context.py", "viewer/"),
     "mujoco": (),
     "gymnasium": ("env.py",),
     "pandas": (),

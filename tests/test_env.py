@@ -129,7 +129,7 @@ assert (one.render() == first).all()
 """
 _FORKING_BESIDE_A_SIMULATION = """
 import os, threading, time
-from kippelino_sim.physics.bullet.connection import IN_USE
+from kippelino_sim.physics.bullet import IN_USE
 def simulate():
     with IN_USE:
         begun.set()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.moves import FreePiece, PlaceBoard
-from kippelino_sim.model.tower import Build, Tower
+from kippelino_sim.model.tower import Tower, TowerFile
 
 ALONG = ((-25.0, 0.0), (25.0, 0.0))  # red and green
 ACROSS = ((0.0, 18.0), (0.0, -18.0))  # blue and yellow
@@ -25,7 +25,7 @@ LEANING = (loaded(-3), loaded(7))  # level 2 tips onto level 1
 
 def played(*moves, deck=None):
     deck = deck or even_deck()
-    return Tower(deck, Build(deck.ids, moves))
+    return TowerFile(deck, Tower(deck.ids, moves))
 
 
 def disc(x_mm, y_mm=0.0):
@@ -38,4 +38,4 @@ def board(x_mm=0.0, y_mm=0.0, angle_deg=0.0, board_id=None):
 
 def free(*pieces, deck=None):
     deck = deck or even_deck()
-    return Tower(deck, Build(deck.ids, free_pieces=pieces))
+    return TowerFile(deck, Tower(deck.ids, free_pieces=pieces))

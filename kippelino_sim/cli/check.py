@@ -1,13 +1,67 @@
 """`kippelino check`."""
 
-from typing import Annotated
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kippelino_sim.analysis.trials import STEEPEST_TILT_DEG, Tilt, rebuild, tilt_limits
 from kippelino_sim.cli.output import BAD_INPUT_STATUS, in_file, print_json, print_problem
-from kippelino_sim.cli.results.verdict import print_verdict
-from kippelino_sim.model.errors import BadInput, KippelinoError
+from kippelino_sim.game.verdict import Verdict
+from kippelino_sim.model.errors import BadInput, KippelinoError, printable
+from kippelino_sim.model.text import counted, percent, percent_range
+from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import MOST_SECONDS, Engine
+
+if TYPE_CHECKING:
+    from kippelino_sim.game.verdict import Verdict
+
+
+# A verdict in words.
+
+
+_DIRECTIONS = ("+x", "+x +y", "+y", "-x +y", "-x", "-x -y", "-y", "+x -y")
+_BAR_WIDTH = 20
+
+
+def headline(verdict: "Verdict") -> str:
+    boards = counted(verdict.boards, "board")
+    if collapse := verdict.collapse:
+        when = f"on move {collapse.move}" if collapse.move else "when it was let go"
+        return f"collapsed {when}, with {boards}: level {collapse.level} touched the {collapse.touched}"
+    state = "standing" if verdict.outcome == "standing" else f"leaning by {verdict.max_tilt_deg:.1f}°"
+    remarks = {
+        "given up": verdict.conceded,
+        "still held": verdict.held,
+        f"move {verdict.restless_move} never came to rest": verdict.restless_move is not None,
+        "still moving": not verdict.settled and verdict.restless_move is None,
+        "topped out!": verdict.complete,
+    }
+    return ", ".join([state, boards, f"{verdict.height_mm:.1f} mm high", *filter(remarks.get, remarks)])
+
+
+def print_verdict(file: str, verdict: "Verdict") -> None:
+    print(f"{printable(file)}: {headline(verdict)}")
+    if verdict.note:
+        print(f"  Note: {verdict.note}.")
+    for caveat in verdict.caveats:
+        print(f"  Warning: {caveat}.")
+    if not verdict.margins:
+        if verdict.boards:
+            print(
+                "  No margins: a board was tilted or on the ground at the last release, or is not let go yet."
+            )
+        return
+    print("  Margins at the last release (how far the load is inside its support):")
+    print("  level     margin  would go toward")
+    widest_mm = max(1.0, *(level.margin_mm for level in verdict.margins))
+    for level in reversed(verdict.margins):
+        direction = _DIRECTIONS[round(level.toward_deg / 45) % 8]
+        bar = "#" * round(_BAR_WIDTH * level.margin_mm / widest_mm) if level.margin_mm > 0 else "tips"
+        mark = "  <- weakest" if level is verdict.weakest else ""
+        toward = f"{round(level.toward_deg) % 360:3}° ({direction})"
+        print(f"  {level.level:5} {level.margin_mm:7.2f} mm  {toward:15} {bar}{mark}")
+
 
 EXAMPLES = """\
 kippelino check tower.json
@@ -52,8 +106,8 @@ def check(
     if rebuilds is not None and (hand_error is None or not 1 <= rebuilds <= _MOST_REBUILDS):
         raise BadInput(f"must be from 1 to {_MOST_REBUILDS:,}, and needs --hand-error", place="--rebuilds")
     if tilt or hand_error is not None:
-        from kippelino_sim.cli.results.tower_trials import rebuild_trial, tilt_trial
-    from kippelino_sim.cli.loading import tower_with_warnings
+        pass
+    from kippelino_sim.cli.output import tower_with_warnings
     from kippelino_sim.game import verdict as verdicts
 
     was_refused = False
@@ -64,7 +118,7 @@ def check(
                 verdict = verdicts.check(tower, engine.value, seconds)
                 trials = {"tilt": tilt_trial(tower, verdict, engine.value)} if tilt else {}
                 if tower.puzzle:
-                    from kippelino_sim.cli.results.puzzle import puzzle_trial
+                    from kippelino_sim.cli.play import puzzle_trial
 
                     trials["puzzle"] = puzzle_trial(tower)
                 if hand_error is not None:
@@ -87,3 +141,46 @@ def check(
                 print(f"  {words}")
     if was_refused:
         raise typer.Exit(BAD_INPUT_STATUS)
+
+
+# The trials that `kippelino check` can add to a verdict. Each gives its JSON and its words.
+
+
+Trial = tuple[dict[str, Any] | None, str]
+
+
+def tilt_trial(tower: TowerFile, verdict: Verdict, engine: str) -> Trial:
+    if verdict.collapse or not verdict.boards:
+        return None, "The table is not tilted, since no tower stands on it."
+    limits = tilt_limits(tower.deck, verdict.pieces, engine)
+
+    def when(verb: str, tilt: Tilt | None) -> str:
+        if tilt is None:
+            return f"never {verb} up to {STEEPEST_TILT_DEG:g}°"
+        return f"first {verb} at {tilt.tilt_deg:.1f}° (downhill toward {tilt.toward_deg:.0f}°)"
+
+    words = f"On a tilting table it {when('moves', limits.moves)}, and {when('collapses', limits.collapses)}."
+    return asdict(limits), words
+
+
+def rebuild_trial(tower: TowerFile, error_mm: float, count: int, seed: int, engine: str) -> Trial:
+    rebuilds = rebuild(tower, error_mm, count, seed, engine)
+    rate = rebuilds.survival
+    facts = {
+        "hand_error_mm": error_mm,
+        "rebuilds": count,
+        **asdict(rebuilds),
+        "survival_rate": rate and rate.value,
+        "ci95": [rate.low, rate.high] if rate else [0.0, 1.0],
+    }
+    words = f"Rebuilt {counted(count, 'time')} with {error_mm:g} mm of hand error"
+    words += (
+        f", it survives {percent(rate.value)} (95% interval: {percent_range(rate.low, rate.high)})."
+        if rate
+        else "."
+    )
+    if rebuilds.stuck:
+        words += f" In {rebuilds.stuck} of the failures, a move was no longer legal."
+    if rebuilds.unsettled:
+        words += f" {rebuilds.unsettled} never came to rest, counted neither way."
+    return facts, words

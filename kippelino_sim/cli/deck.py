@@ -2,20 +2,27 @@
 
 import io
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.cells import cell_len, set_cell_size
 
-from kippelino_sim.cli.output import print_json, print_warnings, replacing
-from kippelino_sim.files.common.file_kinds import check_ending
+from kippelino_sim.analysis.deck import DeckReview
+from kippelino_sim.cli.output import print_json, print_warnings, print_wrapped, replacing
+from kippelino_sim.export.printing import estimates, measurements
+from kippelino_sim.files.io import check_ending
+from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
+from kippelino_sim.model.text import percent
 
 if TYPE_CHECKING:
-    from kippelino_sim.analysis.deck.review import Review
-    from kippelino_sim.files.common.inputs import Inputs
+    from kippelino_sim.analysis.deck import DeckReview
+    from kippelino_sim.files.io import InputFiles
     from kippelino_sim.model.deck import Deck
+
 
 EXAMPLES = """\
 kippelino deck classic
@@ -58,8 +65,8 @@ def deck(
     ] = False,
 ) -> None:
     """Validate a deck, show how its boards balance and estimate how hard it is; convert, draw or print it."""
-    from kippelino_sim.files.common.inputs import files_read
     from kippelino_sim.files.decks import load_deck
+    from kippelino_sim.files.io import files_read
 
     try:
         with files_read() as inputs:
@@ -70,7 +77,7 @@ def deck(
         if as_json:
             print_json({"file": source, "error": str(error)})
         raise
-    from kippelino_sim.analysis.deck.review import review_deck
+    from kippelino_sim.analysis.deck import review_deck
 
     review = review_deck(loaded)
     if as_json or not written:
@@ -82,9 +89,7 @@ def deck(
 
 def _with_settings(loaded: "Deck", source: str, settings: list[str]) -> "Deck":
     """As `stress` makes them, with the same errors and warnings."""
-    from kippelino_sim.stress.run.house_rules import is_rule
-    from kippelino_sim.stress.run.plan import read_settings
-    from kippelino_sim.stress.run.variants import variants_of
+    from kippelino_sim.stress.plan import is_rule, read_settings, variants_of
 
     fixed, _ = read_settings(settings, [])
     if rule := next((key for key, _ in fixed if is_rule(key)), None):
@@ -96,12 +101,12 @@ def _with_settings(loaded: "Deck", source: str, settings: list[str]) -> "Deck":
     return replace(variant.deck, warnings=(*unused, *variant.deck.warnings))
 
 
-def _print_deck(loaded: "Deck", review: "Review", *, as_json: bool) -> None:
-    from kippelino_sim.analysis.deck.quick.estimates import estimate_rates
-    from kippelino_sim.analysis.deck.quick.games import QuickModel
-    from kippelino_sim.cli.results.deck_review import print_review
-    from kippelino_sim.cli.results.estimates import print_estimates
-    from kippelino_sim.files.decks import deck_to_data
+def _print_deck(loaded: "Deck", review: "DeckReview", *, as_json: bool) -> None:
+    from kippelino_sim.analysis.quick import QuickModel, estimate_rates
+
+    pass
+    pass
+    from kippelino_sim.files.deck_format import deck_to_data
 
     estimates = estimate_rates(QuickModel(loaded))
     if as_json:
@@ -112,9 +117,9 @@ def _print_deck(loaded: "Deck", review: "Review", *, as_json: bool) -> None:
         print_estimates(estimates.rates, estimates.doubts)
 
 
-def _write(loaded: "Deck", inputs: "Inputs", out: str, paper: Paper) -> str:
+def _write(loaded: "Deck", inputs: "InputFiles", out: str, paper: Paper) -> str:
     """Gives a line that says what was written."""
-    from kippelino_sim.render.printing.deck_files import DECK_SUFFIXES
+    from kippelino_sim.export.sheets import DECK_SUFFIXES
 
     suffix = check_ending(out, (*DECK_SUFFIXES, ".png", ".pdf"), "--out")
     inputs.check_output(out)
@@ -123,21 +128,21 @@ def _write(loaded: "Deck", inputs: "Inputs", out: str, paper: Paper) -> str:
 
 
 def _write_as(suffix: str, loaded: "Deck", out: str, paper: Paper) -> str:
-    from kippelino_sim.files.common.atomic import write_atomically
-    from kippelino_sim.render.printing.deck_files import save_deck
+    from kippelino_sim.export.sheets import save_deck
+    from kippelino_sim.files.io import write_atomically
 
     if suffix in (".pdf", ".png"):
         _warn_of_missing_letters(loaded, out)
     if suffix == ".pdf":
         return _write_pdf(loaded, out, paper)
     if suffix == ".png":
-        from kippelino_sim.render.printing.contact_sheet import contact_sheet
+        from kippelino_sim.export.sheets import contact_sheet
 
         stream = io.BytesIO()
         contact_sheet(loaded).save(stream, "PNG")
         write_atomically(out, stream.getvalue())
     elif suffix == ".csv":
-        from kippelino_sim.files.deck.table.csv_writer import layouts_only, left_out_of_csv
+        from kippelino_sim.files.deck_tables import layouts_only, left_out_of_csv
 
         save_deck(layouts_only(loaded), out)
         if left_out := left_out_of_csv(loaded):
@@ -149,7 +154,7 @@ def _write_as(suffix: str, loaded: "Deck", out: str, paper: Paper) -> str:
 
 
 def _warn_of_missing_letters(loaded: "Deck", out: str) -> None:
-    from kippelino_sim.render.core.fonts import missing_letters
+    from kippelino_sim.render.text import missing_letters
 
     if letters := missing_letters(printable("".join([loaded.name, *loaded.ids]))):
         listed = " ".join(letters[:_LISTED_LETTERS]) + " …" * (len(letters) > _LISTED_LETTERS)
@@ -158,9 +163,8 @@ def _warn_of_missing_letters(loaded: "Deck", out: str) -> None:
 
 
 def _write_pdf(loaded: "Deck", out: str, paper: Paper) -> str:
-    from kippelino_sim.files.common.atomic import write_atomically
-    from kippelino_sim.render.printing.layout import PAPERS_MM
-    from kippelino_sim.render.printing.pdf import print_and_play, print_warnings_of
+    from kippelino_sim.export.printing import PAPERS_MM, print_and_play, print_warnings_of
+    from kippelino_sim.files.io import write_atomically
 
     data, layout = print_and_play(loaded, PAPERS_MM[paper])
     write_atomically(out, data)
@@ -169,3 +173,75 @@ def _write_pdf(loaded: "Deck", out: str, paper: Paper) -> str:
     size = paper.title() if layout.fits_paper else f"{size}, as a piece is too large for {paper.title()}"
     sheets = f"{len(layout.sheets)} sheet{'s' * (len(layout.sheets) > 1)} of {size}"
     return f"Wrote {out}: {sheets}. Print at 100%, on both sides, flipped on the long edge."
+
+
+# What `kippelino deck` prints of a deck: its measurements, and the balance table.
+
+
+_ID_WIDTH = 24
+
+
+def print_review(deck: Deck, review: DeckReview) -> None:
+    count = len(review.warnings)
+    print_wrapped(f"{deck.name}: a valid deck, with {count or 'no'} warning{'s' * (count != 1)}.")
+    print_wrapped(f"{measurements(deck)}.")
+    if note := estimates(deck):
+        print_wrapped(note)
+    print("\nOff balance at the best legal placement, in mm, by the raven that follows:")
+    _print_table(review, deck.disc.radius_mm)
+    placements = [
+        (placement, board_id, raven)
+        for board_id, row in review.balance.items()
+        for raven, placement in row.items()
+        if placement
+    ]
+    worst = max(placements, key=lambda each: each[0].off_balance_mm, default=None)
+    if worst and round(worst[0].off_balance_mm, 1):
+        placement, board_id, raven = worst
+        discs = " and ".join(f"[{x:.1f}, {y:.1f}]" for x, y in placement.discs_mm)
+        print_wrapped(
+            f"Furthest off: board {board_id} under {'+'.join(raven)}, even with its discs at {discs}."
+        )
+
+
+def _print_table(review: DeckReview, radius_mm: float) -> None:
+    names = [printable(board_id) for board_id in review.balance]
+    width = min(_ID_WIDTH, max(map(cell_len, ["board", *names])))
+    headings = ["+".join(raven) for raven in review.ravens]
+    rows = [headings]
+    for row in review.balance.values():
+        cells = dict.fromkeys(review.ravens, "-  ")
+        for raven, placement in row.items():
+            off_mm = placement.off_balance_mm if placement else None
+            cells[raven] = "x  " if off_mm is None else f"{off_mm:.1f} {'!' if off_mm > radius_mm else ' '}"
+        rows.append(list(cells.values()))
+    for name, texts in zip(["board", *names], rows, strict=True):
+        columns = (text.rjust(len(heading) + 2) for text, heading in zip(texts, headings, strict=True))
+        print((set_cell_size(name, width) + "".join(columns)).rstrip())
+    print("\nThat is from the loaded board's centre of mass to the line between its two discs.")
+    legend = {
+        "!": f"more than a disc's radius ({radius_mm:g} mm): the tower cannot rise straight from here",
+        "x": "the raven cannot be obeyed",
+        "-": "never happens: that raven is only on this board's own back",
+    }
+    for sign, meaning in legend.items():
+        if any(sign in text for texts in rows[1:] for text in texts):
+            print(f"  {sign}  {meaning}")
+
+
+# The quick model's estimates, as `kippelino deck` and `kippelino design` print them.
+
+
+def print_estimates(rates: dict[str, float], doubts: Sequence[str]) -> None:
+    print_wrapped(
+        f"Quick estimate: the novice finishes about {percent(rates['novice'])} of deals, and the steady "
+        f"builder about {percent(rates['steady'])}. No real game was played; `kippelino stress` measures it."
+    )
+    print_doubts(doubts)
+
+
+def print_doubts(doubts: Sequence[str]) -> None:
+    if doubts:
+        print("This deck is outside what the quick model knows, so its estimates may be far off:")
+    for doubt in doubts:
+        print(f"  {doubt}")

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from kippelino_sim.cli.check import print_verdict
 from kippelino_sim.cli.output import print_json, print_problem, replacing
-from kippelino_sim.cli.results.verdict import print_verdict
-from kippelino_sim.files.common.file_kinds import check_ending
+from kippelino_sim.files.io import check_ending
 from kippelino_sim.model.errors import printable
 
 EXAMPLES = """\
@@ -32,10 +32,10 @@ def demo(
 ) -> None:
     """Let the expert build a tower, and save it with a picture beside it."""
     from kippelino_sim import api
-    from kippelino_sim.cli.loading import deck_with_warnings
-    from kippelino_sim.files.common.inputs import files_read
+    from kippelino_sim.cli.output import deck_with_warnings
+    from kippelino_sim.export.film import save_beside
+    from kippelino_sim.files.io import files_read
     from kippelino_sim.files.towers import ENDINGS
-    from kippelino_sim.render.export.companion_picture import save_beside
     from kippelino_sim.render.picture import picture as draw
 
     if out:

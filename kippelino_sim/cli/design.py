@@ -1,23 +1,34 @@
 """`kippelino design`."""
 
+import sys
 import time
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
 
-from kippelino_sim.cli.output import INTERRUPTED_STATUS, print_json, print_warnings, replacing
-from kippelino_sim.cli.pools import SchedulerOption, WorkersOption, open_pool
-from kippelino_sim.files.common.file_kinds import check_ending
-from kippelino_sim.model.errors import BadInput, KippelinoError
+from kippelino_sim.cli.deck import print_doubts, print_estimates
+from kippelino_sim.cli.output import INTERRUPTED_STATUS, print_json, print_warnings, print_wrapped, replacing
+from kippelino_sim.cli.stress import SchedulerOption, WorkersOption, open_pool
+from kippelino_sim.design.aims import TOLERANCE, Goal
+from kippelino_sim.design.designer import Design, DesignOutcome, Trial
+from kippelino_sim.files.io import check_ending
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput, KippelinoError, printable
+from kippelino_sim.model.text import counted, listed, percent, percent_range
 
 if TYPE_CHECKING:
+    from kippelino_sim.design.aims import Limits
     from kippelino_sim.design.designer import Designer
-    from kippelino_sim.design.limits import Limits
     from kippelino_sim.model.deck import Deck
-    from kippelino_sim.stress.run.workers.pool import Pool
+    from kippelino_sim.stress.workers import Pool
+
 
 EXAMPLES = """\
 kippelino design mine.csv
@@ -71,13 +82,12 @@ def design(
 ) -> None:
     """Search for a deck that is as hard as you ask. With no aim, say which spot to move where."""
     start_s = time.perf_counter()
-    from kippelino_sim.cli.loading import deck_with_warnings
-    from kippelino_sim.cli.results.design import print_design
-    from kippelino_sim.design.aims import read_aims, split_wishes
-    from kippelino_sim.design.designer import USUAL_GAMES, Designer, check_games
-    from kippelino_sim.design.limits import read_limits, split_ranges
-    from kippelino_sim.design.result import advice_on, best_so_far
-    from kippelino_sim.files.common.inputs import files_read
+    from kippelino_sim.cli.output import deck_with_warnings
+
+    pass
+    from kippelino_sim.design.aims import read_aims, read_limits, split_ranges, split_wishes
+    from kippelino_sim.design.designer import USUAL_GAMES, Designer, advice_on, best_so_far, check_games
+    from kippelino_sim.files.io import files_read
 
     is_finished = True
     try:
@@ -119,8 +129,8 @@ def _refuse_without_aim(**flags: object) -> None:
 
 def _checked_out(out: str | None, deck: "Deck", limits: "Limits") -> str:
     """Refuses now what could not be written after the work."""
-    from kippelino_sim.files.deck.table.csv_writer import left_out_of_csv
-    from kippelino_sim.render.printing.deck_files import DECK_SUFFIXES
+    from kippelino_sim.export.sheets import DECK_SUFFIXES
+    from kippelino_sim.files.deck_tables import left_out_of_csv
 
     if out is None:
         raise BadInput("is needed for the new deck, as in --out mine.toml", place="--out")
@@ -132,15 +142,15 @@ def _checked_out(out: str | None, deck: "Deck", limits: "Limits") -> str:
 
 
 def _name_for(out: str) -> str:
-    from kippelino_sim.files.common.limits import TEXT_LENGTH
+    from kippelino_sim.model.spelling import TEXT_LENGTH
 
     return Path(out).stem.encode(errors="replace").decode()[:TEXT_LENGTH].strip() or "unnamed"
 
 
 def _work(designer: "Designer", pool: "Pool", out: str) -> bool:
     """Whether it got to the end. However it ends, the best deck is written."""
-    from kippelino_sim.cli.results.design_progress import DesignProgress
-    from kippelino_sim.render.printing.deck_files import save_deck
+    pass
+    from kippelino_sim.export.sheets import save_deck
 
     try:
         with closing(DesignProgress(designer.aims, lambda deck: save_deck(deck, out))) as progress:
@@ -149,3 +159,137 @@ def _work(designer: "Designer", pool: "Pool", out: str) -> bool:
         save_deck(designer.search.best.deck, out)
         return False
     return True
+
+
+# What `kippelino design` prints at its end.
+
+
+def print_design(design: Design) -> None:
+    if design.aims:
+        _print_outcomes(design)
+    else:
+        _print_advice(design)
+
+
+def _print_advice(design: Design) -> None:
+    print_wrapped(f"{design.deck.name}:")
+    print_estimates(design.estimates, design.doubts)
+    if not design.suggestions:
+        print("\nNo move of one spot was found that clearly helps the steady builder.")
+    else:
+        print(
+            "\nTo make it easier, with the estimated gain in the steady builder's rate for each move alone:"
+        )
+    for each in design.suggestions:
+        move = "from [{:g}, {:g}] to [{:g}, {:g}]".format(*each.from_mm, *each.to_mm)
+        print(printable(f"  {100 * each.gain:+5.1f} points  board {each.board}: move {each.colour} {move}"))
+    print("\nFor a deck that meets an aim, add for example --target steady=75 --out new.toml.")
+
+
+def _print_outcomes(design: Design) -> None:
+    if all(outcome.measured for outcome in design.aims):
+        print("Measured by real games, on deals that the search never saw:")
+        for outcome in design.aims:
+            print(printable(f"  {_measurement(outcome)}"))
+        _print_verdict(design)
+    else:
+        print("Stopped. This is the best deck so far, and its rates have not been measured.")
+    changes = [f"{counted(len(design.moves_mm), 'spot')} moved"]
+    if design.moves_mm:
+        changes[0] += f", by at most {max(design.moves_mm):.1f} mm"
+    changes += [f"{key} is {value}" for key, value in design.varied.items()]
+    print_wrapped(f"Wrote {design.file}: {'; '.join(changes)}.")
+
+
+def _measurement(outcome: DesignOutcome) -> str:
+    aim = outcome.aim
+    rate = outcome.measured
+    trial = outcome.trial
+    assert rate and trial
+    wanted = f"{'at most ' * aim.is_ceiling}{100 * aim.wanted:g}%"
+    games = counted(trial.games, "game") + f", and {trial.undecided} undecided" * bool(trial.undecided)
+    return (
+        f"{aim.builder} finishes {percent(rate.value)} ({percent_range(rate.low, rate.high)}; {games}). "
+        f"Wanted {wanted}: {'met' if outcome.is_met else 'MISSED'}"
+    )
+
+
+def _print_verdict(design: Design) -> None:
+    if design.met:
+        has_target = any(not outcome.aim.is_ceiling for outcome in design.aims)
+        print("Every aim is met" + f", each target within {100 * TOLERANCE:.0f} points" * has_target + ".")
+        return
+    missed = [outcome for outcome in design.aims if not outcome.is_met]
+    if far := [outcome.aim.builder for outcome in missed if not outcome.may_be_luck]:
+        print_wrapped(
+            f"The aim for {listed(far)} is out of this search's reach, and this is the nearest deck that it "
+            "found. Ask for less, keep fewer boards, let spots move further, or --vary a measurement such as "
+            "disc.diameter or disc.height."
+        )
+        print_doubts(design.doubts)
+    else:
+        print_wrapped(
+            "The miss is small enough to be luck, and this is the nearest deck that was found. "
+            "More --games would correct and measure it more finely."
+        )
+
+
+# What `kippelino design` shows on standard error while it works.
+
+
+_QUIET_S = 10.0  # between lines of progress, where there is no terminal to redraw one
+
+
+class DesignProgress:
+    """A line for each stage, and one that is kept up to date. `save` gets each deck that is played."""
+
+    def __init__(self, aims: Sequence[Goal], save: Callable[[Deck], None]) -> None:
+        self._aims = aims
+        self._save = save
+        self._console = Console(stderr=True, highlight=False, soft_wrap=True)
+        self._live = Live(console=self._console, transient=True, refresh_per_second=4, redirect_stdout=False)
+        self._is_terminal = sys.stderr.isatty()
+        self._games = 0
+        self._played = 0
+        self._told_s = 0.0
+        self._tell("Searching with the quick model. Ctrl-C keeps the best deck so far.")
+        if self._is_terminal:
+            self._live.start()
+
+    def searched(self, expected: Sequence[float]) -> None:
+        self._update(f"  estimated so far: {self._rates(expected)}")
+
+    def playing(self, deck: Deck, games: int, *, is_final: bool) -> None:
+        self._save(deck)
+        self._games = games
+        self._played = 0
+        purpose = "on fresh deals, to measure the deck" if is_final else "to correct the model"
+        self._tell(f"Playing {counted(games, 'real game')} {purpose}.")
+
+    def played_one(self) -> None:
+        self._played += 1
+        self._update(f"  {self._played:,}/{self._games:,} games")
+
+    def tried(self, trials: Sequence[Trial]) -> None:
+        self._tell(
+            f"  They gave {self._rates([trial.won / trial.games for trial in trials])}. Searching again."
+        )
+
+    def close(self) -> None:
+        if self._is_terminal:
+            self._live.stop()
+
+    def _rates(self, rates: Sequence[float]) -> str:
+        pairs = zip(self._aims, rates, strict=True)
+        return printable(", ".join(f"{aim.builder} {percent(rate)}" for aim, rate in pairs))
+
+    def _tell(self, words: str) -> None:
+        self._told_s = time.monotonic()
+        self._live.update(Text())
+        self._console.print(Text(words))
+
+    def _update(self, words: str) -> None:
+        if self._is_terminal:
+            self._live.update(Text(words))
+        elif time.monotonic() - self._told_s >= _QUIET_S:
+            self._tell(words)

@@ -20,9 +20,8 @@ def iceberg(
 ) -> None:
     """Play King of the Sinking Iceberg in the 3D window. The `iceberg` command plays it in the terminal."""
     from kippelino_sim.files.iceberg_records import read_game_with_warnings
-    from kippelino_sim.viewer.app import run
-    from kippelino_sim.viewer.routes import Router
-    from kippelino_sim.viewer.shell.languages import window_language
+    from kippelino_sim.viewer.app import Router, run
+    from kippelino_sim.viewer.dialogs import window_language
 
     router = Router()
     if file is None:

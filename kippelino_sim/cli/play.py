@@ -4,19 +4,22 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from kippelino_sim.cli.output import check_language, print_warnings
+from kippelino_sim.game.puzzle import ReadyPuzzle
 from kippelino_sim.model.errors import BadInput, printable
-from kippelino_sim.model.language import ENGLISH, LANGUAGES, _, ngettext, speaking
-from kippelino_sim.model.thinking import MOVE_SECONDS, check_move_seconds
+from kippelino_sim.model.moves import MOVE_SECONDS, check_move_seconds
+from kippelino_sim.model.text import ENGLISH, LANGUAGES, _, counted, ngettext, speaking
+from kippelino_sim.model.tower import TowerFile
 
 if TYPE_CHECKING:
     from kippelino_sim.game.builders import Builder
-    from kippelino_sim.viewer.routes import Router
-    from kippelino_sim.viewer.shell.screen import Screen
+    from kippelino_sim.viewer.app import Router
+    from kippelino_sim.viewer.screen import Screen
+
 
 EXAMPLES = """\
 kippelino play
@@ -49,8 +52,8 @@ def play(
 ) -> None:
     """Open the 3D window."""
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.routes import Router
-    from kippelino_sim.viewer.shell.languages import window_language
+    from kippelino_sim.viewer.app import Router
+    from kippelino_sim.viewer.dialogs import window_language
 
     if file and (deck is not None or seed is not None):
         raise BadInput("has its own deck and deal; --deck and --seed are for a new game", str(file))
@@ -66,8 +69,7 @@ def play(
 
 def _load_builder(spec: str, move_seconds: float, processes: ExitStack) -> "Builder":
     """A user's own builder runs in a process, which ends with `processes`."""
-    from kippelino_sim.game.builders.loading import is_own_builder, load_builder
-    from kippelino_sim.game.builders.process import BuilderProcess
+    from kippelino_sim.game.builders import BuilderProcess, is_own_builder, load_builder
 
     if is_own_builder(spec):
         return processes.enter_context(BuilderProcess(spec, move_seconds))
@@ -77,7 +79,7 @@ def _load_builder(spec: str, move_seconds: float, processes: ExitStack) -> "Buil
 def _menu(router: "Router", source: str | None, seed: int | None) -> tuple["Screen", Sequence[str]]:
     if source is None:
         return router.menu(seed=seed), ()
-    from kippelino_sim.analysis.deck.warnings import deck_warnings
+    from kippelino_sim.analysis.deck import deck_warnings
     from kippelino_sim.files.decks import load_deck
 
     deck = load_deck(source)
@@ -92,9 +94,9 @@ def _resumed(router: "Router", file: Path) -> tuple["Screen", Sequence[str]]:
 
         game, warnings = read_game_with_warnings(file)
         return router.iceberg_play(game), warnings
-    from kippelino_sim.analysis.deck.warnings import tower_warnings
+    from kippelino_sim.analysis.deck import tower_warnings
     from kippelino_sim.files.towers import load_tower
-    from kippelino_sim.viewer.tower.saves import resume_tower
+    from kippelino_sim.viewer.saving import resume_tower
 
     tower = load_tower(file)
     with speaking(ENGLISH):  # an error goes to the terminal
@@ -116,10 +118,31 @@ def _notice(warnings: Sequence[str]) -> str:
 
 def play_or_demo() -> None:
     from kippelino_sim.cli.demo import demo
-    from kippelino_sim.render.gl.context import NoDisplay
+    from kippelino_sim.render.context import NoDisplay
 
     try:
         play()
     except NoDisplay:
         print("kippelino: there is no display for the window, so here is `kippelino demo`.", file=sys.stderr)
         demo()
+
+
+# What `check` says of a puzzle.
+
+
+def puzzle_trial(tower: TowerFile) -> tuple[dict[str, Any], str]:
+    """The stored solution is played. Gives the facts, and the same in words."""
+    assert tower.puzzle
+    task = f"A puzzle: add {counted(tower.puzzle.boards, 'board')} without a collapse."
+    facts: dict[str, Any] = {
+        "boards": tower.puzzle.boards,
+        "solved": False,
+        "margin_mm": None,
+        "problem": None,
+    }
+    try:
+        margin_mm = ReadyPuzzle.of(tower).solution_margin_mm
+    except BadInput as error:
+        return {**facts, "problem": str(error)}, printable(f"{task} Its solution fails: {error}.")
+    facts |= {"solved": True, "margin_mm": margin_mm}
+    return facts, f"{task} Its solution leaves {margin_mm:.2f} mm."

@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kippelino_sim.cli.output import check_language, in_file, print_warnings, replacing
-from kippelino_sim.files.common.file_kinds import check_ending
-from kippelino_sim.files.common.inputs import Inputs, files_read
+from kippelino_sim.files.io import InputFiles, check_ending, files_read
 from kippelino_sim.model.errors import BadInput, printable
-from kippelino_sim.model.language import ENGLISH, LANGUAGES, speaking
-from kippelino_sim.model.words import counted
+from kippelino_sim.model.text import ENGLISH, LANGUAGES, counted, speaking
 
 if TYPE_CHECKING:
     from iceberg import Game
-    from kippelino_sim.model.tower import Tower
-    from kippelino_sim.render.core.film import Film
+    from kippelino_sim.model.tower import TowerFile
+    from kippelino_sim.render.film import Film
 
 EXAMPLES = """\
 kippelino replay tower.json
@@ -96,7 +94,7 @@ def _read_size(text: str) -> tuple[int, int]:
 
 
 def _check_ending(out: Path, is_iceberg: bool) -> None:
-    from kippelino_sim.render.export.formats import SUFFIXES
+    from kippelino_sim.export.film import SUFFIXES
 
     endings = (*SUFFIXES, *PAGE_SUFFIXES)
     check_ending(out, endings if is_iceberg else (*endings, ".json"))
@@ -111,12 +109,11 @@ def _replay_tower(
     names: bool,
     language: str | None,
 ) -> None:
-    from kippelino_sim.analysis.tower.excerpts import without_players
-    from kippelino_sim.analysis.tower.recordings import with_recording
-    from kippelino_sim.cli.loading import tower_with_warnings
+    from kippelino_sim.analysis.history import with_recording, without_players
+    from kippelino_sim.cli.output import tower_with_warnings
     from kippelino_sim.files.towers import save_tower
     from kippelino_sim.model.tower import builds_of
-    from kippelino_sim.render.tower.film import TowerFilm
+    from kippelino_sim.render.tower import TowerFilm
 
     with files_read() as inputs:
         whole = tower_with_warnings(file)
@@ -137,7 +134,7 @@ def _replay_tower(
             save_tower(without_players(chosen), out)
         print(printable(f"Wrote {out}"))
     elif out and _is_page(out):
-        from kippelino_sim.render.export.page.writer import MOST_BYTES, save_tower_page
+        from kippelino_sim.export.page import MOST_BYTES, save_tower_page
 
         with replacing(out), in_file(str(file)), speaking(language or ENGLISH):
             save_tower_page(chosen, out, names=names)
@@ -152,10 +149,10 @@ def _replay_tower(
         raise typer.Exit(DIFFERENCE_STATUS)
 
 
-def _watch(tower: "Tower", whole: "Tower", number: int | None, language: str | None) -> None:
+def _watch(tower: "TowerFile", whole: "TowerFile", number: int | None, language: str | None) -> None:
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.routes import Router
-    from kippelino_sim.viewer.shell.languages import window_language
+    from kippelino_sim.viewer.app import Router
+    from kippelino_sim.viewer.dialogs import window_language
 
     router = Router()
     make_screen = partial(router.replay, whole=whole, number=number)
@@ -179,10 +176,10 @@ def _replay_iceberg(
     language: str | None,
 ) -> None:
     from kippelino_sim.files.iceberg_records import read_game_with_warnings
-    from kippelino_sim.render.iceberg.film import IcebergFilm
+    from kippelino_sim.render.iceberg import IcebergFilm
 
     if out:
-        Inputs([file]).check_output(out)
+        InputFiles([file]).check_output(out)
     game, warnings = read_game_with_warnings(file)  # which plays every move again by the rules
     print_warnings(file, warnings)
     games = [each for each in (game.previous_game, game) if each]
@@ -192,7 +189,7 @@ def _replay_iceberg(
     if verify:
         print(printable(f"{file}: every move is legal, and the score is {game.position.score}"))
     if out and _is_page(out):
-        from kippelino_sim.render.export.page.writer import save_iceberg_page
+        from kippelino_sim.export.page import save_iceberg_page
 
         with replacing(out), speaking(language or ENGLISH):
             save_iceberg_page(game, out, names=names)
@@ -205,8 +202,8 @@ def _replay_iceberg(
 
 def _watch_iceberg(game: "Game", language: str | None) -> None:
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.routes import Router
-    from kippelino_sim.viewer.shell.languages import window_language
+    from kippelino_sim.viewer.app import Router
+    from kippelino_sim.viewer.dialogs import window_language
 
     router = Router()
     with window_language(language):
@@ -217,7 +214,7 @@ def _export(film: "Film", out: Path, size_px: tuple[int, int] | None, language: 
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from kippelino_sim.render.export.formats import STILLS, export
+    from kippelino_sim.export.film import STILLS, export
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     progress = Progress(*columns, console=Console(stderr=True), disable=out.suffix.lower() in STILLS)
@@ -232,8 +229,8 @@ def _export(film: "Film", out: Path, size_px: tuple[int, int] | None, language: 
     print(printable(f"Wrote {out}"))
 
 
-def _verify(tower: "Tower", file: Path) -> bool:
-    from kippelino_sim.game.replay import verify
+def _verify(tower: "TowerFile", file: Path) -> bool:
+    from kippelino_sim.game.verdict import verify
 
     result = verify(tower)
     if result.agrees:

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from kippelino_sim.analysis.review import Review
+from kippelino_sim.analysis.review_words import answers
 from kippelino_sim.cli.output import in_file, print_json, print_problem, print_wrapped, replacing
-from kippelino_sim.files.common.file_kinds import check_ending
-from kippelino_sim.files.common.inputs import files_read
+from kippelino_sim.files.io import check_ending, files_read
+from kippelino_sim.model.errors import printable
 
 EXAMPLES = """\
 kippelino review slide
@@ -27,9 +29,10 @@ def review(
     """Say why a tower fell and what would have saved it, or where it came nearest."""
     if out:
         check_ending(out, (".json",))
-    from kippelino_sim.analysis.tower.review import reviewer
-    from kippelino_sim.cli.loading import tower_with_warnings
-    from kippelino_sim.cli.results.review import print_review
+    from kippelino_sim.analysis import review as reviewer
+    from kippelino_sim.cli.output import tower_with_warnings
+
+    pass
     from kippelino_sim.files.towers import save_tower
 
     with files_read() as inputs:
@@ -49,3 +52,19 @@ def review(
     print_review(file, found)
     if out and found.mend:
         print_wrapped(f"Wrote {out}")
+
+
+# A review, for the terminal.
+
+
+def print_review(file: str, review: Review) -> None:
+    print(f"{printable(file)}:")
+    for question, text in answers(review):
+        print(f"\n{question}")
+        print_wrapped(text)
+    if review.moves:
+        print("\n  move  board  least margin  grade")
+    for each in review.moves:
+        margin = "" if each.margin_mm is None else f"{each.margin_mm:.1f} mm"
+        mark = "  <- the costliest" if review.costliest and review.costliest.move == each.move else ""
+        print(f"{each.move:6} {each.level:6} {margin:>13}  {each.grade}{mark}")

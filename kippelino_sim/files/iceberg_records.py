@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from iceberg import Game, RecordError
+from iceberg.files import MOST_BYTES, is_record, load_game_with_warnings
 from iceberg.record import parse_quietly
-from iceberg.record_files import MOST_BYTES, is_record, load_game_with_warnings
-from kippelino_sim.files.common import limits
-from kippelino_sim.files.common.pages import embedded_game, is_page
-from kippelino_sim.files.common.reading import read_bytes
+from kippelino_sim.files.io import embedded_game, is_page, read_bytes
 from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.spelling import JSON_BYTES
 
 KIND = "iceberg"  # its folder in the user's data
 
@@ -19,7 +18,7 @@ KIND = "iceberg"  # its folder in the user's data
 def _page_content(path: str | Path) -> bytes | None:
     with suppress(BadInput, OSError):  # which the file's own reader then reports
         # Looking into a pipe would use it up.
-        if Path(path).is_file() and is_page(content := read_bytes(path, limits.JSON_BYTES)):
+        if Path(path).is_file() and is_page(content := read_bytes(path, JSON_BYTES)):
             return content
     return None
 

@@ -1,36 +1,58 @@
 """Loading and saving towers: files written by hand, and saves with their match and recording."""
 
-from collections.abc import Iterator
+import zlib
+from array import array
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic_core import core_schema
 
-from kippelino_sim.files.common import limits
-from kippelino_sim.files.common.atomic import CannotWrite, write_atomically
-from kippelino_sim.files.common.documents import count_values, json_text, parse_document
-from kippelino_sim.files.common.file_kinds import (
+from kippelino_sim.files.deck_format import check_marks, deck_to_data
+from kippelino_sim.files.decks import load_named_deck, read_deck_data
+from kippelino_sim.files.io import (
     TOWER_FORMATS,
+    CannotWrite,
     check_ending,
+    decode_text,
+    embedded_game,
     foreign_kind,
     is_named_as_document,
+    is_page,
     is_workbook,
     kind_by_name,
+    read_bytes,
     starts_as_document,
+    write_atomically,
 )
-from kippelino_sim.files.common.pages import embedded_game, is_page
-from kippelino_sim.files.common.reading import decode_text, read_bytes
-from kippelino_sim.files.common.schema import (
+from kippelino_sim.files.pictures import with_smaller_art
+from kippelino_sim.files.recording import (
+    FREE_PIECE,
+    MOVE,
+    RECORDING,
+    MotionAllowance,
+    free_piece_to_data,
+    move_to_data,
+    step_from_values,
+    steps_to_data,
+)
+from kippelino_sim.files.schema import (
     ANYTHING,
+    BOARD_ID,
     TEXT,
     TRUTH,
     after,
     before,
     check_heading,
+    count_values,
+    join_places,
+    json_text,
     number,
     pair,
+    parse_document,
     peek,
     reader,
     several,
@@ -38,29 +60,232 @@ from kippelino_sim.files.common.schema import (
     whole_number,
     word,
 )
-from kippelino_sim.files.deck.deck_art import with_smaller_art
-from kippelino_sim.files.deck.deck_format import check_marks
-from kippelino_sim.files.decks import deck_from_data, deck_to_data, load_named_deck
-from kippelino_sim.files.tower.build_format import BUILD_FIELDS, BuildFormat
-from kippelino_sim.files.tower.puzzle_format import PUZZLE, check_puzzle, puzzle_to_data
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.moves import HouseRules
-from kippelino_sim.model.tower import EngineStamp, HandSetting, MatchRecord, MatchSetup, Mode, Seat, Tower
+from kippelino_sim.model.meshes import SCENARIOS
+from kippelino_sim.model.moves import FreePiece, HouseRules, Move, PlaceBoard
+from kippelino_sim.model.spelling import (
+    ART_IN_A_SAVE,
+    BOARDS,
+    COUNT,
+    JSON_BYTES,
+    JSON_VALUES,
+    MATCH_MOVES,
+    MOVES,
+    PIECES,
+    POSITION_MM,
+    SEATS,
+    TEXT_LENGTH,
+    TOWERS,
+    unknown,
+)
+from kippelino_sim.model.text import counted
+from kippelino_sim.model.tower import (
+    EngineStamp,
+    HandSetting,
+    MatchRecord,
+    MatchSetup,
+    Mode,
+    Puzzle,
+    PuzzleKind,
+    Seat,
+    Step,
+    Tower,
+    TowerFile,
+)
+
+# One tower of a file as plain data: its deal and moves, or its free pieces, and its recording.
+
+
+BUILD_FIELDS = {
+    "order": several(BOARD_ID, "boards", BOARDS),
+    "moves": several(MOVE, "moves", MOVES),
+    "pieces": several(FREE_PIECE, "pieces", PIECES),
+    "recorded_for": TEXT,
+    "recording": RECORDING,
+}
+
+
+def _checksum(numbers: Sequence[float], words: Sequence[str], start: int = 0) -> int:
+    # Adding zero makes -0.0 plain 0.0, as some JSON tools do.
+    text = repr([each + 0.0 for each in array("d", numbers)]) + "\0".join(words)
+    return zlib.crc32(text.encode(errors="replace"), start)
+
+
+@dataclass
+class BuildFormat:
+    """Reads or writes the towers of one file, which share a deck, house rules and the limits."""
+
+    deck: Deck
+    rules: HouseRules
+    file: str | None = None
+    seats: int = SEATS
+    allowance: MotionAllowance = field(default_factory=MotionAllowance)
+
+    @cached_property
+    def _deck_checksum(self) -> int:
+        deck = self.deck
+        stock = self.deck.board
+        disc = self.deck.disc
+        numbers = [
+            deck.friction,
+            stock.thickness_mm,
+            stock.mass_g,
+            stock.corner_radius_mm,
+            stock.spot_diameter_mm,
+        ]
+        numbers += [disc.diameter_mm, disc.height_mm, disc.mass_g, self.rules.adjustments, self.rules.holding]
+        points = [stock.size_mm, deck.plate.size_mm, *deck.plate.marks_mm]
+        for board in deck.boards:
+            numbers += [board.mass_g or 0, board.thickness_mm or 0]
+            numbers += [*(board.mass_centre_mm or ()), *(board.inertia_mm2 or ())]
+            points += [
+                point for ring in (board.spots_mm, board.outline_mm or (), *board.holes_mm) for point in ring
+            ]
+        words = [word for board in deck.boards for word in (board.id, *board.raven)]
+        return _checksum([*numbers, *(each for point in points for each in point)], words)
+
+    def _fingerprint(self, build: Tower) -> str:
+        """Of all but the moves that a recording depends on. Old saves hold it, so it must never change."""
+        pieces = build.free_pieces or ()
+        numbers = [each for piece in pieces for each in (*piece.at_mm, piece.angle_deg)]
+        words = [f"{piece.kind} {piece.board_id or ''}" for piece in pieces]
+        return f"crc32:{_checksum(numbers, words or build.order or self.deck.ids, self._deck_checksum):08x}"
+
+    def to_data(self, build: Tower) -> dict[str, Any]:
+        data: dict[str, Any]
+        if build.free_pieces is None:
+            data = {
+                "order": list(build.order or self.deck.ids),
+                "moves": list(map(move_to_data, build.moves)),
+            }
+        else:
+            data = {"pieces": list(map(free_piece_to_data, build.free_pieces))}
+        if build.steps is not None:
+            data["recorded_for"] = self._fingerprint(build)
+            data["recording"] = steps_to_data(build.steps, self.allowance)
+        return data
+
+    def from_values(self, values: dict[str, Any], place: str = "") -> Tower:
+        """From a table that was read with BUILD_FIELDS."""
+        if "pieces" in values and values.get("moves"):
+            raise BadInput('has both "moves" and "pieces"; a tower is one or the other', self.file, place)
+        build = Tower(
+            order=self._order(values["order"], join_places(place, "order"))
+            if "order" in values
+            else self.deck.ids,
+            moves=values.get("moves", ()),
+            free_pieces=self._free_pieces(values["pieces"], place) if "pieces" in values else None,
+        )
+        if "recording" not in values:
+            return build
+        unedited = values.get("recorded_for") == self._fingerprint(build)
+        steps = self._steps(values["recording"], place, unedited=unedited)
+        moves = build.moves if build.free_pieces is None else (None,)
+        if unedited and tuple(step.move for step in steps) == moves:
+            return replace(build, steps=steps)
+        return replace(build, stale_steps=steps)
+
+    def _board_id(self, name: str, place: str) -> str:
+        ids = self.deck.ids
+        alike = [name] if name in ids else [each for each in ids if each.casefold() == name.casefold()]
+        if len(alike) != 1:
+            raise BadInput(unknown("board", name, ids), self.file, place)
+        return alike[0]
+
+    def _order(self, names: Sequence[str], place: str) -> tuple[str, ...]:
+        order = tuple(self._board_id(name, place) for name in names)
+        for board_id in order:
+            if order.count(board_id) > 1:
+                raise BadInput(f'must name every board once, but repeats "{board_id}"', self.file, place)
+        if missing := [f'"{board_id}"' for board_id in self.deck.ids if board_id not in order]:
+            raise BadInput(f"must name every board once, but lacks {', '.join(missing)}", self.file, place)
+        return order
+
+    def _free_pieces(self, pieces: Sequence[FreePiece], place: str) -> tuple[FreePiece, ...]:
+        return tuple(
+            replace(
+                piece, board_id=self._board_id(piece.board_id, join_places(place, f"piece {number}, board"))
+            )
+            if piece.board_id
+            else piece
+            for number, piece in enumerate(pieces, 1)
+        )
+
+    def _steps(self, recording: Sequence[dict[str, Any]], place: str, *, unedited: bool) -> tuple[Step, ...]:
+        steps: list[Step] = []
+        most_pieces = PIECES if len(recording) == 1 else 3 * BOARDS
+        for number, values in enumerate(recording, 1):
+            try:
+                step = step_from_values(values, steps[-1].pieces if steps else (), self.allowance)
+                if len(step.placed) > most_pieces or step.seat >= self.seats:
+                    raise ValueError("it has more pieces or players than the game")
+                if unedited and any(name and name not in self.deck.ids for _, name in values.get("new", ())):
+                    raise ValueError("it has a board that is not in the deck")
+            except ValueError as error:
+                cause = f'{error}; remove "recording" to simulate the tower again'
+                raise BadInput(cause, self.file, join_places(place, f"recorded step {number}")) from None
+            steps.append(step)
+        return tuple(steps)
+
+
+# The `puzzle` key of a tower file.
+
+
+PUZZLE = after(
+    lambda values: Puzzle(**values),
+    table(
+        {
+            "boards": whole_number(1, BOARDS),
+            "solution": several(MOVE, "moves", MOVES),
+            "kind": word("kind of puzzle", get_args(PuzzleKind)),
+            "idea": TEXT,
+        },
+        required=["boards", "solution"],
+    ),
+)
+
+
+def _boards_in(moves: Sequence[Move]) -> int:
+    return sum(isinstance(move, PlaceBoard) for move in moves)
+
+
+def check_puzzle(puzzle: Puzzle, start: Tower, file: str | None) -> None:
+    """All that can be told without playing it."""
+    if start.free_pieces is not None:
+        raise BadInput('needs a start that is built by "moves"; a free build has no turns', file, "puzzle")
+    left = max(0, len(start.order) - _boards_in(start.moves))
+    if puzzle.boards > left:
+        cause = f"is {puzzle.boards}, but the start leaves {counted(left, 'board')} in the pile"
+        raise BadInput(cause, file, "puzzle.boards")
+    if (laid := _boards_in(puzzle.solution)) != puzzle.boards:
+        cause = f"lays {counted(laid, 'board')}, but the puzzle asks for {puzzle.boards}"
+        raise BadInput(cause, file, "puzzle.solution")
+
+
+def puzzle_to_data(puzzle: Puzzle) -> dict[str, Any]:
+    data = {
+        "kind": puzzle.kind,
+        "idea": puzzle.idea,
+        "boards": puzzle.boards,
+        "solution": list(map(move_to_data, puzzle.solution)),
+    }
+    return {key: value for key, value in data.items() if value is not None}
+
 
 FORMAT = "kippelino-tower"
 VERSION = 1
 ENDINGS = (".json", "")
 
-_MOST_POINTS = limits.COUNT
+_MOST_POINTS = COUNT
 
 
 def _check_match_length(towers: Any) -> Any:
     """Before the towers are read, which takes far longer than counting."""
     for key in ("moves", "recording", "pieces") if isinstance(towers, list) else ():
-        lists = (peek(tower, key) for tower in towers[: limits.TOWERS])
-        if sum(len(each) for each in lists if isinstance(each, list)) > limits.MATCH_MOVES:
-            raise ValueError(f"has more than the limit of {limits.MATCH_MOVES:,} moves")
+        lists = (peek(tower, key) for tower in towers[:TOWERS])
+        if sum(len(each) for each in lists if isinstance(each, list)) > MATCH_MOVES:
+            raise ValueError(f"has more than the limit of {MATCH_MOVES:,} moves")
     return towers
 
 
@@ -69,20 +294,20 @@ _SEAT = table(
     required=["name"],
 )
 _SETUP_FIELDS = {
-    "seats": several(after(lambda seat: Seat(**seat), _SEAT), "seats", limits.SEATS, least=1),
+    "seats": several(after(lambda seat: Seat(**seat), _SEAT), "seats", SEATS, least=1),
     "mode": word("mode", get_args(Mode)),
-    "first_seat": whole_number(0, limits.SEATS - 1),
+    "first_seat": whole_number(0, SEATS - 1),
     "minus_point_limit": whole_number(1, _MOST_POINTS),
     "seed": core_schema.int_schema(),
 }
 _MATCH = table(
     {
         **_SETUP_FIELDS,
-        "minus_points": several(whole_number(0, _MOST_POINTS), "scores", limits.SEATS),
+        "minus_points": several(whole_number(0, _MOST_POINTS), "scores", SEATS),
         "used_undo": TRUTH,
         "used_hints": TRUTH,
-        "loaded_discs": several(pair(number(limits.POSITION_MM, "mm")), "points", 2),
-        "earlier": before(_check_match_length, several(table(BUILD_FIELDS), "towers", limits.TOWERS)),
+        "loaded_discs": several(pair(number(POSITION_MM, "mm")), "points", 2),
+        "earlier": before(_check_match_length, several(table(BUILD_FIELDS), "towers", TOWERS)),
     },
     required=["seats"],
 )
@@ -112,10 +337,10 @@ _read_tower = reader(
 _read_deck_name = reader(TEXT)
 
 
-def load_tower(path: str | Path) -> Tower:
+def load_tower(path: str | Path) -> TowerFile:
     """Read a tower file, in JSON or TOML, or a replay page. Its moves are not judged here."""
     file = str(path)
-    content = read_bytes(path, limits.JSON_BYTES)
+    content = read_bytes(path, JSON_BYTES)
     if is_page(content):
         return _tower_of_page(content, file)
     if kind := _other_kind(content, file):
@@ -128,7 +353,7 @@ def load_tower(path: str | Path) -> Tower:
     return tower_from_data(data, file, Path(path).parent)
 
 
-def _tower_of_page(content: bytes, file: str) -> Tower:
+def _tower_of_page(content: bytes, file: str) -> TowerFile:
     """A page comes from someone else, so it gets no folder in which to name other files."""
     game = embedded_game(content, file)
     if game.kind != "tower":
@@ -156,7 +381,7 @@ def _other_kind(content: bytes, file: str) -> str | None:
     return kind_by_name(file)
 
 
-def tower_from_data(data: Any, file: str | None = None, folder: Path | None = None) -> Tower:
+def tower_from_data(data: Any, file: str | None = None, folder: Path | None = None) -> TowerFile:
     """Validate a tower file's data. Errors name `file`; a deck or a mesh is looked for from `folder`."""
     check_heading(data, FORMAT, VERSION, file)
     values = _read_tower(data, file, "")
@@ -169,7 +394,7 @@ def tower_from_data(data: Any, file: str | None = None, folder: Path | None = No
     build = builds.from_values(values)
     if "puzzle" in values:
         check_puzzle(values["puzzle"], build, file)
-    return Tower(
+    return TowerFile(
         deck,
         build,
         builds.rules,
@@ -191,7 +416,7 @@ def _idle_keys(free_build: dict[str, Any]) -> Iterator[str]:
 
 def _deck(value: Any, file: str | None, folder: Path | None, *, for_free_build: bool) -> Deck:
     if isinstance(value, dict):
-        return deck_from_data(value, file, folder, "deck", for_free_build=for_free_build)
+        return read_deck_data(value, file, folder, "deck", for_free_build=for_free_build)
     return load_named_deck(_read_deck_name(value, file, "deck"), folder, file, for_free_build=for_free_build)
 
 
@@ -222,7 +447,7 @@ def _match(values: dict[str, Any], builds: BuildFormat) -> MatchRecord:
 
 def _match_to_data(match: MatchRecord, builds: BuildFormat) -> dict[str, Any]:
     return asdict(match.setup) | {
-        "seats": [asdict(seat) | {"name": seat.name[: limits.TEXT_LENGTH]} for seat in match.setup.seats],
+        "seats": [asdict(seat) | {"name": seat.name[:TEXT_LENGTH]} for seat in match.setup.seats],
         "minus_points": list(match.minus_points),
         "used_undo": match.used_undo,
         "used_hints": match.used_hints,
@@ -232,7 +457,7 @@ def _match_to_data(match: MatchRecord, builds: BuildFormat) -> dict[str, Any]:
     }
 
 
-def tower_to_data(tower: Tower) -> dict[str, Any]:
+def tower_to_data(tower: TowerFile) -> dict[str, Any]:
     """A tower file that needs no other. What people read and edit comes first, and the recordings last."""
     builds = BuildFormat(tower.deck, tower.rules)
     build = builds.to_data(tower.build)
@@ -240,11 +465,11 @@ def tower_to_data(tower: Tower) -> dict[str, Any]:
     data = {
         "format": FORMAT,
         "version": VERSION,
-        "title": tower.title and tower.title[: limits.TEXT_LENGTH],
+        "title": tower.title and tower.title[:TEXT_LENGTH],
         "rules": asdict(tower.rules),
         **{key: build.pop(key, None) for key in ("order", "moves", "pieces")},
         "puzzle": tower.puzzle and puzzle_to_data(tower.puzzle),
-        "deck": deck_to_data(with_smaller_art(tower.deck, *limits.ART_IN_A_SAVE)),
+        "deck": deck_to_data(with_smaller_art(tower.deck, *ART_IN_A_SAVE)),
         "engine": engine and {"name": engine.name, "build": engine.build, "settings": dict(engine.settings)},
         "match": tower.match and _match_to_data(tower.match, builds),
         **build,
@@ -252,24 +477,42 @@ def tower_to_data(tower: Tower) -> dict[str, Any]:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def tower_to_bytes(tower: Tower, file: str = "the save") -> bytes:
+def tower_to_bytes(tower: TowerFile, file: str = "the save") -> bytes:
     """The content of the tower's file. Raises CannotWrite rather than give one too large to be read again."""
     text = json_text(tower_to_data(tower)) + "\n"
     data = text.encode(errors="replace")
     earlier = tower.match.earlier if tower.match else ()
     for count, most, what in [
-        (len(data), limits.JSON_BYTES, "bytes"),
-        (count_values(text), limits.JSON_VALUES, "values"),
-        (len(tower.build.moves), limits.MOVES, "moves in a tower"),
-        (sum(len(build.moves) for build in earlier), limits.MATCH_MOVES, "moves in a match"),
-        (len(earlier), limits.TOWERS, "towers"),
+        (len(data), JSON_BYTES, "bytes"),
+        (count_values(text), JSON_VALUES, "values"),
+        (len(tower.build.moves), MOVES, "moves in a tower"),
+        (sum(len(build.moves) for build in earlier), MATCH_MOVES, "moves in a match"),
+        (len(earlier), TOWERS, "towers"),
     ]:
         if count > most:
             raise CannotWrite(file, f"it would pass the limit of {most:,} {what}")
     return data
 
 
-def save_tower(tower: Tower, path: str | Path) -> None:
+def save_tower(tower: TowerFile, path: str | Path) -> None:
     """Write JSON, atomically. A name that promises another format is refused."""
     check_ending(path, ENDINGS)
     write_atomically(path, tower_to_bytes(tower, str(path)))
+
+
+# The built-in towers.
+
+
+def builtin_towers() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((SCENARIOS / "towers").glob("*.json"))}
+
+
+def open_tower(name_or_path: str | Path) -> TowerFile:
+    """A tower file, or else the built-in tower of that name."""
+    builtin = builtin_towers().get(str(name_or_path))
+    return load_tower(builtin if builtin and not Path(name_or_path).is_file() else name_or_path)
+
+
+def builtin_puzzles(suffix: str = ".json") -> list[Path]:
+    """The easiest first. Iceberg's have the suffix `.iceberg`."""
+    return sorted((SCENARIOS / "puzzles").glob(f"*{suffix}"))

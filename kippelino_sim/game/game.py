@@ -3,22 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kippelino_sim.files.common import limits
-from kippelino_sim.game.arguments import DeckSource, as_deck, as_items, as_truth, as_whole, wrong_kind
-from kippelino_sim.game.normalising import plain_move, plain_rules
-from kippelino_sim.game.position import Position
-from kippelino_sim.game.view import View
+from kippelino_sim.game.arguments import (
+    DeckSource,
+    as_deck,
+    as_items,
+    as_truth,
+    as_whole,
+    plain_move,
+    plain_rules,
+    wrong_kind,
+)
+from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Concede, HouseRules, Move
 from kippelino_sim.model.pieces import Pieces
-from kippelino_sim.model.recording import Step
 from kippelino_sim.model.showing import Shown, short_repr
-from kippelino_sim.model.tower import Build, Tower
-from kippelino_sim.physics.dynamics.settling import FrameWatcher, Release, release
-from kippelino_sim.physics.stamp import engine_stamp, require_engine
-from kippelino_sim.physics.statics.joints import Statics
-from kippelino_sim.rules.legality import judge
-from kippelino_sim.rules.progress import Ending, Progress
+from kippelino_sim.model.spelling import SEATS
+from kippelino_sim.model.tower import Step, Tower, TowerFile
+from kippelino_sim.physics.release import FrameWatcher, Release, release
+from kippelino_sim.physics.settings import engine_stamp, require_engine
+from kippelino_sim.physics.statics import Statics
+from kippelino_sim.rules import Ending, Progress, judge
 
 
 class Game(Shown):
@@ -43,8 +48,8 @@ class Game(Shown):
         self.order = tuple(map(str, pile))
         if sorted(self.order) != sorted(deck.ids):
             raise BadInput("must name every board of the deck once", place="order")
-        if not 1 <= as_whole(seats, "seats") <= limits.SEATS:
-            raise BadInput(f"a game has 1 to {limits.SEATS} seats")
+        if not 1 <= as_whole(seats, "seats") <= SEATS:
+            raise BadInput(f"a game has 1 to {SEATS} seats")
         require_engine(engine)
         self.engine = engine
         self._record = as_truth(record, "record")
@@ -146,13 +151,13 @@ class Game(Shown):
         self._history = (steps, (*positions[:-1], Position(progress)))
         self.given_moves = len(steps)
 
-    def to_build(self) -> Build:
+    def to_build(self) -> Tower:
         steps = self.steps
-        return Build(self.order, tuple(step.move for step in steps if step.move), steps=steps)
+        return Tower(self.order, tuple(step.move for step in steps if step.move), steps=steps)
 
-    def to_tower(self) -> Tower:
+    def to_tower(self) -> TowerFile:
         """A save of this tower alone, with no names."""
-        return Tower(self.deck, self.to_build(), self.rules, engine=engine_stamp(self.engine))
+        return TowerFile(self.deck, self.to_build(), self.rules, engine=engine_stamp(self.engine))
 
     def _let_go(self, placed: Statics, on_frame: FrameWatcher | None) -> Release:
         return release(placed, self.engine, record=self._record, on_frame=on_frame)

@@ -5,23 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from kippelino_sim.files.common import limits
+from kippelino_sim.game.arguments import plain_move, plain_rules, plain_setup
 from kippelino_sim.game.builders import BUILDERS, Builder
-from kippelino_sim.game.builders.hints import hint
+from kippelino_sim.game.expert import hint
 from kippelino_sim.game.game import Game
-from kippelino_sim.game.hands import HANDS, Hand
-from kippelino_sim.game.normalising import plain_move, plain_rules, plain_setup
-from kippelino_sim.game.replay import engine_of, recorded
-from kippelino_sim.game.view import View
+from kippelino_sim.game.verdict import engine_of, recorded
+from kippelino_sim.game.view import HANDS, Hand, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.language import _
 from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard
-from kippelino_sim.model.player_names import LONE_PLAYER
-from kippelino_sim.model.recording import Step
-from kippelino_sim.model.tower import Build, EngineStamp, MatchRecord, MatchSetup, Seat, Tower
-from kippelino_sim.physics.dynamics.settling import FrameWatcher
-from kippelino_sim.rules.scoring import deal, fewest, seat_to_blame, was_finished
+from kippelino_sim.model.spelling import SEATS
+from kippelino_sim.model.text import LONE_PLAYER, _
+from kippelino_sim.model.tower import EngineStamp, MatchRecord, MatchSetup, Seat, Step, Tower, TowerFile
+from kippelino_sim.physics.release import FrameWatcher
+from kippelino_sim.rules import deal, fewest, seat_to_blame, was_finished
 
 PUT_BACK_LIMIT = 3  # a builder gives up rather than put a disc back again in one turn
 RESTLESS_LIMIT = 3  # or go on with a tower that keeps moving
@@ -46,12 +43,12 @@ class Match:
         builders: Mapping[str, Builder] | None = None,
         order: tuple[str, ...] = (),  # of the first tower's pile, in place of the seed's
     ) -> None:
-        if not 1 <= len(setup.seats) <= limits.SEATS or setup.first_seat not in range(len(setup.seats)):
-            raise BadInput(f"a game has 1 to {limits.SEATS} seats, one of which begins")
+        if not 1 <= len(setup.seats) <= SEATS or setup.first_seat not in range(len(setup.seats)):
+            raise BadInput(f"a game has 1 to {SEATS} seats, one of which begins")
         self.deck = deck
         self.setup = setup
         self.rules = plain_rules(HouseRules(holding=setup.mode == "team") if rules is None else rules)
-        self.earlier: tuple[Build, ...] = ()
+        self.earlier: tuple[Tower, ...] = ()
         self.used_undo = False
         self.used_hints = False
         self.title: str | None = None
@@ -63,7 +60,7 @@ class Match:
         self._begin(order or deal(deck, setup.seed), setup.first_seat)
 
     @staticmethod
-    def resume(tower: Tower, builders: Mapping[str, Builder] | None = None) -> "Match":
+    def resume(tower: TowerFile, builders: Mapping[str, Builder] | None = None) -> "Match":
         """Go on where a file ends. One with no match gets one player. Raises IllegalMove or BadInput."""
         record = tower.match or MatchRecord(ALONE, (0,))
         match = Match(tower.deck, record.setup, rules=tower.rules, engine=engine_of(tower), builders=builders)
@@ -81,7 +78,7 @@ class Match:
         return match
 
     @staticmethod
-    def take_over(tower: Tower, moves_kept: int, setup: MatchSetup = ALONE) -> "Match":
+    def take_over(tower: TowerFile, moves_kept: int, setup: MatchSetup = ALONE) -> "Match":
         """A new game on a file's last tower, after its first `moves_kept` moves."""
         match = Match(tower.deck, setup, rules=tower.rules, engine=engine_of(tower))
         match._load(tower, moves_kept, setup.first_seat)
@@ -89,7 +86,7 @@ class Match:
         return match
 
     @staticmethod
-    def retry(tower: Tower, moves_kept: int, builders: Mapping[str, Builder] | None = None) -> "Match":
+    def retry(tower: TowerFile, moves_kept: int, builders: Mapping[str, Builder] | None = None) -> "Match":
         """The file's own match, taken back to after the first `moves_kept` moves of its last tower.
 
         A builder would only make its move again, so that goes back to a person's move before it.
@@ -227,7 +224,7 @@ class Match:
         self.earlier = (*self.earlier, self.game.to_build())
         self._begin(deal(self.deck, self.setup.seed, len(self.earlier)), self._next_starter())
 
-    def to_tower(self) -> Tower:
+    def to_tower(self) -> TowerFile:
         """A save of the whole match. It keeps the stamp of the build that made its first recording."""
         setup = plain_setup(self.setup)
         record = MatchRecord(
@@ -249,7 +246,7 @@ class Match:
             first_seat=first_seat,
         )
 
-    def _load(self, tower: Tower, moves_kept: int | None, first_seat: int) -> None:
+    def _load(self, tower: TowerFile, moves_kept: int | None, first_seat: int) -> None:
         if tower.build.free_pieces is not None:
             raise BadInput("a free build has no turns to play on from; it can be replayed or checked")
         self._begin(tower.build.order, first_seat)

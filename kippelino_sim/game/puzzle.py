@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
-from kippelino_sim.game.replay import engine_of, recorded
+from kippelino_sim.game.verdict import engine_of, recorded
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Concede, Move
-from kippelino_sim.model.tower import MatchSetup, Puzzle, Seat, Tower
+from kippelino_sim.model.tower import MatchSetup, Puzzle, Seat, TowerFile
 
 MOST_STARS = 3
 STAR_SHARES = (0.4, 0.75)  # of the stored solution's margin, for the second star and the third
@@ -21,20 +21,20 @@ def margin_left_mm(game: Game) -> float:
     return max(0.0, min((level.margin_mm for level in game.view.margins), default=0.0))
 
 
-def puzzle_start(tower: Tower) -> Game:
+def puzzle_start(tower: TowerFile) -> Game:
     """The game after the start's moves. Raises IllegalMove or BadInput."""
     game = Game(tower.deck, tower.build.order, rules=tower.rules, engine=engine_of(tower), record=False)
     _set_up(game, recorded(tower))
     return game
 
 
-def _puzzle_of(tower: Tower) -> Puzzle:
+def _puzzle_of(tower: TowerFile) -> Puzzle:
     if tower.puzzle is None:
         raise BadInput('is a tower with no "puzzle" key')
     return tower.puzzle
 
 
-def _set_up(game: Game, start: Tower) -> None:
+def _set_up(game: Game, start: TowerFile) -> None:
     for step in start.build.steps or ():
         game.restore(replace(step, seat=0))
     if game.ending:
@@ -42,7 +42,7 @@ def _set_up(game: Game, start: Tower) -> None:
     game.begin_puzzle(_puzzle_of(start).boards)
 
 
-def _play_solution(start: Tower) -> Game:
+def _play_solution(start: TowerFile) -> Game:
     game = puzzle_start(start)
     for number, move in enumerate(_puzzle_of(start).solution, start=1):
         place = f"puzzle, solution move {number}"
@@ -63,11 +63,11 @@ def _play_solution(start: Tower) -> Game:
 class ReadyPuzzle:
     """A puzzle whose start is recorded, and whose solution was seen to leave `solution_margin_mm`."""
 
-    start: Tower
+    start: TowerFile
     solution_margin_mm: float
 
     @staticmethod
-    def of(tower: Tower) -> "ReadyPuzzle":
+    def of(tower: TowerFile) -> "ReadyPuzzle":
         """It may simulate. Raises IllegalMove for the start, and BadInput for all else."""
         start = recorded(tower)
         return ReadyPuzzle(start, margin_left_mm(_play_solution(start)))

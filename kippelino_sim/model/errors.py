@@ -62,3 +62,16 @@ def describe_exception(error: BaseException) -> str:
     if frames := traceback.extract_tb(error.__traceback__):
         words += f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"
     return words
+
+
+# Any error as one line for a user.
+
+
+class UnforeseenError(KippelinoError):
+    """A fault of the program or of a user's code. It says where it arose, so that it can be reported."""
+
+
+def as_failure(error: BaseException) -> KippelinoError:
+    if isinstance(error, KippelinoError):
+        return error
+    return UnforeseenError(printable(describe_exception(error)))

@@ -20,12 +20,10 @@ from kippelino_sim.model.pieces import (
     slope_quat,
     yaw_quat,
 )
-from kippelino_sim.physics.geometry.contacts import Tolerance
-from kippelino_sim.physics.geometry.shapes import Shape, Shapes
-from kippelino_sim.physics.geometry.solids import Solid, overlap_corners
-from kippelino_sim.physics.geometry.structure import TABLE, Structure, bit_indices, boxes_of
-from kippelino_sim.physics.linear_programme import minimise
+from kippelino_sim.physics.contacts import TABLE, Structure, Tolerance, bit_indices, boxes_of
 from kippelino_sim.physics.settings import SETTINGS
+from kippelino_sim.physics.shapes import Shape, Shapes, Solid, overlap_corners
+from kippelino_sim.physics.statics import minimise
 
 _GRIP = Tolerance(contact_mm=SETTINGS.grip_mm, overlap_mm=SETTINGS.overlap_mm, flat_deg=SETTINGS.grip_deg)
 _FLUSH_MM = 1e-6

@@ -3,8 +3,15 @@
 Elsewhere there are only guards against rounding, of a millionth or less.
 """
 
-from dataclasses import dataclass
+import platform
+import sys
+from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import cache
+
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.tower import EngineStamp
+from kippelino_sim.model.version import VERSION
 
 
 class Engine(StrEnum):
@@ -119,3 +126,28 @@ class Settings:
 
 
 SETTINGS = Settings()
+
+
+# What a result's last bit depends on.
+
+
+_LIBRARIES = ("pybullet", "pybullet-arm64", "numpy", "shapely", "highspy")
+
+
+def require_engine(engine: str) -> None:
+    if not isinstance(engine, str) or engine not in ENGINES:
+        raise BadInput(f"there is no engine {engine!r:.40}; choose {' or '.join(ENGINES)}")
+
+
+@cache
+def engine_stamp(engine: str) -> EngineStamp:
+    from importlib import metadata  # late: only saves need it
+
+    require_engine(engine)
+    versions = [
+        f"{name} {found.version}" for name in _LIBRARIES for found in metadata.distributions(name=name)
+    ]
+    build = ", ".join(
+        [f"kippelino-sim {VERSION}", *dict.fromkeys(versions), f"{sys.platform} {platform.machine()}"]
+    )
+    return EngineStamp(engine, build, tuple((key, float(value)) for key, value in asdict(SETTINGS).items()))

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from PIL import Image, PngImagePlugin
 
-from kippelino_sim.files.common.atomic import write_atomically
+from kippelino_sim.files.io import write_atomically
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.pieces import Piece
-from kippelino_sim.render.core.camera import Shot
-from kippelino_sim.render.core.changes import changed_box
-from kippelino_sim.render.core.plain_renderer import draw_plainly
-from kippelino_sim.render.core.scene import Scene, Size
-from kippelino_sim.render.gl.context import offscreen
-from kippelino_sim.render.tower.table import table_for
+from kippelino_sim.render.camera import Shot, changed_box
+from kippelino_sim.render.context import offscreen
+from kippelino_sim.render.scene import Scene, Size
+from kippelino_sim.render.software import draw_plainly
+from kippelino_sim.render.tower import table_for
 
 PICTURE_SIZE = (1280, 720)
 

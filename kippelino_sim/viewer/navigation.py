@@ -10,8 +10,8 @@ if TYPE_CHECKING:  # the menu is on screen before the games are loaded
     from iceberg import Game
     from kippelino_sim.game.builders import Builder
     from kippelino_sim.game.match import Match
-    from kippelino_sim.model.tower import Tower
-    from kippelino_sim.viewer.shell.screen import Screen
+    from kippelino_sim.model.tower import TowerFile
+    from kippelino_sim.viewer.screen import Screen
 
 
 class Routes(Protocol):
@@ -25,9 +25,9 @@ class Routes(Protocol):
 
     def play(self, match: Match) -> Screen: ...
 
-    def replay(self, tower: Tower, *, slow_motion: bool = False, why: bool = False) -> Screen: ...
+    def replay(self, tower: TowerFile, *, slow_motion: bool = False, why: bool = False) -> Screen: ...
 
-    def take_over(self, tower: Tower, moves_kept: int) -> Screen: ...
+    def take_over(self, tower: TowerFile, moves_kept: int) -> Screen: ...
 
     def puzzles(self) -> Screen: ...
 

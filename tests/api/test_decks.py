@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from kippelino_sim import BadInput, DeckWarning, Game, load_deck, make_deck, save_deck
-from kippelino_sim.files.decks import deck_to_data
-from kippelino_sim.model.bundled import MESHES
+from kippelino_sim.files.deck_format import deck_to_data
+from kippelino_sim.model.meshes import MESHES
 
 
 def test_what_is_left_out_is_classics():

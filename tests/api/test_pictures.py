@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import kippelino_sim
-from kippelino_sim.model.placing import plate_discs
+from kippelino_sim.model.pieces import plate_discs
 from kippelino_sim.render.picture import picture
 from tests.towers import LEANING, even_deck
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from kippelino_sim.cli.main import main
-from kippelino_sim.files.decks import builtin_deck_names, deck_from_data, load_deck
+from kippelino_sim.files.decks import builtin_deck_names, load_deck, read_deck_data
 from tests.files.samples import DECKS, FORMATS, MESHES, sample_text, written
 
 EVEN = {"red": [-25, 0], "green": [25, 0], "blue": [0, 18], "yellow": [0, -18]}
@@ -59,7 +59,7 @@ def test_json_is_one_whole_deck_and_nothing_else(run, tmp_path):
     (line,) = out.splitlines()
     assert status == 0
     assert json.loads(line)["disc"] == {"diameter": 15, "height": 4, "mass": 0.5}
-    assert deck_from_data(json.loads(line)) == deck_from_data(FLAWED) == load_deck("deck.toml")
+    assert read_deck_data(json.loads(line)) == read_deck_data(FLAWED) == load_deck("deck.toml")
     assert "Warning" in err
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kippelino_sim.cli.interrupts import interrupts_after_imports
+from kippelino_sim.cli.main import interrupts_after_imports
 
 INTERRUPTED_AT_AN_IMPORT = """
 import signal, sys

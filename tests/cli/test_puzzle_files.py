@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kippelino_sim.files.scenarios import builtin_puzzles
-from kippelino_sim.files.towers import load_tower, save_tower
+from kippelino_sim.files.towers import builtin_puzzles, load_tower, save_tower
 
 FIRST = builtin_puzzles()[0]
 DATA = json.loads(FIRST.read_text())

@@ -8,7 +8,7 @@ import pytest
 
 from kippelino_sim.cli import stress
 from kippelino_sim.files.decks import load_deck, save_deck
-from kippelino_sim.stress.run.variants import variants_of, warnings_of
+from kippelino_sim.stress.plan import variants_of, warnings_of
 from tests.stress.designs import EVEN, InProcess, deck_of, planted
 
 SOUND = deck_of(EVEN, 3)

@@ -6,27 +6,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kippelino_sim.analysis.deck.quick.boards import spots_of
-from kippelino_sim.analysis.deck.quick.games import QuickModel
-from kippelino_sim.analysis.deck.spot_room import with_spots
-from kippelino_sim.analysis.deck.warnings import deck_warnings
-from kippelino_sim.design.aims import Aim
-from kippelino_sim.design.correction import Correction, log_odds, rates_of
-from kippelino_sim.design.designer import Designer, Unwatched
-from kippelino_sim.design.limits import Limits, read_limits
-from kippelino_sim.design.result import best_so_far
-from kippelino_sim.design.search import Search
+from kippelino_sim.analysis.deck import deck_warnings, with_spots
+from kippelino_sim.analysis.quick import QuickModel, spots_of
+from kippelino_sim.design.aims import Goal, Limits, read_limits
+from kippelino_sim.design.designer import Designer, Unwatched, best_so_far
+from kippelino_sim.design.search import Correction, LayoutSearch, log_odds, rates_of
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.game.builders import BUILDERS
-from kippelino_sim.stress.run.playing import Played
-from kippelino_sim.stress.run.results import Result
+from kippelino_sim.stress.results import Result
+from kippelino_sim.stress.workers import PlayedGame
 
 CLASSIC = load_deck("classic")
 SHORT = replace(CLASSIC, boards=CLASSIC.boards[:6])
 
 
 def searched(deck, aims, limits, rounds=8):
-    search = Search(deck, aims, limits, 0)
+    search = LayoutSearch(deck, aims, limits, 0)
     search.improve(rounds, lambda: None)
     return search
 
@@ -45,11 +40,11 @@ class HarsherWorld:
                 rates[task.builder] = rates_of(log_odds(np.mean(stood == len(task.deck.boards))) - 1)
             self.seeds_by_deck.setdefault(task.seed, set()).add(task.deck)
             is_won = random.Random(task.seed).random() < rates[task.builder]
-            yield Played(task.case, Result(task.game, "complete" if is_won else "collapsed", 0))
+            yield PlayedGame(task.case, Result(task.game, "complete" if is_won else "collapsed", 0))
 
 
 def test_real_games_correct_the_model_and_the_last_ones_are_fresh():
-    designer = Designer(SHORT, [Aim("novice", 0.5)], Limits(), 0, 1000)
+    designer = Designer(SHORT, [Goal("novice", 0.5)], Limits(), 0, 1000)
     world = HarsherWorld()
     designer.finish(world, Unwatched())
     found = best_so_far(SHORT, designer)
@@ -64,7 +59,7 @@ def test_real_games_correct_the_model_and_the_last_ones_are_fresh():
 
 
 def test_kept_boards_stay_and_no_spot_goes_too_far():
-    search = searched(SHORT, [Aim("novice", 0.95)], read_limits(SHORT, ["1,4"], 2.5, []), rounds=5)
+    search = searched(SHORT, [Goal("novice", 0.95)], read_limits(SHORT, ["1,4"], 2.5, []), rounds=5)
     moves_mm = np.abs(spots_of(search.best.deck) - spots_of(SHORT))
     assert not moves_mm[[0, 3]].any()
     assert 2 < moves_mm.max() <= 2.5
@@ -74,14 +69,14 @@ def test_kept_boards_stay_and_no_spot_goes_too_far():
 
 def test_a_measurement_alone_can_hold_a_habit_down():
     limits = read_limits(CLASSIC, [], 0, [("Disc.Height", "5", "14")])
-    search = searched(CLASSIC, [Aim("stacker", 0.5, is_ceiling=True)], limits)
+    search = searched(CLASSIC, [Goal("stacker", 0.5, is_ceiling=True)], limits)
     assert search.expected[0] < 0.5
     assert 5 < search.best.deck.disc.height_mm <= 14
     assert search.best.deck.boards == CLASSIC.boards
 
 
 def test_a_ceiling_that_holds_already_moves_nothing():
-    assert searched(CLASSIC, [Aim("novice", 0.6, is_ceiling=True)], Limits()).best.deck == CLASSIC
+    assert searched(CLASSIC, [Goal("novice", 0.6, is_ceiling=True)], Limits()).best.deck == CLASSIC
 
 
 def test_slips_and_twins_are_mended_unless_their_board_is_kept():
@@ -89,11 +84,11 @@ def test_slips_and_twins_are_mended_unless_their_board_is_kept():
     spots_mm[0] = [0, 1, 60, 40 + 25j]
     spots_mm[2] = spots_mm[1]
     flawed = with_spots(SHORT, spots_mm)
-    mended = Search(flawed, [Aim("novice", 0.5)], Limits(), 0).best
+    mended = LayoutSearch(flawed, [Goal("novice", 0.5)], Limits(), 0).best
     assert deck_warnings(flawed)
     assert deck_warnings(mended.deck) == ()
     assert mended.layouts.faults_mm(mended.spots_mm) == 0
-    kept = Search(flawed, [Aim("novice", 0.5)], Limits(keep=frozenset("123")), 0).best
+    kept = LayoutSearch(flawed, [Goal("novice", 0.5)], Limits(keep=frozenset("123")), 0).best
     flaws = " / ".join(kept.layouts.flaws(kept.spots_mm))
     assert "board 1: a spot is not 1 mm clear" in flaws
     assert "board 3: looks much like board 2" in flaws
@@ -102,7 +97,7 @@ def test_slips_and_twins_are_mended_unless_their_board_is_kept():
 def test_a_board_far_worse_than_the_rest_is_evened_out():
     spots_mm = spots_of(SHORT)
     spots_mm[2] = [34 + 19j, 34 - 19j, 34, 17 + 19j]
-    search = Search(with_spots(SHORT, spots_mm), [Aim("novice", 0.45)], Limits(), 0)
+    search = LayoutSearch(with_spots(SHORT, spots_mm), [Goal("novice", 0.45)], Limits(), 0)
     assert list(search.best.layouts.flaws(spots_mm)) == ["board 3: is much further off balance than most"]
     search.improve(8, lambda: None)
     assert list(search.best.layouts.flaws(search.best.spots_mm)) == []

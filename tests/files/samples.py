@@ -12,8 +12,18 @@ from kippelino_sim.files.decks import load_deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.moves import Adjust, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import Piece, pose_array, with_poses
-from kippelino_sim.model.recording import Collapse, LevelMargin, Motion, Step
-from kippelino_sim.model.tower import Build, EngineStamp, MatchRecord, MatchSetup, Seat, Tower
+from kippelino_sim.model.tower import (
+    Collapse,
+    EngineStamp,
+    LevelMargin,
+    MatchRecord,
+    MatchSetup,
+    Motion,
+    Seat,
+    Step,
+    Tower,
+    TowerFile,
+)
 
 FORMATS = Path(__file__).parent.parent / "data" / "formats"
 DECKS = FORMATS.parent / "decks"
@@ -74,7 +84,7 @@ def shaky_build(deck, boards, frames=12, seed=1):
             margins = tuple(LevelMargin(each + 1, *random.normal(size=2), at_mm) for each in range(level))
             collapse = Collapse(level, "plate", 4 * boards, 0.3) if len(steps) + 1 == 4 * boards else None
             steps.append(Step(move, placed, pieces, margins, collapse, seat=level % 2, motion=motion))
-    return Build(deck.ids, tuple(step.move for step in steps), steps=tuple(steps))
+    return Tower(deck.ids, tuple(step.move for step in steps), steps=tuple(steps))
 
 
 def match_save():
@@ -82,7 +92,7 @@ def match_save():
     setup = MatchSetup((Seat("Zoë", helper=True), Seat("Raven", "expert", "shaky")), "versus", 1, 5, 2**70)
     match = MatchRecord(setup, (0, 1), (shaky_build(deck, 1, seed=2),), used_undo=True)
     engine = EngineStamp("auto", "some build", (("step_s", 1 / 960),))
-    return Tower(deck, shaky_build(deck, 2), match=match, engine=engine, title="Rainy day")
+    return TowerFile(deck, shaky_build(deck, 2), match=match, engine=engine, title="Rainy day")
 
 
 def repacked(path, change):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from kippelino_sim import check
-from kippelino_sim.files.scenarios import builtin_towers, open_tower
+from kippelino_sim.files.towers import builtin_towers, open_tower
 
 
 def perturbed(tower, rng, by_mm):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kippelino_sim import check, load_tower
-from kippelino_sim.cli.results.verdict import headline
+from kippelino_sim.cli.check import headline
 from kippelino_sim.game.game import Game
 from tests.towers import LEANING, board, disc, free, loaded, played
 

@@ -7,7 +7,7 @@ import pytest
 from kippelino_sim.game.puzzle import ReadyPuzzle
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.moves import Concede, LetGo, PlaceBoard
-from kippelino_sim.model.tower import Build, Puzzle, Tower
+from kippelino_sim.model.tower import Puzzle, Tower, TowerFile
 from tests.viewer.playing import easy_deck
 
 DECK = replace(
@@ -20,7 +20,7 @@ def board(y_mm=0.0, **options):
 
 
 def puzzle_with(*solution, start=None):
-    return Tower(DECK, Build(DECK.ids, start or (board(),)), puzzle=Puzzle(1, solution))
+    return TowerFile(DECK, Tower(DECK.ids, start or (board(),)), puzzle=Puzzle(1, solution))
 
 
 @pytest.mark.parametrize(("off_mm", "stars"), [(0, 3), (1.5, 3), (2.5, 2), (4, 2), (5, 1), (9, 1), (24, 0)])

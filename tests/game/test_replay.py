@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kippelino_sim import Game, IllegalMove, build_tower, check, load_deck, load_tower, save_tower, verify
-from kippelino_sim.files.scenarios import builtin_towers, open_tower
+from kippelino_sim.files.towers import builtin_towers, open_tower
 from kippelino_sim.game.match import Match
-from kippelino_sim.game.replay import recorded
+from kippelino_sim.game.verdict import recorded
 from kippelino_sim.model.tower import MatchSetup, Seat
 from tests.towers import LEANING, loaded, played
 

@@ -22,7 +22,7 @@ from iceberg import (
     parse_record,
     save_game,
 )
-from iceberg.record_files import MOST_BYTES, is_record
+from iceberg.files import MOST_BYTES, is_record
 from tests.iceberg_tests.support import RECORD_V1, ROOT, run_python, seeded, whole_games
 
 MOVES = "d1c1 d4e4 a1b2 b4c4 c1e1 e4c4 b2b1 a4a3 b1d3 a3a2 d3b3 a2b3 b3e3"

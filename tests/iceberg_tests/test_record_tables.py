@@ -6,7 +6,7 @@ import pytest
 
 from iceberg import Player, RecordError, RecordWarning, load_game, parse_record
 from iceberg.cli import main
-from iceberg.record_files import is_record
+from iceberg.files import is_record
 from tests.iceberg_tests.support import RECORD_V1
 
 GAME = load_game(RECORD_V1)

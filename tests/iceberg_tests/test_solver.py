@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 
 import iceberg
-from iceberg import VARIANTS, Colour, Position, Score, Solver, search
-from iceberg.book import Book, canonical, shipped_book
-from iceberg.grid import MIRRORS
+from iceberg import VARIANTS, Colour, Position, Score, Solver
+from iceberg import solver as search
 from iceberg.make_book import BOOK_PLIES, build_book, layers
+from iceberg.rules import MIRRORS
+from iceberg.solver import Book, canonical, shipped_book
 from tests.iceberg_tests.support import cases, position_with_at_most, seeded, whole_games
 
 

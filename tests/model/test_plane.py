@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from kippelino_sim.model.plane import nearest_on_segment, nearest_on_segments
+from kippelino_sim.model.geometry import nearest_on_segment, nearest_on_segments
 
 
 def test_both_forms_agree_with_shapely():

@@ -4,7 +4,7 @@ import pytest
 
 from kippelino_sim.model.moves import Concede, LetGo
 from kippelino_sim.model.pieces import Piece
-from kippelino_sim.model.recording import Collapse, Step
+from kippelino_sim.model.tower import Collapse, Step
 
 PIECES = (Piece("disc", (0, 0, 2)), Piece("board", (0, 0, 4)), Piece("board", (0, 0, 8)))
 AT_REST = Step(LetGo(), PIECES, PIECES)

@@ -6,11 +6,11 @@ import random
 from dataclasses import replace
 
 from kippelino_sim.model.deck import Board, BoardStock, DiscStock, Plate
-from kippelino_sim.physics.dynamics.settling import release
-from kippelino_sim.physics.geometry.shapes import shapes_of
 from kippelino_sim.physics.lowering import free_build
+from kippelino_sim.physics.release import release
 from kippelino_sim.physics.settings import SETTINGS
-from kippelino_sim.physics.statics.joints import analyse
+from kippelino_sim.physics.shapes import shapes_of
+from kippelino_sim.physics.statics import analyse
 from tests.towers import ACROSS, ALONG, board, disc, even_deck
 
 CLEAR_MM = 0.5

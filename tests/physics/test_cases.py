@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.cases import load_cases, wrong_keys
 from kippelino_sim import KippelinoError, check
-from kippelino_sim.analysis.tower.tilting import tilt_limits
+from kippelino_sim.analysis.trials import tilt_limits
 from kippelino_sim.files.towers import tower_from_data
 
 

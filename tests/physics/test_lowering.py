@@ -7,7 +7,7 @@ import pytest
 
 from kippelino_sim.model.pieces import UPRIGHT, Piece, yaw_quat
 from kippelino_sim.physics.lowering import laid_on_plane, lowest_plane, set_down
-from kippelino_sim.physics.statics.joints import statics_of
+from kippelino_sim.physics.statics import statics_of
 from tests.towers import even_deck
 
 

@@ -14,12 +14,12 @@ from kippelino_sim import Game, PlaceBoard, build_tower, load_deck
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.model.deck import Plate
 from kippelino_sim.model.pieces import board_indices, pose_array, rotation_matrix
-from kippelino_sim.physics.bullet.connection import closest_points
-from kippelino_sim.physics.dynamics.settling import release
-from kippelino_sim.physics.geometry.shapes import shapes_of
+from kippelino_sim.physics.bullet import closest_points
 from kippelino_sim.physics.lowering import free_build
+from kippelino_sim.physics.release import release
 from kippelino_sim.physics.settings import SETTINGS
-from kippelino_sim.physics.statics.joints import analyse
+from kippelino_sim.physics.shapes import shapes_of
+from kippelino_sim.physics.statics import analyse
 from tests.towers import ALONG, LEANING, board, disc, even_deck
 
 DECK = even_deck(plate=Plate(size_mm=(200, 200)))

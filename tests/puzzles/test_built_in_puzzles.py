@@ -8,16 +8,12 @@ from random import Random
 import pytest
 
 from iceberg import Colour, Solver, load_game
-from kippelino_sim.files.scenarios import builtin_puzzles
-from kippelino_sim.files.towers import load_tower
-from kippelino_sim.game.hands import HANDS
+from kippelino_sim import puzzles as command
+from kippelino_sim.files.towers import builtin_puzzles, load_tower
 from kippelino_sim.game.puzzle import ReadyPuzzle, puzzle_start
 from kippelino_sim.game.verdict import check
-from kippelino_sim.puzzles import __main__ as command
-from kippelino_sim.puzzles.icebergs import greediest_moves
-from kippelino_sim.puzzles.lessons import LESSONS
-from kippelino_sim.puzzles.towers import ending_with, survives
-from kippelino_sim.puzzles.ways import obvious_move
+from kippelino_sim.game.view import HANDS
+from kippelino_sim.puzzles import LESSONS, ending_with, greediest_moves, obvious_move, survives
 
 TOWERS, ICEBERGS = builtin_puzzles(), builtin_puzzles(".iceberg")
 

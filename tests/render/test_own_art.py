@@ -9,19 +9,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from kippelino_sim.export.page import MOST_BYTES, save_tower_page
+from kippelino_sim.export.printing import LEAST_DPI, PAPERS_MM, print_and_play, print_warnings_of
+from kippelino_sim.export.sheets import contact_sheet
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.game.game import Game
 from kippelino_sim.model.moves import PlaceBoard
-from kippelino_sim.render.art import faces
-from kippelino_sim.render.art.symbols import COLOUR_RGB, INK
-from kippelino_sim.render.art.wood import PINE
-from kippelino_sim.render.export.page.writer import MOST_BYTES, save_tower_page
-from kippelino_sim.render.printing.contact_sheet import contact_sheet
-from kippelino_sim.render.printing.layout import PAPERS_MM
-from kippelino_sim.render.printing.pdf import LEAST_DPI, print_and_play, print_warnings_of
-from kippelino_sim.stress.run.plan import Plan, Variant
+from kippelino_sim.render import art as faces
+from kippelino_sim.render.art import COLOUR_RGB, INK, PINE
+from kippelino_sim.stress.plan import Plan, Variant
 from tests.art import BACK, CORNER, FRONT, PLATE, art_deck, encoded, marked, noise, share_of
-from tests.render.printing.test_print import Printed, poppler
+from tests.export.test_print import Printed, poppler
 
 
 @pytest.fixture(scope="module")

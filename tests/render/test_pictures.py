@@ -9,11 +9,11 @@ from kippelino_sim.files.towers import save_tower
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.pieces import Piece
 from kippelino_sim.render import picture as pictures
-from kippelino_sim.render.art.symbols import COLOUR_RGB, spot_image
-from kippelino_sim.render.core.camera import Shot
-from kippelino_sim.render.core.plain_renderer import draw_plainly
-from kippelino_sim.render.gl.context import offscreen
-from kippelino_sim.render.tower.table import table_for
+from kippelino_sim.render.art import COLOUR_RGB, spot_image
+from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.context import offscreen
+from kippelino_sim.render.software import draw_plainly
+from kippelino_sim.render.tower import table_for
 from tests.render.samples import DECK, collapsed, finished, kippelino
 from tests.viewer.harness import lacking
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import combinations
 
 from kippelino_sim.model.deck import COLOURS, Board, Deck
-from kippelino_sim.rules.scoring import deal
-from kippelino_sim.stress.run.plan import Plan, Variant
-from kippelino_sim.stress.run.playing import play
-from kippelino_sim.stress.run.results import Result, Tally
-from kippelino_sim.stress.run.runner import Run
+from kippelino_sim.rules import deal
+from kippelino_sim.stress.plan import Plan, Variant
+from kippelino_sim.stress.results import Result, Tally
+from kippelino_sim.stress.run import Run
+from kippelino_sim.stress.workers import play
 
 EVEN = ((-20, 0), (20, 0), (0, 16), (0, -16))
 CORNER = ((36, 20), (36, 5), (21, 20), (21, 5))

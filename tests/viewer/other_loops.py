@@ -10,8 +10,8 @@ from unittest.mock import MagicMock
 
 import pyglet
 
-from kippelino_sim.render.gl.context import configure_pyglet
-from kippelino_sim.viewer.routes import Router
+from kippelino_sim.render.context import configure_pyglet
+from kippelino_sim.viewer.app import Router
 from tests.viewer.playing import match_of
 from tests.viewer.sample_screen import SampleScreen
 

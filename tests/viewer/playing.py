@@ -7,14 +7,12 @@ from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.deck import Board, Deck
-from kippelino_sim.model.failures import as_failure
+from kippelino_sim.model.errors import as_failure
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.model.tower import MatchSetup, Seat
-from kippelino_sim.render.tower.table import table_for
-from kippelino_sim.viewer.tower.play.flow import Flow
-from kippelino_sim.viewer.tower.play.tools.aim import turned
-from kippelino_sim.viewer.tower.play.tools.handle import knob_mm
-from kippelino_sim.viewer.tower.play.tools.placing import HOVER_MM
+from kippelino_sim.render.tower import table_for
+from kippelino_sim.viewer.play.flow import Flow
+from kippelino_sim.viewer.play.tools import HOVER_MM, knob_mm, turned
 from tests.viewer.harness import App
 
 SMALL = (640, 360)

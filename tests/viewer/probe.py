@@ -12,9 +12,9 @@ import time
 import traceback
 from multiprocessing.connection import Connection
 
-from kippelino_sim.render.core.shapes_2d import Lettering
+from kippelino_sim.render.shapes import Lettering
 from kippelino_sim.viewer import app
-from kippelino_sim.viewer.routes import Router
+from kippelino_sim.viewer.app import Router
 
 
 def set_pixel_ratio(ratio):

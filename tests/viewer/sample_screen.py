@@ -2,15 +2,14 @@
 
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.model.pieces import Piece
-from kippelino_sim.render.art.symbols import spot_image
-from kippelino_sim.render.core.overlays import at_height, circle_points
-from kippelino_sim.render.core.scene import Mark, Texture
-from kippelino_sim.render.tower.table import table_for
-from kippelino_sim.viewer.shell.screen import Screen
-from kippelino_sim.viewer.ui import theme
-from kippelino_sim.viewer.ui.controls import Button, Choice, TextField
-from kippelino_sim.viewer.ui.keys import KeyBinding, KeyTable
-from kippelino_sim.viewer.ui.widgets import Panel, Picture, Row, Text
+from kippelino_sim.render.art import spot_image
+from kippelino_sim.render.overlays import at_height, circle_points
+from kippelino_sim.render.scene import Mark, Texture
+from kippelino_sim.render.tower import table_for
+from kippelino_sim.viewer import widgets as theme
+from kippelino_sim.viewer.keys import KeyBinding, KeyTable
+from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.widgets import Button, Choice, Panel, Picture, Row, Text, TextField
 
 TARGET_MM = (46.0, -44.0, 0.0)
 TARGET_COLOUR = (255, 0, 255)

@@ -5,14 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 from iceberg import Game, grade_moves
-from iceberg.grading import blunder_number
+from iceberg.opponents import blunder_number
 from kippelino_sim.model.moves import PlaceBoard
-from kippelino_sim.viewer.routes import Router
-from kippelino_sim.viewer.shell.window_keys import WINDOW_KEYS
-from kippelino_sim.viewer.tower.replay.reviewing import reviewed
-from kippelino_sim.viewer.ui.controls import Button
-from kippelino_sim.viewer.ui.events import Key
-from kippelino_sim.viewer.ui.keys import KeyBinding, KeyTable, key_cap
+from kippelino_sim.viewer.app import Router
+from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, KeyBinding, KeyTable, key_cap
+from kippelino_sim.viewer.replay import reviewed
+from kippelino_sim.viewer.widgets import Button
 from tests.viewer.playing import match_of
 
 SIZE = (1280, 720)

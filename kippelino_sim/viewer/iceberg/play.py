@@ -1,35 +1,32 @@
 """Playing Iceberg in the window."""
 
-import random
-
 from iceberg import Colour, Game, Move, Outcome, Solver, choose_move
-from iceberg.record_files import record_bytes
+from iceberg.files import record_bytes
 from kippelino_sim.files.iceberg_records import KIND
 from kippelino_sim.model.deck import Point
-from kippelino_sim.model.language import N_, _
-from kippelino_sim.render.core.scene import Scene
-from kippelino_sim.render.iceberg.scene import (
+from kippelino_sim.model.text import N_, _
+from kippelino_sim.render.iceberg import (
     LIFT_MM,
+    describe_match,
+    headline,
     home_shot,
     landings_s,
     move_length_s,
     move_scene,
+    objection,
     position_scene,
+    side_label,
     tip_mm,
 )
-from kippelino_sim.render.iceberg.words import describe_match, headline, objection, side_label
-from kippelino_sim.viewer.iceberg.choice import MoveChoice, square_under
-from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, move_tags, score_rows
-from kippelino_sim.viewer.iceberg.status import status_panel
+from kippelino_sim.render.scene import Scene
+from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, move_tags, score_rows, status_panel
+from kippelino_sim.viewer.iceberg.setup import MoveChoice, new_seed, square_under
+from kippelino_sim.viewer.keys import KeyActions, KeyBinding, KeyTable, Pointer
 from kippelino_sim.viewer.navigation import Routes
-from kippelino_sim.viewer.shell.saving import WHERE_IT_GOES, Autosaver, Unsaved, save_under
-from kippelino_sim.viewer.shell.screen import Screen
-from kippelino_sim.viewer.shell.sound import speaker
-from kippelino_sim.viewer.ui import theme
-from kippelino_sim.viewer.ui.controls import Button
-from kippelino_sim.viewer.ui.events import Pointer
-from kippelino_sim.viewer.ui.keys import KeyActions, KeyBinding, KeyTable
-from kippelino_sim.viewer.ui.widgets import Panel, Row, Text
+from kippelino_sim.viewer.saving import WHERE_IT_GOES, Autosaver, Unsaved, save_under
+from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.sound import speaker
+from kippelino_sim.viewer.widgets import HEADING, MUTED, Button, Panel, Row, Text
 
 PLAY_KEYS = KeyTable(
     KeyBinding(
@@ -53,10 +50,6 @@ PLAY_KEYS = KeyTable(
     KeyBinding(N_("Hint, save, mute"), {"hint": "h", "save": "s", "mute": "m"}),
     KeyBinding(N_("How each move ends under perfect play"), {"values": "v"}),
 )
-
-
-def new_seed() -> int:
-    return random.randrange(1_000_000)
 
 
 class IcebergPlayScreen(Screen):
@@ -304,8 +297,8 @@ class IcebergPlayScreen(Screen):
             "Neither side can move. Red always starts, so a fair match is two games."
         )
         rows = [
-            Text(headline(outcome), theme.HEADING, bold=True, align="centre"),
-            Text(note, 15, theme.MUTED, align="centre", width=CARD_WIDTH),
+            Text(headline(outcome), HEADING, bold=True, align="centre"),
+            Text(note, 15, MUTED, align="centre", width=CARD_WIDTH),
             Button(_("Swap colours: game 2"), self._return_game, primary=True, size=15) if goes_on else None,
             Button(_("Play again"), self._play_again, primary=not goes_on, size=15),
             Button(

@@ -3,26 +3,18 @@
 from dataclasses import replace
 
 from iceberg import Game, Grade, grade_moves
-from iceberg.grading import blunder_number
-from iceberg.grid import CAPS
-from kippelino_sim.model.language import N_, _
-from kippelino_sim.model.titles import builtin_title
-from kippelino_sim.render.core.scene import Scene
-from kippelino_sim.render.iceberg.film import IcebergFilm
-from kippelino_sim.render.iceberg.words import describe_match, describe_skip, headline
-from kippelino_sim.viewer.film.legend import legend_row
-from kippelino_sim.viewer.film.playhead import Playhead
-from kippelino_sim.viewer.film.screen import FILM_KEYS, FilmScreen
-from kippelino_sim.viewer.film.sharing.files import Shareable, SharedIceberg
-from kippelino_sim.viewer.film.timeline import Bar
-from kippelino_sim.viewer.iceberg import grade_words
-from kippelino_sim.viewer.iceberg.move_arrows import BEST, PLAYED, move_arrow
-from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, score_rows
+from iceberg.opponents import blunder_number
+from iceberg.rules import CAPS
+from kippelino_sim.model.text import N_, _, builtin_title
+from kippelino_sim.render.iceberg import IcebergFilm, describe_match, describe_skip, headline
+from kippelino_sim.render.scene import Scene
+from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row
+from kippelino_sim.viewer.iceberg import panels as grade_words
+from kippelino_sim.viewer.iceberg.panels import BEST, CARD_WIDTH, PLAYED, height_tags, move_arrow, score_rows
+from kippelino_sim.viewer.keys import KeyBinding, KeyTable
 from kippelino_sim.viewer.navigation import Routes
-from kippelino_sim.viewer.ui import theme
-from kippelino_sim.viewer.ui.controls import Button
-from kippelino_sim.viewer.ui.keys import KeyBinding, KeyTable
-from kippelino_sim.viewer.ui.widgets import Children, Gap, Panel, Row, Text
+from kippelino_sim.viewer.share import Shareable, SharedIceberg
+from kippelino_sim.viewer.widgets import BAD, GOOD, MUTED, WARNING, Button, Children, Gap, Panel, Row, Text
 
 REPLAY_KEYS = KeyTable(
     *FILM_KEYS.bindings,
@@ -38,7 +30,7 @@ REPLAY_KEYS = KeyTable(
 def _bar(grade: Grade, is_blunder: bool) -> Bar:
     """As high as the caps that the move gave away."""
     lost = grade.caps_given_away
-    colour = theme.BAD if grade.changed_result else theme.WARNING if lost else theme.GOOD
+    colour = BAD if grade.changed_result else WARNING if lost else GOOD
     return Bar(lost / CAPS, colour, f"−{lost}" if lost else "", is_blunder)
 
 
@@ -123,7 +115,7 @@ class IcebergReplayScreen(FilmScreen):
         if not self.film.game.moves:
             return ()
         if not self.grades:
-            return [Text(_("The game is being reviewed…"), 15, theme.MUTED, width=CARD_WIDTH)]
+            return [Text(_("The game is being reviewed…"), 15, MUTED, width=CARD_WIDTH)]
         question = Text(_("Which move was the mistake?"), 16, bold=True, width=CARD_WIDTH)
         return [question, *self._blunder_rows(), *self._arrow_rows()]
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from iceberg import Colour, Move, Player, load_game, save_game
-from iceberg.grid import SQUARE_NAMES
-from kippelino_sim.render.iceberg.scene import tip_mm
+from iceberg.rules import SQUARE_NAMES
+from kippelino_sim.render.iceberg import tip_mm
 from tests.iceberg_tests.support import RECORD_V1, game_in_which_red_is_skipped
 from tests.viewer.harness import App
 

@@ -1,1 +1,0 @@
-"""Judging a deck without playing it."""

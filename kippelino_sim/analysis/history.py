@@ -1,0 +1,127 @@
+"""A recorded tower move by move, and moves tried without letting anything fall."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kippelino_sim.game.game import Game
+from kippelino_sim.game.view import Position, View
+from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.pieces import board_indices
+from kippelino_sim.model.text import _, format_number, ngettext
+from kippelino_sim.model.tower import Step, TowerFile, builds_of
+from kippelino_sim.physics.statics import Statics, statics_of
+from kippelino_sim.rules import seat_to_blame
+
+
+@dataclass(frozen=True)
+class Played:
+    """One move of a game, with what its player saw."""
+
+    number: int
+    move: Move
+    step: Step
+    view: View
+    before: Position
+    after: Position
+
+    @property
+    def level(self) -> int:
+        return self.move.level if isinstance(self.move, Adjust) else max(len(self.after.progress.boards), 1)
+
+    @property
+    def is_release(self) -> bool:
+        return not self.step.held and not isinstance(self.move, Concede)
+
+    @property
+    def lays_board(self) -> bool:
+        return isinstance(self.move, PlaceBoard)
+
+    @cached_property
+    def placed(self) -> Statics:
+        return statics_of(self.view.deck, self.step.placed)
+
+
+def history_of(tower: TowerFile) -> list[Played]:
+    """The tower must have its recording. A free build has no moves."""
+    game = Game(tower.deck, tower.build.order, rules=tower.rules)
+    history = []
+    for number, step in enumerate(tower.build.steps or (), start=1):
+        if step.move:
+            view, before = game.view, game.position
+            game.restore(step)
+            history.append(Played(number, step.move, step, view, before, game.position))
+    return history
+
+
+def tried(position: Position, move: Move) -> Position:
+    """After a move, if every piece stayed where the hand left it. Raises IllegalMove."""
+    statics = position.placed(move)
+    pieces = statics.structure.pieces
+    step = Step(move, pieces, pieces, held=getattr(move, "hold", False))
+    return Position(position.progress.after(step), statics)
+
+
+# A part of a saved match, as a tower file of its own.
+
+
+def match_up_to(whole: TowerFile, number: int) -> TowerFile:
+    """The file as it was when tower `number`, counted from 1, was its last."""
+    builds = builds_of(whole)
+    if not whole.match or number == len(builds):
+        return whole
+    blamed = [seat_to_blame(build.steps or build.stale_steps or ()) for build in builds[:number]]
+    points = tuple(map(blamed.count, range(len(whole.match.setup.seats))))
+    match = replace(whole.match, earlier=builds[: number - 1], minus_points=points)
+    return replace(whole, build=builds[number - 1], match=match)
+
+
+def without_players(tower: TowerFile) -> TowerFile:
+    """The last tower alone. The title goes too, as it may hold a name."""
+    steps = tower.build.steps and tuple(replace(step, seat=0) for step in tower.build.steps)
+    return replace(tower, build=replace(tower.build, steps=steps), match=None, title=None)
+
+
+# What a replay says about a tower's moves.
+
+
+def millimetres(length_mm: float) -> str:
+    return format_number(length_mm, ".1f").replace("-", "−")
+
+
+def describe_move(step: Step, player: str | None) -> str:
+    """In whole sentences."""
+    level, name = len(board_indices(step.placed)), player or _("The builder")
+    match step.move:
+        case PlaceBoard(discs_mm=()):
+            deed = _("{name} lays board {level}.", name=name, level=level)
+        case PlaceBoard(discs_mm=discs):
+            deed = ngettext(
+                "{name} lays board {level} with a disc.",
+                "{name} lays board {level} with its discs.",
+                len(discs),
+                name=name,
+                level=level,
+            )
+        case PlaceDisc():
+            deed = _("{name} puts a disc on board {level}.", name=name, level=level)
+        case Adjust(level=adjusted):
+            deed = _("{name} adjusts board {level}.", name=name, level=adjusted)
+        case LetGo():
+            deed = _("{name} lets go.", name=name)
+        case Concede():
+            deed = _("{name} gives up.", name=name)
+        case None:
+            return _("This is a free build, let go all at once.")
+    return " ".join([deed, _("A hand holds the tower.")]) if step.held else deed
+
+
+# A tower's recording, for a replay or an export.
+
+
+def with_recording(tower: TowerFile) -> TowerFile:
+    """A save as it is, and any other tower as it is simulated now. Raises IllegalMove or BadInput."""
+    if tower.build.steps is not None:
+        return tower
+    from kippelino_sim.game.verdict import recorded  # late: a save's replay starts without physics
+
+    return recorded(tower)

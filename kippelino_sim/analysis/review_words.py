@@ -1,0 +1,191 @@
+"""A review in a family's words. It counts in boards, and gives directions as seen from the front."""
+
+import math
+from typing import NamedTuple
+
+from kippelino_sim.analysis.review import Mistake, Review, Tip
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.moves import Adjust, LetGo, PlaceBoard
+from kippelino_sim.model.text import N_, _, format_number
+
+_WAYS = (
+    N_("to the right"),
+    N_("to the back right"),
+    N_("to the back"),
+    N_("to the back left"),
+    N_("to the left"),
+    N_("to the front left"),
+    N_("to the front"),
+    N_("to the front right"),
+)
+
+
+class Why(NamedTuple):
+    question: str
+    text: str
+
+
+def answers(review: Review) -> tuple[Why, ...]:
+    """Three for a tower that fell or leans, and two for one that stands level."""
+    if review.outcome == "standing":
+        return (
+            Why(_("What happened?"), _how_it_stands(review)),
+            Why(_("What was the closest call?"), _closest_call(review)),
+        )
+    saving = _("What would have saved it?") if review.collapse else _("What would have kept it straight?")
+    return (
+        Why(_("What happened?"), " ".join(_events(review))),
+        Why(_("Which move was the mistake?"), _mistake(review)),
+        Why(saving, _mend(review)),
+    )
+
+
+def _way(toward_deg: float) -> str:
+    return _(_WAYS[round(toward_deg / 45) % 8])
+
+
+def _length(length_mm: float) -> str:
+    return (
+        format_number(length_mm, ".2f") if length_mm < 0.1 else format_number(round(length_mm, 1))
+    ) + " mm"
+
+
+def _length_and_way(by_mm: Point) -> tuple[str, str]:
+    return _length(math.hypot(*by_mm)), _way(math.degrees(math.atan2(by_mm[1], by_mm[0])))
+
+
+def _top_board(review: Review, move: int) -> int:
+    return max((each.level for each in review.moves[:move]), default=review.boards)
+
+
+def _how_it_stands(review: Review) -> str:
+    if not review.boards:
+        return _("No board has been laid yet.")
+    if review.complete:
+        return _("Every board went on, and the tower stands.")
+    return _("The tower stands, up to board {level}.", level=review.boards)
+
+
+def _closest_call(review: Review) -> str:
+    call = review.closest_call
+    if not call:
+        return _("There was none, as no board was let go.")
+    top, way = _top_board(review, call.move), _way(call.toward_deg)
+    if call.margin_mm <= 0:
+        tip = _tip(review, Tip(call.move, call.level, call.toward_deg))
+        return " ".join([tip, _("The tower was straight again later.")])
+    if top == call.level:
+        return _(
+            "Board {level} was {length} from tipping {way} while it was the top board.",
+            level=top,
+            length=_length(call.margin_mm),
+            way=way,
+        )
+    return _(
+        "With board {top} on top, board {level} was {length} from tipping {way}.",
+        top=top,
+        level=call.level,
+        length=_length(call.margin_mm),
+        way=way,
+    )
+
+
+def _tip(review: Review, tip: Tip) -> str:
+    top = _top_board(review, tip.move)
+    if top == tip.level:
+        return _(
+            "Board {level} tipped {way} while it was the top board.",
+            level=tip.level,
+            way=_way(tip.toward_deg),
+        )
+    return _(
+        "With board {top} on top, board {level} tipped {way} with all that it carried.",
+        top=top,
+        level=tip.level,
+        way=_way(tip.toward_deg),
+    )
+
+
+def _events(review: Review) -> list[str]:
+    sentences = []
+    cause, collapse = review.cause, review.collapse
+    last_move = max(len(review.moves), 1)
+    last = next((tip for tip in review.tips if tip.move == last_move), None)
+    if cause:
+        sentences.append(_tip(review, cause))
+        if cause.leaned_on and collapse and cause is last:
+            sentences.append(_("It struck board {level}, which could not hold it.", level=cause.leaned_on))
+        elif cause.leaned_on:
+            sentences.append(_("It came to lean on board {level}.", level=cause.leaned_on))
+    if not collapse:
+        return [*sentences, _("The tower leans, but no board has touched the table.")]
+    if last and last is not cause:
+        sentences.append(_tip(review, last))
+    elif not last:
+        sentences.append(_("With board {top} on top, the pieces slid apart.", top=review.boards))
+    if collapse.touched == "table":
+        return [*sentences, _("Then board {level} touched the table.", level=collapse.level)]
+    return [*sentences, _("Then board {level} touched the bottom plate.", level=collapse.level)]
+
+
+def _mistake(review: Review) -> str:
+    if not review.moves:
+        return _("This tower was let go all at once, so it has no moves.")
+    if not (mistake := review.costliest):
+        return _("None. Nothing clearly better was there to be played.")
+    sentences = [_what_was_played(mistake), _better(mistake)]
+    if mistake.better_margin_mm > 0:
+        sentences.append(_("That leaves {length} to spare.", length=_length(mistake.better_margin_mm)))
+    return " ".join(sentences)
+
+
+def _what_was_played(mistake: Mistake) -> str:
+    if mistake.played == "adjust":
+        return _("The mistake was the push that board {level} was given.", level=mistake.level)
+    if mistake.played == "disc":
+        return _("The mistake was a disc on board {level}.", level=mistake.level)
+    if mistake.played == "board":
+        return _("The mistake came when board {level} was laid.", level=mistake.level)
+    return _("The mistake was letting go of the tower at board {level}.", level=mistake.level)
+
+
+def _better(mistake: Mistake) -> str:
+    better = mistake.better
+    if mistake.shift_mm:
+        length, way = _length_and_way(mistake.shift_mm)
+        return _("It would have been safer {length} further {way}.", length=length, way=way)
+    if isinstance(better, Adjust):
+        length, way = _length_and_way(better.by_mm)
+        return _(
+            "It was better to push board {level} {way} first, by {length}.",
+            level=better.level,
+            way=way,
+            length=length,
+        )
+    if isinstance(better, LetGo):
+        return _("It was better to let go of the tower as it was.")
+    if isinstance(better, PlaceBoard) and mistake.played != "board":
+        return _("It was better to leave the tower alone, and lay the next board.")
+    if isinstance(better, PlaceBoard):
+        return _("It would have been safer placed and turned another way.")
+    return _("There was a safer place for it.")
+
+
+def _mend(review: Review) -> str:
+    if not (mend := review.mend):
+        return _("No small change to one board was found that does.")
+    length, way = _length_and_way(mend.by_mm)
+    if mend.level == review.boards:
+        change = _("Lay board {level} further {way}, by {length}.", level=mend.level, way=way, length=length)
+    else:
+        change = _(
+            "Lay board {level} and all the boards after it further {way}, by {length}.",
+            level=mend.level,
+            way=way,
+            length=length,
+        )
+    if mend.leans:
+        result = _("We played it that way. The tower still tipped, but it only leaned, and nothing fell.")
+    else:
+        result = _("We played it that way, and the tower ended straight.")
+    return f"{change} {result}"

@@ -1,1 +1,0 @@
-"""Judging one tower: what its moves cost, and how much tilt or hand error it survives."""

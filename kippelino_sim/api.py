@@ -1,0 +1,451 @@
+"""The public API, gathered for `kippelino_sim`. The modules here wrap internal functions for it."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import InitVar, asdict, dataclass, replace
+from numbers import Integral, Number, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kippelino_sim.analysis import review as reviewer
+from kippelino_sim.analysis.deck import designer_warnings
+from kippelino_sim.analysis.review import Review
+from kippelino_sim.design.aims import read_aims, read_limits
+from kippelino_sim.design.designer import USUAL_GAMES, Design, Designer, Unwatched, advice_on, best_so_far
+from kippelino_sim.export import sheets as deck_files
+from kippelino_sim.files import decks, towers
+from kippelino_sim.files.deck_format import check_marks
+from kippelino_sim.files.io import check_ending
+from kippelino_sim.files.towers import open_tower
+from kippelino_sim.game import match, verdict
+from kippelino_sim.game import verdict as replay
+from kippelino_sim.game.arguments import (
+    DeckSource,
+    as_deck,
+    as_items,
+    as_path,
+    as_truth,
+    as_whole,
+    warn_of,
+    wrong_kind,
+)
+from kippelino_sim.game.builders import Builder, as_builder, load_builder
+from kippelino_sim.game.game import Game as Game
+from kippelino_sim.game.verdict import recorded
+from kippelino_sim.game.view import Hand as Hand
+from kippelino_sim.game.view import View as View
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput as BadInput
+from kippelino_sim.model.errors import DeckWarning as DeckWarning
+from kippelino_sim.model.errors import IllegalMove as IllegalMove
+from kippelino_sim.model.errors import KippelinoError as KippelinoError
+from kippelino_sim.model.moves import MOVE_SECONDS
+from kippelino_sim.model.moves import Adjust as Adjust
+from kippelino_sim.model.moves import Concede as Concede
+from kippelino_sim.model.moves import HouseRules as HouseRules
+from kippelino_sim.model.moves import LetGo as LetGo
+from kippelino_sim.model.moves import PlaceBoard as PlaceBoard
+from kippelino_sim.model.moves import PlaceDisc as PlaceDisc
+from kippelino_sim.model.pieces import plate_discs
+from kippelino_sim.model.showing import Shown, short_repr
+from kippelino_sim.model.spelling import PICTURE_SIDE_PX
+from kippelino_sim.model.tower import TowerFile
+from kippelino_sim.physics.settings import require_engine
+from kippelino_sim.stress.findings import risks_of
+from kippelino_sim.stress.folder import heading_row, row_of
+from kippelino_sim.stress.plan import MOST_GAMES, MOST_WORKERS, Plan, Variant
+from kippelino_sim.stress.report import json_lines
+from kippelino_sim.stress.results import Tally
+from kippelino_sim.stress.run import Run, read_builders, split_builders
+from kippelino_sim.stress.workers import InProcessPool, LocalPool, Pool, usable_cores
+
+# Reading, making and writing decks, for Python programs.
+
+
+_DEEPEST = 12  # a hole's points, the deepest values of a deck, are 6 down
+
+
+def load_deck(source: DeckSource) -> Deck:
+    """A built-in deck by its name, or a deck file. What is left out or filled in gives a `DeckWarning`."""
+    return as_deck(source)
+
+
+def make_deck(data: Mapping[str, Any]) -> Deck:
+    """A deck from the keys of a deck file. What is left out is classic's.
+
+        make_deck({"name": "slippery", "friction": 0.2, "disc": {"diameter": 18}})
+
+    Files that it names are looked for from the current folder. Raises BadInput.
+    """
+    if not isinstance(data, Mapping):
+        raise wrong_kind(data, "data", "a dictionary with the keys of a deck file")
+    deck = decks.deck_from_data(_plain(data), folder=Path())
+    check_marks(deck, None)
+    warn_of(deck.warnings, deck.name)
+    return deck
+
+
+def save_deck(deck: DeckSource, path: str | os.PathLike[str]) -> None:
+    """Write a deck file: TOML, JSON, CSV or SVG, as the name's ending says."""
+    file = as_path(path)  # first, so that swapped arguments are not taken for a missing deck
+    deck_files.save_deck(as_deck(deck), file)
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """As a file would hold it: numpy's values become Python's, and paths become text."""
+    if depth > _DEEPEST:
+        raise BadInput("is nested too deeply for a deck", place="data")
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(each, depth + 1) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each, depth + 1) for each in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+# Checks on the arguments that several public functions share. Each raises BadInput.
+
+
+TowerSource = TowerFile | Game | str | os.PathLike[str]
+
+
+def as_count(value: int, place: str, most: int) -> int:
+    if not isinstance(value, Integral) or not 1 <= value <= most:
+        raise BadInput(f"must be a whole number from 1 to {most:,}", place=place)
+    return int(value)
+
+
+def as_tower(tower: object) -> TowerFile:
+    if isinstance(tower, TowerFile):
+        return tower
+    if isinstance(tower, Game):
+        return tower.to_tower()
+    source = as_path(tower, "tower", "a tower, a game, a built-in tower's name or a path")
+    loaded = open_tower(source)
+    warn_of(loaded.warnings, str(source))
+    warn_of(loaded.deck.warnings, f"{source}: deck")
+    return loaded
+
+
+def one_builder(builder: object) -> Builder:
+    """From the command line's spelling, a function, a callable object or a class."""
+    if isinstance(builder, str):
+        return load_builder(builder)
+    if not callable(builder):
+        raise wrong_kind(builder, "builder", "a function from a View to a move, or a builder's name")
+    try:
+        return as_builder(builder, builder_name(builder))
+    except ValueError as error:
+        raise BadInput(str(error), place="builder") from None
+
+
+def builder_name(builder: object) -> str:
+    return getattr(builder, "__name__", type(builder).__name__)
+
+
+# Designing a deck, for Python programs.
+
+
+_ARGUMENTS = {
+    "--target": "targets",
+    "--at-most": "at_most",
+    "--keep": "keep",
+    "--most-move": "most_move",
+    "--vary": "vary",
+}
+
+
+def design_deck(
+    deck: DeckSource = "classic",
+    targets: Mapping[str, float] | None = None,
+    *,
+    at_most: Mapping[str, float] | None = None,
+    keep: Iterable[str | int] | str = (),
+    most_move: float | None = None,
+    vary: Mapping[str, tuple[float | str, float | str]] | None = None,
+    games: int = USUAL_GAMES,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Design:
+    """Search for a deck that each builder finishes as often as you ask, in per cent.
+
+        found = design_deck("classic", targets={"novice": 50}, keep=["1", "2"], most_move=10)
+        found.met, found.deck
+
+    With no aim it gives estimates and suggestions at once. Raises BadInput for an unusable argument.
+    """
+    start_s = time.perf_counter()
+    games = as_count(games, "games", MOST_GAMES)
+    workers = usable_cores() if workers is None else as_count(workers, "workers", MOST_WORKERS)
+    seed = as_whole(seed, "seed")
+    first = as_deck(deck)
+    ranges = [_range(key, ends) for key, ends in _items(vary, "vary")]
+    kept = None if isinstance(keep, str) else as_items(keep)
+    try:
+        aims = read_aims(_items(targets, "targets"), _items(at_most, "at_most"))
+        limits = read_limits(first, [keep] if kept is None else kept, most_move, ranges)
+    except BadInput as error:
+        flag, space, rest = (error.place or "").partition(" ")
+        raise BadInput(error.cause, error.file, _ARGUMENTS.get(flag, flag) + space + rest) from None
+    if aims:
+        designer = Designer(replace(first, name="designed"), aims, limits, seed, games)
+        with closing(LocalPool(workers)) as pool:
+            designer.finish(pool, Unwatched())
+        found = best_so_far(first, designer)
+    elif ranges:
+        raise BadInput('needs an aim, such as targets={"steady": 75}', place="vary")
+    else:
+        found = advice_on(first, limits, seed)
+    return replace(found, wall_s=time.perf_counter() - start_s)
+
+
+def _items(given: object, place: str) -> list[tuple[str, object]]:
+    if given is None:
+        return []
+    if not isinstance(given, Mapping) or not all(isinstance(key, str) for key in given):
+        raise BadInput("must be a dictionary whose keys are names", place=place)
+    return list(given.items())
+
+
+def _range(key: str, ends: object) -> tuple[str, str, str]:
+    if not isinstance(ends, tuple | list) or len(ends) != 2:
+        raise BadInput("must be a pair, such as (4, 8)", place=f"vary {key}")
+    return key, str(ends[0]), str(ends[1])
+
+
+# Drawing a tower, for Python programs.
+
+
+def save_picture(
+    tower: TowerSource,
+    path: str | Path,
+    *,
+    move: int | None = None,
+    before_release: bool = False,
+    size: tuple[int, int] = (1280, 720),
+) -> None:
+    """Draw a tower as a PNG of `size` pixels. This needs no display.
+
+    The picture shows the tower after `move`, counted from 1, or else at its end. Move 0 is the start.
+    With `before_release` it shows the pieces as the hand left them, before anything fell:
+
+        save_picture("tower.json", "before.png", before_release=True)
+
+    Raises BadInput for a move that the tower does not have, a size that cannot be drawn, or a name with
+    another format's ending.
+    """
+    from kippelino_sim.render import picture
+
+    tower = as_tower(tower)
+    path = as_path(path)
+    check_ending(path, (".png", ""))
+    before_release = as_truth(before_release, "before_release")
+    size = _checked_size(size)
+    steps = recorded(tower).build.steps or ()
+    number = len(steps) if move is None else move
+    if not isinstance(number, Integral) or not 0 <= number <= len(steps):
+        raise BadInput(f"must be a whole number from 0 to {len(steps)}, the tower's last move", place="move")
+    if number == 0:
+        pieces = plate_discs(tower.deck) if tower.build.free_pieces is None else ()
+    else:
+        pieces = steps[number - 1].placed if before_release else steps[number - 1].pieces
+    picture.save_picture(tower.deck, pieces, Path(path), size)
+
+
+def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    least, most = PICTURE_SIDE_PX
+    sides = as_items(size) or ()
+    if len(sides) != 2 or not all(
+        isinstance(side, Integral) and least <= int(side) <= most for side in sides
+    ):
+        raise BadInput(f"must be a width and a height, each from {least} to {most} pixels", place="size")
+    return int(sides[0]), int(sides[1])
+
+
+# Stress tests, for Python programs.
+
+
+@dataclass(frozen=True)
+class StressResult(Shown):
+    """One builder's games on one deck. docs/stress-testing.md explains each field, as a JSON key."""
+
+    deck: str
+    builder: str
+    setting: dict[str, str]
+    rules: dict[str, Any]
+    order: list[str] | None
+    games: int
+    completed: int
+    errors: int
+    unsettled: int
+    first_error: str | None
+    completion_rate: float | None
+    ci95: list[float]
+    boards_placed: list[int]
+    failures: dict[str, int]
+    blamed: list[str]
+    board_risks: list[dict[str, Any]]
+    warnings: list[str]
+    digest: str
+    against_steady: dict[str, Any] | None
+    habits: str
+    wall_s: float
+    # No field, so that a list of results makes a table with the JSON keys alone.
+    game_rows: InitVar[Sequence[dict[str, Any]]]
+
+    def __post_init__(self, game_rows: Sequence[dict[str, Any]]) -> None:
+        vars(self)["_game_rows"] = game_rows
+
+    def __repr__(self) -> str:
+        rate = self.completion_rate
+        return short_repr(self, deck=self.deck, builder=self.builder, games=self.games, completion_rate=rate)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row of plain values for each game."""
+        return list(map(dict, vars(self)["_game_rows"]))
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `kippelino stress --json` prints."""
+        return asdict(self)
+
+
+class StressResults(Shown, dict[str, StressResult]):
+    """Several builders' results on the same deals, by builder."""
+
+    def __repr__(self) -> str:
+        return short_repr(self, **{name: result.completion_rate for name, result in self.items()})
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A row of plain values for each builder."""
+        return [
+            {key: getattr(result, key) for key in ("deck", "builder", "games")}
+            | {"decided": result.games - result.errors - result.unsettled}
+            | {key: getattr(result, key) for key in ("completed", "errors", "unsettled", "completion_rate")}
+            | {"ci95_low": result.ci95[0], "ci95_high": result.ci95[1], **result.failures}
+            | {
+                "blamed": " ".join(result.blamed),
+                "against_steady": (result.against_steady or {}).get("verdict"),
+            }
+            for result in self.values()
+        ]
+
+    def to_json(self) -> list[dict[str, Any]]:
+        """The objects that `kippelino stress --json` prints."""
+        return [result.to_json() for result in self.values()]
+
+
+def stress_test(
+    deck: DeckSource,
+    builder: Builder | str | Sequence[str] = "steady",
+    games: int = 200,
+    seed: int = 0,
+    *,
+    workers: int | None = None,
+) -> StressResult | StressResults:
+    """Let a builder play many deals, to learn how often it finishes and which boards are to blame.
+
+        stress_test("classic", "novice", games=50).completion_rate
+        stress_test("mine.toml", "all")["stacker"].against_steady
+
+    A builder given by name plays on `workers` processes, one a core by default. A function plays in this
+    process, with no time limit. Raises BadInput for an argument that cannot be used.
+    """
+    start_s = time.perf_counter()
+    games = as_count(games, "games", MOST_GAMES)
+    workers = usable_cores() if workers is None else as_count(workers, "workers", MOST_WORKERS)
+    seed = as_whole(seed, "seed")
+    loaded = as_deck(deck)
+    source = loaded.name if isinstance(deck, Deck) else os.fspath(deck)
+    variant = Variant(source, loaded, warnings=designer_warnings(loaded))
+    names, pool = _players(builder, workers)
+    run = Run(Plan((variant,), names, games, seed))
+    with closing(pool):
+        run.finish(pool)
+    tallies = run.tallies()
+    lines = json_lines(run, list(map(risks_of, tallies)), time.perf_counter() - start_s)
+    results = StressResults(
+        (line["builder"], StressResult(**line, game_rows=_game_rows(tally)))
+        for line, tally in zip(lines, tallies, strict=True)
+    )
+    is_several = isinstance(builder, list | tuple) or len(split_builders(_specs(builder))) > 1
+    return results if is_several else results[names[0]]
+
+
+def _players(builder: object, workers: int) -> tuple[tuple[str, ...], Pool]:
+    """The builders' names, and the pool that can play them."""
+    if specs := _specs(builder):
+        return read_builders(specs, MOVE_SECONDS), LocalPool(workers)
+    one_builder(builder)  # a bad one is refused before any game
+    name = f"{getattr(builder, '__module__', None) or type(builder).__module__}:{builder_name(builder)}"
+    return (name,), InProcessPool(lambda _spec: one_builder(builder))
+
+
+def _specs(builder: object) -> list[str]:
+    """The command line's spellings, if it is one or a list of them."""
+    specs: list[Any] = list(builder) if isinstance(builder, list | tuple) else [builder]
+    return specs if all(isinstance(spec, str) for spec in specs) else []
+
+
+def _game_rows(tally: Tally) -> tuple[dict[str, Any], ...]:
+    """The columns of games.csv, but for the last, which names a file."""
+    columns = list(map(str, heading_row()[:-1]))
+    rows = (row_of(tally.plan, tally.number, result, "")[:-1] for result in tally.results)
+    return tuple(
+        {column: None if cell == "" else cell for column, cell in zip(columns, row, strict=True)}
+        for row in rows
+    )
+
+
+# Building, storing and judging towers, for Python programs.
+
+
+def build_tower(
+    deck: DeckSource,
+    builder: Builder | str = "expert",
+    seed: int = 0,
+    *,
+    rules: HouseRules | None = None,
+    engine: str = "auto",
+    record: bool = True,
+) -> Game:
+    """Let one builder play the deal that `seed` gives, to its end."""
+    # Release 1.0.0 dealt from any seed's text, so those whose text repeats still do.
+    if not isinstance(seed, Number | str | bytes | tuple | None) or not str(seed).isprintable():
+        raise wrong_kind(seed, "seed", "a whole number")
+    return match.build_tower(
+        as_deck(deck), one_builder(builder), seed, rules=rules, engine=engine, record=record
+    )
+
+
+def load_tower(path: TowerSource) -> TowerFile:
+    """A tower file or a built-in tower, with its moves not judged. Its deck warns as in `load_deck`."""
+    return as_tower(path)
+
+
+def save_tower(tower: TowerSource, path: str | os.PathLike[str]) -> None:
+    """Write a tower file that needs no other. It is JSON, so a name with another ending is refused."""
+    towers.save_tower(as_tower(tower), as_path(path))
+
+
+def check(tower: TowerSource, engine: str = "auto", seconds: float = 0.0) -> verdict.Verdict:
+    """Simulate a tower until it rests or collapses, then leave it for `seconds` more."""
+    require_engine(engine)
+    if not isinstance(seconds, Real):
+        raise wrong_kind(seconds, "seconds", "a number")
+    return verdict.check(as_tower(tower), engine, seconds)
+
+
+def verify(tower: TowerSource) -> replay.Verification:
+    """Simulate a tower again, and compare it with its recording bit for bit."""
+    return replay.verify(as_tower(tower))
+
+
+def review(tower: TowerSource) -> Review:
+    """Why a tower fell and what would have saved it, or where it came nearest."""
+    found = reviewer.review(as_tower(tower))
+    return found if isinstance(tower, TowerFile | Game) else replace(found, file=os.fspath(tower))

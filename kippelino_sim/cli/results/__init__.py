@@ -1,1 +1,0 @@
-"""How the commands put their results into words, tables and JSON."""

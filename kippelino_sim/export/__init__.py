@@ -1,0 +1,1 @@
+"""Writing what is shared or printed: films, models, pages and sheets."""

@@ -1,0 +1,242 @@
+"""A film as a GIF, a WebP or an MP4. Frames are encoded as they are drawn, so length costs little memory."""
+
+import hashlib
+import io
+import math
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
+
+from kippelino_sim.export.glb import glb_bytes
+from kippelino_sim.files.io import InputFiles, check_ending, describe_os_error, write_atomically
+from kippelino_sim.model.errors import KippelinoError
+from kippelino_sim.model.text import how_to_install
+from kippelino_sim.render.art import INK, PAPER
+from kippelino_sim.render.film import Film
+from kippelino_sim.render.picture import PICTURE_SIZE, next_picture, png_bytes, scene_picture
+from kippelino_sim.render.scene import Box, Scene, Size
+from kippelino_sim.render.text import text_mask
+
+OnProgress = Callable[[int, int], object]  # frames done, and frames in all
+
+FRAMES_PER_S = 25  # a GIF counts in hundredths of a second, which this divides
+FRAME_MS = 1000 // FRAMES_PER_S
+OPENING_S = 0.4
+CLOSING_S = 2.0
+LONGEST_S = 180.0  # a longer film is sped up
+_UNCHANGED = 255  # a GIF's transparent colour
+# sRGB, as it is drawn. A player guesses the colours of a video that has no tags from its size.
+_COLOUR_TAGS = {
+    "colorspace": "bt709",
+    "color_primaries": "bt709",
+    "color_trc": "iec61966-2-1",
+    "color_range": "tv",
+}
+
+
+def _captioned(image: Image.Image, caption: str) -> Image.Image:
+    if caption:
+        unit = min(image.height, image.width * 9 / 16) / 45
+        mask = text_mask(caption, 1.9 * unit, bold=True)
+        card = (1.4 * unit, 1.4 * unit, 3.8 * unit + mask.width, 2.6 * unit + mask.height)
+        ImageDraw.Draw(image).rounded_rectangle([round(edge) for edge in card], round(unit), PAPER)
+        image.paste(INK, (round(2.6 * unit), round(2 * unit)), mask)
+    return image
+
+
+class Frames:
+    """The camera stands still, which keeps files small."""
+
+    def __init__(self, film: Film, size: Size, on_progress: OnProgress) -> None:
+        self.size = size
+        self._film = film
+        self._on_progress = on_progress
+        self._shot = film.shot_at(film.duration_s)
+        moving = math.ceil(min(film.duration_s, LONGEST_S) * FRAMES_PER_S)
+        self.times_s = [
+            *[0.0] * round(OPENING_S * FRAMES_PER_S),
+            *np.linspace(0, film.duration_s, moving + 1).tolist(),
+            *[film.duration_s] * round(CLOSING_S * FRAMES_PER_S),
+        ]
+        self._drawn: tuple[Scene, Image.Image] | None = None
+        self._last: tuple[Scene, str, Image.Image] | None = None
+
+    def at(self, time_s: float) -> Image.Image:
+        scene = self._film.scene_at(time_s)
+        caption = self._film.caption_at(time_s)
+        if self._last is None or self._last[:2] != (scene, caption):
+            self._last = (scene, caption, _captioned(self._picture(scene).copy(), caption))
+        return self._last[2]
+
+    def _picture(self, scene: Scene) -> Image.Image:
+        if self._drawn is None:
+            self._drawn = (scene, scene_picture(scene, self._shot, self.size, quick=True))
+        before, image = self._drawn
+        if scene != before:
+            self._drawn = (scene, next_picture(image, before, scene, self._shot))
+        return self._drawn[1]
+
+    def __iter__(self) -> Iterator[Image.Image]:
+        for done, time_s in enumerate(self.times_s, start=1):
+            image = self.at(time_s)
+            self._on_progress(done, len(self.times_s))
+            yield image
+
+
+def _gif_palette(frames: Frames) -> Image.Image:
+    """One palette for all frames, so that what stands still does not flicker."""
+    times_s = frames.times_s[:: max(1, len(frames.times_s) // 12)]
+    samples = np.vstack([np.asarray(frames.at(time_s))[::2, ::2].reshape(-1, 3) for time_s in times_s])
+    # The table would crowd out the small bright spots, so a colour counts by the root of its share.
+    colours, counts = np.unique((samples >> 2).astype(np.int32) @ (1 << 12, 1 << 6, 1), return_counts=True)
+    rgb = (np.column_stack([colours >> 12, colours >> 6 & 63, colours & 63]) * 4 + 2).astype(np.uint8)
+    weighted = np.repeat(rgb, np.sqrt(counts).astype(int), axis=0)
+    return Image.fromarray(weighted[None]).quantize(_UNCHANGED, kmeans=200)
+
+
+def _differing_box(earlier: Image.Image | None, image: Image.Image) -> Box:
+    """Never empty, since every frame of a GIF needs a pixel."""
+    if earlier is None:
+        return (0, 0, *image.size)
+    return (image is not earlier and ImageChops.difference(earlier, image).getbbox()) or (0, 0, 1, 1)
+
+
+def gif_bytes(frames: Frames) -> bytes:
+    """Pillow's own writer holds every frame until the last, so this feeds its encoder one at a time."""
+    palette = _gif_palette(frames)
+    blank = Image.new("P", frames.size)
+    blank.putpalette(((palette.getpalette() or []) + [0] * 768)[:768])
+    chunks, _ = GifImagePlugin.getheader(blank, info={"loop": 0, "optimize": False})
+    shown = np.full(frames.size[::-1], _UNCHANGED, dtype=np.uint8)
+    earlier = None
+    for image in frames:
+        box = _differing_box(earlier, image)
+        indices = np.asarray(image.crop(box).quantize(palette=palette, dither=Image.Dither.NONE))
+        shown_there = shown[box[1] : box[3], box[0] : box[2]]
+        patch = Image.fromarray(np.where(indices == shown_there, _UNCHANGED, indices))
+        chunks += GifImagePlugin.getdata(
+            patch, box[:2], duration=FRAME_MS, transparency=_UNCHANGED, disposal=1
+        )
+        shown_there[:] = indices
+        earlier = image
+    return b"".join([*chunks, b";"])
+
+
+class _LazyFrames:
+    """Frames as one animated image that is read once, in order. A list of them would take gigabytes."""
+
+    def __init__(self, frames: Iterator[Image.Image], count: int) -> None:
+        self.n_frames = count
+        self._frames = frames
+
+    def seek(self, _: int) -> None:
+        self._frame = next(self._frames)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._frame, name)
+
+
+def webp_bytes(frames: Frames) -> bytes:
+    images = iter(frames)
+    later = _LazyFrames(images, len(frames.times_s) - 1)
+    stream = io.BytesIO()
+    next(images).save(
+        stream, "WEBP", save_all=True, append_images=[later], duration=FRAME_MS, quality=85, method=2, kmax=0
+    )
+    return stream.getvalue()
+
+
+def mp4_bytes(frames: Frames) -> bytes:
+    try:
+        import av
+    except ImportError:
+        raise KippelinoError(f"an MP4 needs PyAV: {how_to_install('video')}") from None
+    try:
+        # With its index first, it plays while it loads. FFmpeg can move the index only within a named file.
+        with tempfile.TemporaryDirectory(prefix="kippelino-") as folder:
+            path = Path(folder, "film.mp4")
+            with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
+                _encode_h264(frames, container, av.VideoFrame.from_image)
+            return path.read_bytes()
+    except OSError as error:
+        raise KippelinoError(f"an MP4 needs a temporary file: {describe_os_error(error)}") from None
+
+
+def _encode_h264(frames: Frames, container: Any, video_frame: Callable[[Image.Image], Any]) -> None:
+    video = container.add_stream("libx264", FRAMES_PER_S, {"crf": "20", "preset": "veryfast", **_COLOUR_TAGS})
+    codec = video.codec_context
+    codec.pix_fmt = "yuv420p"
+    codec.width, codec.height = (length + length % 2 for length in frames.size)  # H.264 needs them even
+    for image in frames:
+        # Left to itself, the encoder would convert by BT.601 whatever the tags say.
+        frame = video_frame(image).reformat(
+            codec.width, codec.height, codec.pix_fmt, dst_colorspace="ITU709", dst_color_range="MPEG"
+        )
+        container.mux(video.encode(frame))
+    container.mux(video.encode())
+
+
+# The picture beside a save. Nobody chose its name, so it replaces only an earlier one of its own.
+
+
+_SEAL_KEY = "kippelino-seal"
+
+
+def save_beside(image: Image.Image, save: Path, inputs: InputFiles) -> Path:
+    """Write NAME.png beside `save`, or NAME-2.png and so on if that is another's. Gives the path."""
+    endings = (".png" if number == 1 else f"-{number}.png" for number in count(1))
+    paths = (save.with_name(save.stem + ending) for ending in endings)
+    path = next(each for each in paths if _is_free(each, save) and not inputs.find(each))
+    write_atomically(path, png_bytes(image, {_SEAL_KEY: _seal(image, save)}))
+    return path
+
+
+def _seal(image: Image.Image, save: Path) -> str:
+    """Over the pixels too, since an editor may keep a picture's text while a user draws on it."""
+    return hashlib.sha256(os.fsencode(save.name) + image.tobytes()).hexdigest()
+
+
+def _is_free(path: Path, save: Path) -> bool:
+    if not os.path.lexists(path):
+        return True
+    if path.is_symlink() or not path.is_file():
+        return False
+    try:
+        with Image.open(path, formats=["PNG"]) as image:
+            return _SEAL_KEY in image.info and image.info[_SEAL_KEY] == _seal(image, save)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return False
+
+
+# Writing a film as a picture, a model or an animation. None needs a display.
+
+
+_ANIMATIONS = {
+    ".gif": (gif_bytes, (640, 360)),
+    ".webp": (webp_bytes, (640, 360)),
+    ".mp4": (mp4_bytes, PICTURE_SIZE),
+}
+STILLS = (".png", ".glb")
+SUFFIXES = (*STILLS, *_ANIMATIONS)
+
+
+def export(
+    film: Film, path: str | Path, size: Size | None = None, on_progress: OnProgress = lambda done, total: None
+) -> None:
+    """The name's ending picks the format. A PNG shows the end, and the others the whole film."""
+    suffix = check_ending(path, SUFFIXES)
+    if suffix == ".png":
+        size = size or PICTURE_SIZE
+        data = png_bytes(scene_picture(*film.portrait(size), size))
+    elif suffix == ".glb":
+        data = glb_bytes(film)
+    else:
+        encode, usual_size = _ANIMATIONS[suffix]
+        data = encode(Frames(film, size or usual_size, on_progress))
+    write_atomically(path, data)

@@ -1,0 +1,226 @@
+"""Writing a game as one web page. It needs no GL, so any thread may do it."""
+
+import base64
+import hashlib
+import io
+import json
+from functools import lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+from PIL import Image
+
+from iceberg import Game
+from kippelino_sim.export.glb import tracks_of
+from kippelino_sim.export.stories import Clip, Moment, Story, iceberg_story, say, tower_story
+from kippelino_sim.files.io import GENERATOR, inert_json, write_atomically
+from kippelino_sim.model.text import language
+from kippelino_sim.model.tower import TowerFile
+from kippelino_sim.render import scene as lighting
+from kippelino_sim.render.scene import Line, Model, Overlay, Scene, Texture
+from kippelino_sim.render.software import draw_plainly
+
+# A story as the data that the page's script reads. `assets/reel.js` is the other end.
+
+
+# Values are sent as whole numbers, which are short. Each column is multiplied by its entry here.
+KEY_QUANTA = np.array([10_000, *[100] * 3, *[10_000] * 4, *[1] * 4])
+VERTEX_QUANTA = np.array([*[1_000] * 3, *[100] * 3, *[10_000] * 2])
+POINT_QUANTA = np.array([20] * 3)
+
+
+class Detail(NamedTuple):
+    texture_px: int
+    quality: int
+    slack: float
+
+
+def picture_url(image: Image.Image, kind: str, quality: int) -> str:
+    stream = io.BytesIO()
+    image.convert("RGB").save(stream, kind, quality=quality, method=2)
+    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"
+
+
+@lru_cache(maxsize=32)  # the pages of a stress report share their art
+def _texture_url(texture: Texture, detail: Detail) -> str:
+    image = texture.image.copy()
+    image.thumbnail((detail.texture_px, detail.texture_px))
+    return picture_url(image, "webp", detail.quality)
+
+
+def _changes(rows: Any, quanta: np.ndarray) -> list[int]:
+    """Each row, less the one before it."""
+    whole = np.rint(np.asarray(rows, float) * quanta).astype(np.int64)
+    return list(np.diff(whole, axis=0, prepend=0).ravel().tolist())
+
+
+def _seconds(time_s: float | None) -> float | None:
+    return None if time_s is None else round(time_s * int(KEY_QUANTA[0])) / int(KEY_QUANTA[0])
+
+
+class _Packer:
+    def __init__(self, detail: Detail) -> None:
+        self.detail = detail
+        self.models: dict[Model, int] = {}
+        self.textures: dict[Texture, int] = {}
+
+    def texture_number(self, texture: Texture) -> int:
+        return self.textures.setdefault(texture, len(self.textures))
+
+    def model(self, model: Model) -> dict[str, Any]:
+        return {
+            "vertices": _changes(model.vertices, VERTEX_QUANTA),
+            "faces": model.faces.ravel().tolist(),
+            "texture": self.texture_number(model.texture),
+        }
+
+    def tracks(self, frames: list[tuple[float, Scene]]) -> list[dict[str, Any]]:
+        return [
+            {
+                "model": self.models.setdefault(track.item.model, len(self.models)),
+                "tint": track.item.tint,
+                "opacity": track.item.opacity,
+                "scale": track.item.scale,
+                "casts": track.item.shadow == "cast",
+                "keys": _changes(track.keys, KEY_QUANTA),
+                "gone": _seconds(track.gone_s),
+            }
+            for track in tracks_of(((time_s, scene.items) for time_s, scene in frames), self.detail.slack)
+        ]
+
+    def clip(self, clip: Clip) -> dict[str, Any]:
+        frames = [(time_s, clip.film.scene_at(time_s)) for time_s in clip.film.key_times_s()]
+        ends_s = (0.0, *clip.film.move_ends_s)
+        return {
+            "tracks": self.tracks(frames),
+            "overlays": _overlays(frames) if clip.with_overlays else [],
+            "chapters": [
+                vars(chapter) | {"end": _seconds(end_s)}
+                for chapter, end_s in zip(clip.chapters, ends_s, strict=True)
+            ],
+            "ending": clip.ending,
+            "endingFrom": _seconds(clip.ending_s),
+            "label": clip.label,
+            "start": _seconds(clip.start_s),
+        }
+
+    def moment(self, moment: Moment) -> dict[str, Any]:
+        frames = [(0.0, moment.scene)]
+        return {
+            "tracks": self.tracks(frames),
+            "overlays": _overlays(frames),
+            "time": _seconds(moment.time_s),
+            "caption": moment.caption,
+            "note": moment.note,
+            "framing": moment.framing,
+        }
+
+    def view(self, shown: Clip | Moment | None) -> dict[str, Any] | None:
+        if shown is None:
+            return None
+        return self.clip(shown) if isinstance(shown, Clip) else self.moment(shown)
+
+
+def _overlays(frames: list[tuple[float, Scene]]) -> list[dict[str, Any]]:
+    """Each line or mark once, with the time for which it shows."""
+    packed = []
+    showing: dict[Overlay, dict[str, Any]] = {}
+    for time_s, scene in frames:
+        for overlay in showing.keys() - set(scene.overlays):
+            showing.pop(overlay)["gone"] = _seconds(time_s)
+        for overlay in scene.overlays:
+            if overlay not in showing:
+                showing[overlay] = {
+                    "points": _changes(overlay.points_mm, POINT_QUANTA),
+                    "colour": overlay.colour,
+                    "width": round(overlay.width_px, 1) if isinstance(overlay, Line) else 0,
+                    "onTop": overlay.on_top,
+                    "from": _seconds(time_s),
+                    "gone": None,
+                }
+                packed.append(showing[overlay])
+    return packed
+
+
+def packed_story(story: Story, detail: Detail) -> dict[str, Any]:
+    packer = _Packer(detail)
+    scene = story.clip.film.scene_at(0.0)
+    ground = scene.ground
+    return {
+        "quanta": {
+            "key": KEY_QUANTA.tolist(),
+            "vertex": VERTEX_QUANTA.tolist(),
+            "point": POINT_QUANTA.tolist(),
+        },
+        "light": {name: getattr(lighting, name).tolist() for name in ("TO_LAMP", "LAMP", "SKY", "BOUNCE")},
+        "ground": {
+            "texture": packer.texture_number(ground.texture),
+            "tile": ground.tile_mm,
+            "dusk": ground.dusk,
+            "opacity": ground.opacity,
+            "pool": lighting.POOL_RADII * scene.radius_mm,
+        },
+        "radius": scene.radius_mm,
+        "yaw": story.yaw_deg,
+        "pitch": story.pitch_deg,
+        "game": packer.clip(story.clip),
+        "views": [packer.view(panel.shows) for panel in story.panels],
+        # Last, since packing the clips above is what collects them.
+        "models": [packer.model(model) for model in packer.models],
+        "textures": [_texture_url(texture, detail) for texture in packer.textures],
+    }
+
+
+MOST_BYTES = 3_000_000
+DETAILS = (Detail(1024, 84, 1), Detail(512, 70, 4), Detail(256, 60, 16))  # the first that fits is used
+POSTER_SIZE = (720, 540)
+SCRIPTS = ("reel.js", "shaders.js", "renderer.js", "orbit.js", "player.js")
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _poster(story: Story) -> str:
+    return picture_url(draw_plainly(*story.clip.film.portrait(POSTER_SIZE), POSTER_SIZE), "jpeg", 82)
+
+
+def page_bytes(story: Story, poster_url: str | None = None) -> bytes:
+    """The poster shows where there is no WebGL. Drawing one takes half of a page's time."""
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    script = "\n".join(map(_asset, SCRIPTS))
+    template = environment.from_string(
+        _asset("page.html"),
+        globals={
+            "story": story,
+            "say": say,
+            "generator": GENERATOR,
+            "language": language(),
+            "style": _asset("page.css"),
+            "script": script,
+            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            "poster": poster_url or _poster(story),
+        },
+    )
+    texts = {key: say(key) for key in ("play", "pause", "times")}
+    for detail in DETAILS:
+        data = json.dumps(packed_story(story, detail) | {"texts": texts}, separators=(",", ":"))
+        page = template.render(data=inert_json(data)).encode(errors="replace")
+        if len(page) < MOST_BYTES:
+            break
+    return page
+
+
+def save_tower_page(tower: TowerFile, path: str | Path, *, names: bool = False) -> None:
+    """The file's last tower, with its review. `names` keeps the players and the title."""
+    write_atomically(path, page_bytes(tower_story(tower, names=names)))
+
+
+def save_iceberg_page(record: Game, path: str | Path, *, names: bool = False) -> None:
+    """The game, with its moves graded. `names` keeps the players and the title."""
+    write_atomically(path, page_bytes(iceberg_story(record, names=names)))

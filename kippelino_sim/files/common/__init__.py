@@ -1,1 +1,0 @@
-"""What every reader and writer shares: limits, decoding, schemas and safe writing."""

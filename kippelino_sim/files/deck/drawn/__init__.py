@@ -1,1 +1,0 @@
-"""Boards and whole decks from SVG drawings."""

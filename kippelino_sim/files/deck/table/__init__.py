@@ -1,1 +1,0 @@
-"""A deck as a table in a spreadsheet: its header, rows, measurements and units."""

@@ -1,1 +1,0 @@
-"""Reading STL, OBJ and GLB files, and measuring their meshes."""

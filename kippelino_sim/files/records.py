@@ -1,0 +1,224 @@
+"""Each named player's records, in a file of their own."""
+
+import hashlib
+import json
+import os
+import unicodedata
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from pydantic_core import core_schema
+
+from kippelino_sim.files.io import CannotWrite, describe_os_error, write_atomically
+from kippelino_sim.files.schema import (
+    ANYTHING,
+    TEXT,
+    check_heading,
+    peek,
+    read_document,
+    reader,
+    several,
+    table,
+    whole_number,
+)
+from kippelino_sim.files.user import data_folder, newest_first, read_preference, write_preference
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.spelling import BOARDS, JSON_VALUES, TEXT_LENGTH
+
+FORMAT = "kippelino-player"
+VERSION = 1
+_LOCK_WAIT_S = 5.0
+
+_SCORES = core_schema.dict_schema(TEXT, whole_number(0, BOARDS))
+_TEXTS = several(TEXT, "entries", JSON_VALUES)
+_FIELDS = {
+    "name": TEXT,
+    "heights": _SCORES,
+    "daily": _SCORES,
+    "stars": _SCORES,
+    "finished": _TEXTS,
+    "days": _TEXTS,
+}
+_read_record = reader(table({"format": ANYTHING, "version": ANYTHING, **_FIELDS}, required=["name"]))
+
+
+@dataclass
+class PlayerRecord:
+    name: str
+    heights: dict[str, int] = field(default_factory=dict)  # by the deck's checksum
+    daily: dict[str, int] = field(default_factory=dict)  # the height on each deal of the day, by its date
+    stars: dict[str, int] = field(default_factory=dict)  # by puzzle
+    finished: tuple[str, ...] = ()  # a checksum for each tower, so that none counts twice
+    days: tuple[str, ...] = ()
+
+    def merged(self, other: "PlayerRecord") -> "PlayerRecord":
+        """The better of each. Nothing is ever lowered, and merging again changes nothing."""
+        return PlayerRecord(
+            self.name,
+            _higher(self.heights, other.heights),
+            _higher(self.daily, other.daily),
+            _higher(self.stars, other.stars),
+            tuple(dict.fromkeys((*self.finished, *other.finished))),
+            tuple(sorted({*self.days, *other.days})),
+        )
+
+
+def _higher(old: Mapping[str, int], new: Mapping[str, int]) -> dict[str, int]:
+    return {key: max(old.get(key, 0), new.get(key, 0)) for key in (*old, *new)}
+
+
+def name_key(name: str) -> str:
+    """Letter case and stray spaces make no other player."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def _folder() -> Path:
+    return data_folder() / "players"
+
+
+def _path(name: str) -> Path:
+    return _folder() / f"{hashlib.sha256(name_key(name).encode(errors='replace')).hexdigest()[:16]}.json"
+
+
+def load_record(path: Path) -> PlayerRecord:
+    """Raises BadInput."""
+    data = read_document(path)
+    check_heading(data, FORMAT, VERSION, str(path))
+    values = _read_record(data, str(path), "")
+    return PlayerRecord(**{key: values[key] for key in _FIELDS if key in values})
+
+
+def all_records() -> tuple[list[PlayerRecord], list[BadInput]]:
+    """The latest player first, and what is wrong with each file that does not open."""
+    records, problems = [], []
+    for path in newest_first(_folder(), "*.json"):
+        try:
+            records.append(load_record(path))
+        except BadInput as error:
+            problems.append(error)
+    return records, problems
+
+
+def add_to_record(gains: PlayerRecord) -> None:
+    """It waits for the disk, and leaves a newer release's file alone. Raises CannotWrite."""
+    path = _path(gains.name)
+    with _locked(path):
+        if _is_newer(path):
+            return
+        stored = _stored(path)
+        record = (stored or PlayerRecord(gains.name[:TEXT_LENGTH])).merged(gains)
+        if record != stored:
+            text = json.dumps(
+                {"format": FORMAT, "version": VERSION, **asdict(record)}, indent=1, ensure_ascii=False
+            )
+            write_atomically(path, f"{text}\n".encode(errors="replace"))
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Against another window with the same player."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.parent / ".lock", timeout=_LOCK_WAIT_S):
+            yield
+    except OSError as error:
+        raise CannotWrite(str(path), describe_os_error(error)) from error
+
+
+def _is_newer(path: Path) -> bool:
+    with suppress(BadInput):
+        version = peek(read_document(path), "version")
+        return isinstance(version, int) and version > VERSION
+    return False
+
+
+def _stored(path: Path) -> PlayerRecord | None:
+    """A damaged file is set aside."""
+    if not path.exists():
+        return None
+    with suppress(BadInput):
+        return load_record(path)
+    path.read_bytes()  # a file that is only out of reach is not damaged
+    path.rename(path.with_suffix(f".{os.urandom(4).hex()}.damaged"))
+    return None
+
+
+# The best height on each deck, kept among the preferences under a checksum of the deck's content.
+#
+# Users' folders hold these checksums, so what goes into them must never change. That is why each field is
+# named here: a field that a deck gains later leaves them as they are.
+
+
+_STOCK_FIELDS = ("size_mm", "thickness_mm", "mass_g", "corner_radius_mm", "spot_diameter_mm")
+_DISC_FIELDS = ("diameter_mm", "height_mm", "mass_g")
+_PLATE_FIELDS = ("size_mm", "marks_mm")
+_BOARD_FIELDS = ("id", "raven", "spots_mm", "outline_mm", "holes_mm", "mass_g", "thickness_mm")
+
+
+def _plain(value: Any) -> Any:
+    """15 and 15.0 are one number, as are -0.0 and 0.0."""
+    if isinstance(value, tuple | list):
+        return [_plain(each) for each in value]
+    return value if value is None or isinstance(value, str) else float(value) + 0.0
+
+
+def deck_key(deck: Deck) -> str:
+    """Of all that makes a deck play as it does, and so not of its name or its art."""
+    return _key(deck, _uneven_masses(deck))
+
+
+def _uneven_masses(deck: Deck) -> list[Any]:
+    uneven = (board for board in deck.boards if board.mass_centre_mm or board.inertia_mm2)
+    return [(board.id, board.mass_centre_mm, board.inertia_mm2) for board in uneven]
+
+
+def _key(deck: Deck, uneven_masses: list[Any]) -> str:
+    parts = [(deck.board, _STOCK_FIELDS), (deck.disc, _DISC_FIELDS), (deck.plate, _PLATE_FIELDS)]
+    parts += [(board, _BOARD_FIELDS) for board in deck.boards]
+    values = [deck.friction, *([getattr(part, name) for name in names] for part, names in parts)]
+    return hashlib.sha256(json.dumps(_plain(values + uneven_masses)).encode()).hexdigest()[:16]
+
+
+def _first_release_key(deck: Deck, name: str) -> str:
+    """Release 1.0.0 took the checksum of `repr(deck)`, which is spelled out here as it was then."""
+
+    def spelled(part: object, names: tuple[str, ...]) -> str:
+        return ", ".join(f"{each}={getattr(part, each)!r}" for each in names)
+
+    boards = ", ".join(f"Board({spelled(board, _BOARD_FIELDS)})" for board in deck.boards)
+    text = (
+        f"Deck(name={name!r}, boards=({boards}), friction={deck.friction!r}, "
+        f"board=BoardStock({spelled(deck.board, _STOCK_FIELDS)}), "
+        f"disc=DiscStock({spelled(deck.disc, _DISC_FIELDS)}), "
+        f"plate=Plate({spelled(deck.plate, _PLATE_FIELDS)}))"
+    )
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+class BestHeight:
+    """The most boards that have stood on one deck, in practice games or in the others."""
+
+    def __init__(self, deck: Deck, *, practice: bool) -> None:
+        prefix = "best-practice-" if practice else "best-"
+        self._name = f"{prefix}height-{deck_key(deck)}"
+        # Release 1.1.0 left out how a board's mass is spread. Its names are only read, so that decks which
+        # differ in that keep what they had, and share nothing new.
+        self._old_names = [prefix + _key(deck, [])]
+        if not _uneven_masses(deck):
+            # Release 1.0.0 had only even boards, and called every deck with no name of its own "classic".
+            self._old_names += [prefix + _first_release_key(deck, name) for name in {deck.name, "classic"}]
+
+    def read(self) -> int:
+        return max(0, *(read_preference(name, 0) for name in (self._name, *self._old_names)))
+
+    def raise_to(self, boards: int) -> None:
+        """Keep this height unless a better one is kept. Raises CannotWrite."""
+        best = max(boards, self.read())
+        if best > read_preference(self._name, 0):
+            write_preference(self._name, best)

@@ -1,1 +1,0 @@
-"""The parts of the tower format: moves, builds and recordings."""

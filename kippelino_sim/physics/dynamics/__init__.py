@@ -1,1 +1,0 @@
-"""Following a tower that moves, until it rests or collapses."""

@@ -1,1 +1,0 @@
-"""Shapes at poses, and where they touch."""

@@ -1,0 +1,310 @@
+"""Letting go of a structure, and following it until it rests or collapses."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices
+from kippelino_sim.model.tower import Collapse, Motion
+from kippelino_sim.physics.bullet import Snapshot, World, opened_world
+from kippelino_sim.physics.contacts import TABLE, Structure
+from kippelino_sim.physics.kinematics import Masses, State, lengths
+from kippelino_sim.physics.locks import Locks
+from kippelino_sim.physics.settings import GRAVITY_MM_S2, SETTINGS, Settings, require_engine
+from kippelino_sim.physics.statics import Joint, Statics, analyse, can_rest, seated_discs, stands
+
+# Telling when a motion is over.
+
+
+_STILL_SAMPLES = 10
+
+
+class RestWatch:
+    """Keeps the recent states of a motion, one a chunk."""
+
+    def __init__(self, masses: Masses, settings: Settings, start: Snapshot, plate_radius_mm: float) -> None:
+        self._masses = masses
+        self._plate_radius_mm = plate_radius_mm
+        self._is_astray = np.zeros(len(masses.is_board), dtype=bool)
+        self.top_speed_mm_s = start.top_speed_mm_s  # of all but the discs that are astray
+        self._settings = settings
+        self._snapshots = deque([start], maxlen=round(settings.still_s / settings.chunk_s) + 1)
+        self.unproven: Statics | None = None  # set when `proof` has just failed on a tower that lingers
+        # It began tilted, or it has tipped. A level stack that only sags may be coming apart slowly.
+        uprights = start.state.rotations[masses.is_board, 2, 2]
+        self.is_lean = bool((abs(uprights) < math.cos(math.radians(LEAN_DEG))).any())
+        self._next_proof_s = settings.quiet_s
+        self._worth_asking_mm = settings.quiet_mm
+
+    def add(self, snapshot: Snapshot) -> None:
+        self._snapshots.append(snapshot)
+        self.top_speed_mm_s = snapshot.top_speed_mm_s
+        state = snapshot.state
+        self._is_astray = self._astray(state)
+        if self._is_astray.any():
+            speeds_mm_s = lengths(state.speeds_mm_s) + lengths(state.spins_rad_s) * self._masses.radii_mm
+            self.top_speed_mm_s = float(speeds_mm_s[~self._is_astray].max(initial=0))
+        self.is_lean |= self.is_brisk
+
+    def forget(self) -> None:
+        now = self._snapshots[-1]
+        self._snapshots.clear()
+        self._snapshots.append(now)
+
+    def before(self, span_s: float) -> State:
+        """The state this long ago, or the oldest that is kept."""
+        return self._snapshots[
+            max(0, len(self._snapshots) - 1 - round(span_s / self._settings.chunk_s))
+        ].state
+
+    def moved_mm(self, span_s: float) -> float:
+        return float(self._masses.travel_mm(self.before(span_s), self.before(0)).max())
+
+    @property
+    def is_brisk(self) -> bool:
+        """A quick test for most of a motion: it is too fast to be near rest."""
+        return self.top_speed_mm_s > 2 * self._settings.quiet_mm / self._settings.quiet_s
+
+    def proof(self, time_s: float, statics_now: Callable[[], Statics]) -> Statics | None:
+        """Statics proves that it stands, and the motion that is left is too little to topple it."""
+        settings = self._settings
+        self.unproven = None
+        if time_s < self._next_proof_s or self.is_brisk:
+            return None
+        # Over the half first, since the top of a swing looks quiet from end to end.
+        moved_mm = 2 * self.moved_mm(settings.quiet_s / 2)
+        if moved_mm > settings.quiet_mm:
+            return None
+        whole_mm = self.moved_mm(settings.quiet_s)
+        is_gathering_speed = moved_mm > max(1.1 * whole_mm, settings.dead_mm)
+        moved_mm = max(moved_mm, whole_mm)
+        lingers = time_s >= settings.linger_s and all(
+            self.moved_mm(settings.linger_s * fifth / 5) <= settings.linger_mm for fifth in (5, 4, 3, 2, 1)
+        )
+        if (is_gathering_speed or moved_mm > self._worth_asking_mm) and not lingers:
+            return None
+        statics = statics_now()
+        harmless_mm = self._harmless_mm(statics)
+        if (lingers or moved_mm <= harmless_mm) and stands(statics):
+            return statics
+        if lingers and not self._creeps_faster() and can_rest(statics):
+            return statics
+        self.unproven = statics if lingers else None
+        self._worth_asking_mm = max(harmless_mm, self._worth_asking_mm / 2)
+        self._next_proof_s = time_s + max(settings.quiet_s, time_s / 8)
+        return None
+
+    def is_still(self) -> bool:
+        """Rest without a proof: nothing has gone far for a good while."""
+        count = len(self._snapshots)
+        if count != self._snapshots.maxlen or self.is_brisk:
+            return False
+        samples = range(0, count, max(1, count // _STILL_SAMPLES))
+        return all(self._is_near(self._snapshots[n].state) for n in samples)
+
+    def _astray(self, state: State) -> NDArray[np.bool_]:
+        """The discs on the table that are clear of the plate and of every board. They can roll for metres."""
+        is_board = self._masses.is_board
+        reaches_mm = lengths(self._masses.half_sizes_mm)
+        out_mm = lengths(state.poses[:, :2])
+        tower_mm = (out_mm + reaches_mm)[is_board].max(initial=self._plate_radius_mm)
+        return ~is_board & (state.poses[:, 2] < reaches_mm) & (out_mm - reaches_mm > tower_mm)
+
+    def _creeps_faster(self) -> bool:
+        """A slow topple covers three quarters of its way in the second half of any time."""
+        span_s = self._settings.linger_s
+        return self.moved_mm(span_s / 2) > max(0.6 * self.moved_mm(span_s), self._settings.dead_mm)
+
+    def _harmless_mm(self, statics: Statics) -> float:
+        """The travel in `quiet_s` with a quarter of the energy that would tip a load over its margin."""
+        margin_mm = min((level.margin_mm for level in statics.margins), default=math.inf)
+        height_mm = float(self.before(0).poses[:, 2].max()) / 2
+        speed_mm_s = margin_mm * math.sqrt(GRAVITY_MM_S2 / max(height_mm, 1.0)) / 2
+        return min(max(speed_mm_s * self._settings.quiet_s, self._settings.dead_mm), self._settings.quiet_mm)
+
+    def _is_near(self, earlier: State) -> bool:
+        now = self.before(0)
+        gone_mm = lengths(now.poses[:, :3] - earlier.poses[:, :3])[~self._is_astray]
+        if gone_mm.max(initial=0) >= self._settings.still_mm:
+            return False
+        turns_rad = lengths(now.rotations[:, :, 2] - earlier.rotations[:, :, 2])[self._masses.is_board]
+        return bool((turns_rad < math.radians(self._settings.still_deg)).all())
+
+
+FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and n×7 poses
+
+
+@dataclass(frozen=True)
+class Release:
+    pieces: Pieces
+    statics: Statics | None = None  # of `pieces`, if it had to be worked out
+    collapse: Collapse | None = None
+    settled: bool = True
+    motion: Motion | None = None
+
+
+def release(
+    statics: Statics,
+    engine: str = "auto",
+    *,
+    record: bool = False,
+    at_least_s: float = 0.0,
+    on_frame: FrameWatcher | None = None,
+    settings: Settings = SETTINGS,
+) -> Release:
+    """Let go of everything at once. A recorded collapse is played out; any other ends at the touch."""
+    require_engine(engine)
+    if not statics.structure.pieces or (engine == "auto" and stands(statics)):
+        return Release(statics.structure.pieces, statics)
+    freezes = engine == "auto"
+    # Only locks keep a stack short enough for the solver that has round friction cones.
+    with opened_world(statics.structure, settings, round_cones=freezes) as world:
+        return _Fall(world, statics, on_frame, freezes=freezes, record=record).follow(at_least_s)
+
+
+class _Fall:
+    """One motion in a world. With `freezes` it locks what it can, as `auto` does."""
+
+    def __init__(
+        self, world: World, statics: Statics, on_frame: FrameWatcher | None, *, freezes: bool, record: bool
+    ) -> None:
+        self.world = world
+        self.settings = world.settings
+        self.masses = world.masses
+        self.released = statics
+        self.start = statics.structure
+        self.on_frame = on_frame
+        self.freezes = freezes
+        self.record = record
+        self.time_s = 0.0
+        self.collapse: Collapse | None = None
+        self.seats_discs = freezes
+        self.lockable = self._lockable(statics) if freezes else []
+        at_rest = self.masses.at_rest(self.start)
+        self.at_release = at_rest
+        self.frames = [(0.0, at_rest.poses)]
+        self._lock(self.start, self.lockable, at_rest)
+        self.now = world.take_up_slack()
+        self.rest = RestWatch(self.masses, self.settings, self.now, self.start.shapes.plate.radius_mm)
+
+    def follow(self, at_least_s: float) -> Release:
+        while True:
+            self._advance()
+            if self.collapse:
+                return self._play_out(self.collapse)
+            if self.freezes and (proof := self.rest.proof(self.time_s, self._statics)):
+                if self._only_crept():
+                    return Release(self.start.pieces, self.released)
+                return Release(proof.structure.pieces, proof, motion=self._motion())
+            is_still = self.rest.is_still()
+            if self.seats_discs and (is_still or self.rest.unproven):
+                self._release_unproven_locks(self.rest.unproven or self._statics())
+            elif is_still and self.time_s >= at_least_s:
+                return Release(self._pieces(), motion=self._motion())
+            if self.time_s >= max(at_least_s, self.settings.give_up_s):
+                return Release(self._pieces(), settled=False, motion=self._motion())
+
+    def _only_crept(self) -> bool:
+        """Friction held it as it was let go, and it has gone no further than the solver's own creep.
+
+        Keeping that creep would walk a lean downhill, a little with every release.
+        """
+        travel_mm = self.masses.travel_mm(self.at_release, self.now.state).max()
+        return bool(travel_mm <= self.settings.linger_mm) and can_rest(self.released)
+
+    def _lockable(self, statics: Statics) -> list[Joint]:
+        levels = [joint for joint in statics.joints if joint.support.is_flat]
+        tops = {joint.top for joint in levels}
+        discs = seated_discs(statics.structure) if self.seats_discs else []
+        return [*levels, *(disc for disc in discs if disc.top not in tops)]
+
+    def _lock(self, structure: Structure, joints: list[Joint], state: State) -> None:
+        self.locks = Locks(structure, joints, self.masses, state, self.settings)
+        self.now = self.world.arrange(state, *self.locks.groups())
+
+    def _release_unproven_locks(self, statics: Statics) -> None:
+        """It has stopped, yet is not proven: perhaps a lock holds it. Keep only those that are proven now."""
+        self.seats_discs = False
+        self.lockable = self._lockable(statics)
+        self._lock(statics.structure, self.lockable, self.now.state)
+        self.rest.forget()
+
+    def _play_out(self, collapse: Collapse) -> Release:
+        if self.record:
+            # The ground now carries part of the load, which the locks do not allow for.
+            self.locks.free_all()
+            self.now = self.world.arrange(self.now.state, *self.locks.groups())
+            end_s = self.time_s + self.settings.play_out_s
+            linger_s = self.settings.linger_s
+            while self.time_s < end_s:
+                has_begun = self.time_s > collapse.after_s + 2 * linger_s
+                if has_begun and self.rest.moved_mm(linger_s) < self.settings.played_out_mm:
+                    break
+                self._advance()
+        return Release(self._pieces(), collapse=collapse, motion=self._motion())
+
+    def _advance(self) -> None:
+        """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
+        settings = self.settings
+        self.world.set_iterations(
+            settings.thorough_iterations if self._needs_thorough_solver() else settings.solver_iterations
+        )
+        while True:
+            steps = self._step_count()
+            step_s = self.settings.chunk_s / steps
+            taken, touch = self.world.advance(steps, step_s, stops_at_touch=not self.collapse)
+            after = self.world.read()
+            # The blow of a touch comes too late to change it, but is kept out of the locks' sums.
+            if touch or not self._frees_a_lock(after):
+                break
+            self.now = self.world.arrange(self.now.state, *self.locks.groups())
+        self.now = after
+        self.time_s = round(self.time_s + taken * step_s, 9)
+        self.rest.add(after)
+        if touch:
+            level = board_indices(self.start.pieces).index(touch.piece) + 1
+            ground: Literal["table", "plate"] = "table" if touch.ground == TABLE else "plate"
+            self.collapse = Collapse(level, ground, after_s=self.time_s)
+        if self.record:
+            self.frames.append((self.time_s, after.state.poses))
+        if self.on_frame:
+            self.on_frame(self.time_s, after.state.poses)
+
+    def _needs_thorough_solver(self) -> bool:
+        is_late = self.time_s >= self.settings.thorough_after_s or not self.seats_discs
+        is_slow = self.rest.top_speed_mm_s < self.settings.thorough_below_mm_s
+        return self.freezes and not self.collapse and self.rest.is_lean and is_late and is_slow
+
+    def _step_count(self) -> int:
+        settings = self.settings
+        longest_s = settings.step_s if self.freezes or self.collapse else settings.awake_step_s
+        for_speed = math.ceil(self.now.top_speed_mm_s * settings.chunk_s / settings.step_travel_mm)
+        return max(round(settings.chunk_s / longest_s), min(settings.most_steps_a_chunk, for_speed))
+
+    def _frees_a_lock(self, after: Snapshot) -> bool:
+        if not self.locks:
+            return False
+        if self.locks.is_exposed and self.locks.free_pushed(after.state, self.world.meetings):
+            return True
+        return self.locks.free_overloaded(
+            self.now.state, after.state, self.world.forces, self.settings.chunk_s
+        )
+
+    def _statics(self) -> Statics:
+        return analyse(self.start.changed(self._pieces()))
+
+    def _pieces(self) -> Pieces:
+        poses = self.now.state.poses.tolist()
+        pieces = zip(self.start.pieces, poses, self.world.moved.tolist(), strict=True)
+        return tuple(piece.posed(pose) if has_moved else piece for piece, pose, has_moved in pieces)
+
+    def _motion(self) -> Motion | None:
+        if not self.record:
+            return None
+        times_s, poses = zip(*self.frames, strict=True)
+        return Motion(np.array(times_s), np.array(poses))

@@ -1,1 +1,0 @@
-"""Proving that a tower stands, without simulating it."""

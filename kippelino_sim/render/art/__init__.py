@@ -1,1 +1,0 @@
-"""Our own art for the boards, the plate and the wood."""

@@ -1,1 +1,0 @@
-"""Scenes, cameras, flat drawing and a renderer without GL. It knows no game."""

@@ -1,1 +1,0 @@
-"""Writing a film as a picture, an animation or a model."""

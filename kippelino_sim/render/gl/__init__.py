@@ -1,1 +1,0 @@
-"""Drawing a scene with OpenGL, through pyglet. A picture falls back on `core.plain_renderer`."""

@@ -1,1 +1,0 @@
-"""The iceberg as a scene, and a game as a film."""

@@ -1,0 +1,181 @@
+"""Arrows, rings and ticks that are drawn over the table. Points on it are complex numbers here."""
+
+import cmath
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
+
+from kippelino_sim.analysis.review import Mistake
+from kippelino_sim.model.moves import Adjust, Move
+from kippelino_sim.model.pieces import Piece, Pieces, Vector, board_indices
+from kippelino_sim.physics.statics import Level, statics_of
+from kippelino_sim.render.overlays import at_height, circle_points, closed
+from kippelino_sim.render.scene import Item, Line, Mark, Overlay, Rgba, Scene
+from kippelino_sim.render.tower import TowerFilm
+
+ALLOWED: Rgba = (255, 255, 255, 235)
+REFUSED: Rgba = (255, 64, 48, 255)
+FAINT: Rgba = (255, 255, 255, 150)
+GOLD: Rgba = (255, 200, 40, 255)
+HINT: Rgba = (176, 60, 230, 255)  # no spot has this colour
+GOOD: Rgba = (70, 220, 110, 255)
+DARK: Rgba = (40, 24, 12, 255)
+
+_SHAFT_MM, _HEAD_MM = 2.0, 9.0  # half the width of one, and the length of the other
+_ROUND_ARROW_MM = 36.0
+_ARC_STEPS = 16
+
+
+def _lifted(points_mm: Iterable[complex], z_mm: float) -> tuple[Vector, ...]:
+    return tuple((point.real, point.imag, z_mm) for point in points_mm)
+
+
+def ring(centre_mm: complex, z_mm: float, radius_mm: float, colour: Rgba, width_px: float) -> Line:
+    points = at_height(circle_points((centre_mm.real, centre_mm.imag), radius_mm, 24), z_mm)
+    return Line(closed(points), colour, width_px, True)
+
+
+def arrow_along(path_mm: list[complex], z_mm: float, scale: float, colour: Rgba = GOLD) -> list[Overlay]:
+    """The head starts where the path ends."""
+    ways = [cmath.rect(scale, cmath.phase(end - start)) for start, end in pairwise(path_mm)]
+    ways.append(ways[-1])
+    left, right = (
+        [at + way * side * _SHAFT_MM for at, way in zip(path_mm, ways, strict=True)] for side in (1j, -1j)
+    )
+    head = [path_mm[-1] + ways[-1] * corner * _HEAD_MM for corner in (0.62j, 1, -0.62j)]
+    shapes = [head, *([left[n], left[n + 1], right[n + 1], right[n]] for n in range(len(path_mm) - 1))]
+    edge = Line(closed(_lifted([*left, *head, *right[::-1]], z_mm)), DARK, 2, True)
+    return [*(Mark(_lifted(shape, z_mm), colour, True) for shape in shapes), edge]
+
+
+def arrow(start_mm: complex, by_mm: complex, z_mm: float, scale: float, colour: Rgba = GOLD) -> list[Overlay]:
+    shaft_mm = cmath.rect(max(abs(by_mm) - _HEAD_MM * scale, 4 * scale), cmath.phase(by_mm))
+    return arrow_along([start_mm, start_mm + shaft_mm], z_mm, scale, colour)
+
+
+def rising_arrow(start_mm: Vector, by_mm: complex, rise_mm: float, scale: float) -> list[Overlay]:
+    """Its tip is `rise_mm` higher than its start."""
+    from_mm = complex(*start_mm[:2])
+
+    def raised(points_mm: Iterable[Vector]) -> tuple[Vector, ...]:
+        return tuple((x, y, z + rise_mm * ((complex(x, y) - from_mm) / by_mm).real) for x, y, z in points_mm)
+
+    flat = arrow(from_mm, by_mm, start_mm[2], scale)
+    return [replace(part, points_mm=raised(part.points_mm)) for part in flat]
+
+
+def guide(board: Piece, move_mm: complex, turn_deg: float, scale: float, rise_mm: float) -> list[Overlay]:
+    """For a child: which way to move, lift and turn the board in hand, or a tick once it is right."""
+    centre_mm, z_mm, overlays = complex(*board.at_mm[:2]), board.at_mm[2], list[Overlay]()
+    if turn_deg:
+        sweep_rad = math.radians(math.copysign(min(abs(turn_deg) + 15, 150), turn_deg))
+        angles_rad = (math.pi / 2 + sweep_rad * (step / _ARC_STEPS - 0.5) for step in range(_ARC_STEPS + 1))
+        path_mm = [centre_mm + cmath.rect(_ROUND_ARROW_MM * scale, angle) for angle in angles_rad]
+        overlays += arrow_along(path_mm, z_mm, scale)
+    if move_mm:
+        overlays += rising_arrow(board.at_mm, move_mm, rise_mm, scale)
+    if overlays:
+        return overlays
+    badge = ring(centre_mm, z_mm, 8 * scale, ALLOWED, 3)
+    tick = _lifted((centre_mm + point * scale for point in (-4.5, -1.5 - 4j, 4 + 4.5j)), z_mm)
+    return [Mark(badge.points_mm[1:], (40, 170, 80, 235), True), badge, Line(tick, ALLOWED, 6, True)]
+
+
+# The review's two marked scenes, for the window and the page: a level about to tip, and a better move.
+
+
+SEE_THROUGH = 0.22
+DISC_SEE_THROUGH = 0.5  # a disc hides little, and is lost against a board of the same wood
+SUPPORT: Rgba = (40, 190, 255, 255)
+_TIPPING_GLOW: Rgba = (*GOLD[:3], 70)
+
+
+def level_as_placed(film: TowerFilm, move: int, level: int) -> Level | None:
+    """None if statics knows no such level, as a save's recording may come from another engine."""
+    levels = statics_of(film.table.deck, film.steps[move - 1].placed).levels
+    return next((each for each in levels if each.margin.level == level), None)
+
+
+def tip_scene(
+    film: TowerFilm, move: int, level: int, toward_deg: float, mistake: Mistake | None = None
+) -> Scene:
+    """A level's support, its load line and the way that it would go, seen through what it carries."""
+    pieces = film.steps[move - 1].placed
+    board = board_indices(pieces)[level - 1]
+    overlays: list[Overlay] = [film.table.outline(pieces[board], GOLD, 3, on_top=True)]
+    if found := level_as_placed(film, move, level):
+        overlays += _balance_marks(film, pieces, found, toward_deg)
+    scene = _staged(film, move, board, overlays, mistake)
+    items = list(scene.items)
+    items[board] = replace(items[board], glow=_TIPPING_GLOW)
+    return replace(scene, items=tuple(items))
+
+
+def better_move_scene(film: TowerFilm, mistake: Mistake) -> Scene:
+    """The move that was made in red, and the better one in purple."""
+    table, step, better = film.table, film.steps[mistake.move - 1], mistake.better
+    made, ghosts = made_pieces(film, mistake), ghost_pieces(film, mistake)
+    overlays: list[Overlay] = [table.outline(piece, REFUSED, 3, on_top=True) for piece in made]
+    shift_mm = complex(*(better.by_mm if isinstance(better, Adjust) else mistake.shift_mm or (0, 0)))
+    if ghosts and shift_mm:  # longer than the shift, which may be too small to see
+        x_mm, y_mm, z_mm = ghosts[0].at_mm
+        way_mm = shift_mm / abs(shift_mm) * 22 * table.scale
+        overlays += arrow(complex(x_mm, y_mm), way_mm, z_mm, table.scale, HINT)
+    pushed = [move.level for move in (better, step.move) if isinstance(move, Adjust)]
+    last_solid = board_indices(step.placed)[min(pushed) - 1] if pushed else len(step.placed)
+    return _staged(film, mistake.move, last_solid, overlays, mistake)
+
+
+def made_pieces(film: TowerFilm, mistake: Mistake) -> list[Piece]:
+    step = film.steps[mistake.move - 1]
+    return _put_down(film, mistake.move, step.move, step.placed)
+
+
+def _put_down(film: TowerFilm, number: int, move: Move | None, placed: Pieces) -> list[Piece]:
+    """What a move lays or shifts. Of an adjustment, only the board that is pushed."""
+    if isinstance(move, Adjust):
+        return [placed[board_indices(placed)[move.level - 1]]]
+    before = film.pieces_after(number - 1)
+    return [piece for index, piece in enumerate(placed) if before[index : index + 1] != (piece,)]
+
+
+def ghost_pieces(film: TowerFilm, mistake: Mistake | None) -> list[Piece]:
+    return _put_down(film, mistake.move, mistake.better, mistake.better_pieces) if mistake else []
+
+
+def _see_through(item: Item, piece: Piece) -> Item:
+    return replace(item, opacity=DISC_SEE_THROUGH if piece.kind == "disc" else SEE_THROUGH, shadow="none")
+
+
+def _staged(
+    film: TowerFilm, move: int, last_solid: int, overlays: list[Overlay], mistake: Mistake | None
+) -> Scene:
+    table, pieces, ghosts = film.table, film.steps[move - 1].placed, ghost_pieces(film, mistake)
+    outlines = [table.outline(piece, HINT, 3, on_top=True) for piece in ghosts]
+    scene = table.scene(pieces, overlays=[*outlines, *overlays])
+    items = [
+        _see_through(item, pieces[index]) if last_solid < index < len(pieces) else item
+        for index, item in enumerate(scene.items)
+    ]
+    items += [replace(_see_through(table.item(piece), piece), glow=HINT) for piece in ghosts]
+    return replace(scene, items=tuple(items))
+
+
+def _balance_marks(film: TowerFilm, pieces: Pieces, level: Level, toward_deg: float) -> list[Overlay]:
+    scale, z_mm = film.table.scale, pieces[level.board].at_mm[2]
+    support = at_height([(x, y) for x, y in level.support.ring_mm[:, :2].tolist()], z_mm)
+    load_mm = level.margin.load_line_mm
+    top_mm = max(piece.at_mm[2] for piece in pieces) + 14 * scale
+    plumb = ((*load_mm, top_mm), (*load_mm, z_mm))
+    dot = at_height(circle_points(load_mm, 1.5 * scale, 16), z_mm)
+    way_mm = cmath.rect(scale, math.radians(toward_deg))
+    return [
+        Mark(support, (*SUPPORT[:3], 110), True),
+        Line(closed(support), SUPPORT, 3, True),
+        *arrow(complex(*load_mm) + 7 * way_mm, 30 * way_mm, z_mm, scale),
+        Line(plumb, ALLOWED, 6, True),
+        Line(plumb, REFUSED, 3.5, True),
+        Mark(dot, REFUSED, True),
+        Line(closed(dot), ALLOWED, 1.5, True),
+    ]

@@ -1,1 +1,0 @@
-"""A deck on paper."""

@@ -1,0 +1,216 @@
+"""What a renderer draws, for any game. Millimetres, z up, colours from 0 to 255.
+
+Scenes are values: build a new one for each frame, and an equal one is not drawn again.
+Models and textures are compared by identity and sent to GL once, so build those once and keep them.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from kippelino_sim.model.pieces import UPRIGHT, Array, Quat, Vector
+
+if TYPE_CHECKING:
+    import trimesh
+
+
+Rgb = tuple[int, int, int]
+Rgba = tuple[int, int, int, int]
+Size = tuple[int, int]
+Box = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
+
+WHITE: Rgb = (255, 255, 255)
+CLEAR: Rgba = (0, 0, 0, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    image: Image.Image
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Triangles, anticlockwise from outside. `vertices` is n×8: position, normal, u and v from the top."""
+
+    vertices: NDArray[np.float32]
+    faces: NDArray[np.uint32]
+    texture: Texture
+    shadow_faces: NDArray[np.uint32] | None = None  # fewer faces that cast much the same shadow
+
+    @cached_property
+    def radius_mm(self) -> float:
+        return float(np.linalg.norm(self.vertices[:, :3], axis=1).max())
+
+
+@dataclass(frozen=True)
+class Item:
+    """A model in its place. `tint` multiplies its colours, and `glow` is painted over them.
+
+    A "plumb" shadow falls straight down, to show where a piece in hand will land.
+    """
+
+    model: Model
+    at_mm: Vector
+    quat: Quat = UPRIGHT
+    tint: Rgb = WHITE
+    opacity: float = 1.0
+    glow: Rgba = CLEAR
+    shadow: Literal["cast", "plumb", "none"] = "cast"
+    scale: float = 1.0
+    name: str = ""  # in a GLB
+
+
+@dataclass(frozen=True)
+class Line:
+    """An unlit line, as wide as `width_px` in a picture 720 high. One `on_top` shows through everything."""
+
+    points_mm: tuple[Vector, ...]
+    colour: Rgba
+    width_px: float = 2.5
+    on_top: bool = False
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An unlit flat polygon. Every corner must be in sight of the mean of the corners."""
+
+    points_mm: tuple[Vector, ...]
+    colour: Rgba
+    on_top: bool = False
+
+
+Overlay = Line | Mark
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The plane z = 0, which fades into `dusk` far from the origin. Under 1, `opacity` makes it water."""
+
+    texture: Texture
+    tile_mm: tuple[float, float]
+    dusk: Rgb = (48, 30, 22)
+    opacity: float = 1.0
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Shadows are cast within `radius_mm` of the origin, and the pool of light is sized by it."""
+
+    ground: Ground
+    items: tuple[Item, ...] = ()
+    overlays: tuple[Overlay, ...] = ()
+    radius_mm: float = 190.0
+
+
+# Ways to make a drawable model.
+
+
+BLANK = Texture(Image.new("RGB", (1, 1), WHITE))
+DISC_SIDES = 32
+
+
+def _model(vertices: Array, faces: np.ndarray, texture: Texture) -> Model:
+    return Model(np.ascontiguousarray(vertices, np.float32), np.ascontiguousarray(faces, np.uint32), texture)
+
+
+def _corners(mesh: "trimesh.Trimesh") -> tuple[Array, Array]:
+    """Each triangle's own corners, and its normal at each."""
+    corners = np.asarray(mesh.vertices)[mesh.faces]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+    return corners.reshape(-1, 3), np.repeat(normals, 3, axis=0)
+
+
+def _welded(corners: Array, texture: Texture) -> Model:
+    vertices, faces = np.unique(corners.round(6), axis=0, return_inverse=True)
+    return _model(vertices, faces.reshape(-1, 3), texture)
+
+
+def faceted_model(mesh: "trimesh.Trimesh", texture: Texture = BLANK) -> Model:
+    """A mesh with flat faces. The texture lies over its bounding box, as seen from above."""
+    points, normals = _corners(mesh)
+    uv = (points[:, :2] - points[:, :2].min(axis=0)) / np.ptp(points[:, :2], axis=0)
+    return _welded(np.column_stack([points, normals, uv[:, 0], 1 - uv[:, 1]]), texture)
+
+
+def card_model(mesh: "trimesh.Trimesh", front: Image.Image, back: Image.Image) -> Model:
+    """A flat mesh with a picture on each side. The back reads rightly once it is turned about its y axis."""
+    atlas = Image.new("RGB", (front.width, 2 * front.height))
+    atlas.paste(front)
+    atlas.paste(back, (0, front.height))
+    points, normals = _corners(mesh)
+    # Half a texel in from the edge, so that neither side bleeds into the other.
+    x, y = (points[:, :2] / np.abs(points[:, :2]).max(axis=0) * (1 - 1 / np.array(front.size))).T
+    under = normals[:, 2] < -0.5
+    u = 0.5 + np.where(under, -x, x) / 2
+    v = np.where(under, 0.75, 0.25) - y / 4
+    return _welded(np.column_stack([points, normals, u, v]), Texture(atlas))
+
+
+def disc_model(radius_mm: float, height_mm: float, texture: Texture) -> Model:
+    """A disc with softened rims. The texture lies over it from above, and runs down its side."""
+    top = height_mm / 2
+    bevel = min(radius_mm, height_mm) * 0.13
+    # From the top down: radius, height, and the normal's outward and upward parts.
+    profile = [
+        (radius_mm - bevel, top, 0, 1),
+        (radius_mm, top - bevel, 1, 0),
+        (radius_mm, bevel - top, 1, 0),
+        (radius_mm - bevel, -top, 0, -1),
+    ]
+    angles = np.arange(DISC_SIDES) * math.tau / DISC_SIDES
+    cos = np.cos(angles)
+    sin = np.sin(angles)
+    one = np.ones(DISC_SIDES)
+    rings = []
+    for radius, z, outward, upward in profile:
+        x = radius * cos
+        y = radius * sin
+        uv = (0.5 + x / (2.1 * radius_mm), 0.5 + y / (2.1 * radius_mm))
+        rings.append(np.column_stack([x, y, z * one, outward * cos, outward * sin, upward * one, *uv]))
+    firsts = range(0, 4 * DISC_SIDES, DISC_SIDES)
+    model = _model(np.vstack(rings), _drum_faces(firsts, 1), texture)
+    return replace(model, shadow_faces=_drum_faces(firsts[1:3], 2))
+
+
+def _drum_faces(ring_firsts: range, stride: int) -> np.ndarray:
+    """Bands between rings of DISC_SIDES vertices, and a lid at each end. Only every `stride`th is used."""
+    faces = []
+    for side in range(0, DISC_SIDES, stride):
+        following = (side + stride) % DISC_SIDES
+        for upper, lower in pairwise(ring_firsts):
+            faces += [(upper + side, lower + side, lower + following)]
+            faces += [(upper + side, lower + following, upper + following)]
+        if side and following:
+            top = ring_firsts[0]
+            bottom = ring_firsts[-1]
+            faces += [(top, top + side, top + following), (bottom, bottom + following, bottom + side)]
+    return np.array(faces, dtype=np.uint32)
+
+
+# The one lamp that the GL renderer and the plain one share. Light adds up linearly, before gamma.
+
+
+TO_LAMP = np.array([-0.48, -0.36, 0.80]) / np.linalg.norm([-0.48, -0.36, 0.80])
+LAMP = np.array([0.60, 0.60, 0.56])
+SKY = np.array([0.54, 0.46, 0.40])
+BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
+# The room is brighter on the left, which keeps a disc round in a board's shadow.
+FROM_THE_LEFT = 0.5
+POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
+
+
+@lru_cache(maxsize=4)
+def lamp_matrix(radius_mm: float) -> Array:
+    """4×4, from the table into a cube from -1 to 1 that looks along the lamp's rays."""
+    right = np.cross((0, 1, 0), TO_LAMP)
+    right /= np.linalg.norm(right)
+    matrix = np.identity(4)
+    matrix[:3, :3] = np.array([right, np.cross(TO_LAMP, right), -TO_LAMP / 3]) / radius_mm
+    return matrix

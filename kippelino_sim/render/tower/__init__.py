@@ -1,1 +1,0 @@
-"""The Kippelino table as a scene, and a tower as a film."""

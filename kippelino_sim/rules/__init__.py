@@ -1,1 +1,0 @@
-"""The rules: which moves are legal, what a turn still needs, and scoring. No physics is used here."""

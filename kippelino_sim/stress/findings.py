@@ -1,0 +1,582 @@
+"""A run's results in words, for the terminal and the report."""
+
+import shlex
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from kippelino_sim.analysis.deck import Suggestion, suggest_moves
+from kippelino_sim.analysis.quick import QuickModel, doubts_about
+from kippelino_sim.analysis.statistics import (
+    Estimate,
+    holm_significant,
+    non_inferiority_test,
+    paired_difference,
+    poisson_binomial_tail,
+    proportion,
+    sign_test,
+)
+from kippelino_sim.game.builders import HABITS
+from kippelino_sim.model.deck import COLOURS, Deck
+from kippelino_sim.model.pieces import Array
+from kippelino_sim.model.text import counted, listed, percent, percent_range
+from kippelino_sim.stress.plan import Plan, Variant, order_text
+from kippelino_sim.stress.results import FAILURES, Result, Tally
+
+# Which boards lose games.
+#
+# Each loss is charged to one board (see `causes`). A board's risk is its charges over those that an average
+# board would get if it were laid at the same heights.
+
+
+Raven = tuple[str, ...]  # in the order of COLOURS
+Key = TypeVar("Key", bound=Hashable)
+
+FEWEST_LOSSES = 5  # below this no risks are given
+ALLOWED_RATIO = 1.2  # the raven on a board's back sets the discs under it, which can add this much
+BLAMED_RATIO = 1.5  # a smaller excess is not worth an edit, however many games prove it
+_PRIOR_CHARGES = 0.5  # added to each group's count and to its due, so that no probability is zero
+_MOST_PROBABILITY = 0.999
+
+
+@dataclass(frozen=True)
+class Risk:
+    layings: int
+    charges: int
+    expected: float
+    off_balance_mm: float | None  # as its discs were placed, on average
+    is_blamed: bool
+
+    @property
+    def ratio(self) -> Estimate:
+        """1 is an average board."""
+        return proportion(self.charges, self.layings).scaled(self.layings / self.expected)
+
+    @property
+    def surprise(self) -> float:
+        """The excess of charges, roughly in standard deviations. Roots keep a tiny count from leading."""
+        return 2 * (self.charges**0.5 - self.expected**0.5)
+
+
+@dataclass(frozen=True)
+class Risks:
+    """Each has the clearest excess first. All are empty if too few were lost, or with one order."""
+
+    boards: dict[str, Risk]
+    ravens: dict[Raven, Risk]
+    pairings: dict[tuple[str, Raven], Risk]
+
+    @property
+    def blamed(self) -> list[str]:
+        return [board for board, risk in self.boards.items() if risk.is_blamed]
+
+    def risky_ravens(self, board: str) -> list[Raven]:
+        """Those under which this board's risk is beyond noise."""
+        return [raven for (each, raven), risk in self.pairings.items() if each == board and risk.is_blamed]
+
+
+class Laying(NamedTuple):
+    board: str
+    raven: Raven | None
+    level: int
+    off_balance_mm: float | None
+    is_charged: bool
+
+
+def risks_of(tally: Tally) -> Risks:
+    # In one order, a board is always at the same height, and cannot be told from it.
+    if tally.failures.total() < FEWEST_LOSSES or tally.plan.order:
+        return Risks({}, {}, {})
+    layings = _layings(tally)
+    charged = np.array([each.is_charged for each in layings], dtype=float)
+    ravens = [each.raven for each in layings]
+    by_height = _corrected(np.full(len(layings), charged.mean()), charged, [each.level for each in layings])
+    # A board seldom meets the raven that is on its own back, so boards do not all meet the same mix.
+    fair = _corrected(by_height, charged, ravens)
+    boards = _compared(layings, [each.board for each in layings], fair, fair)
+    pairings = [(each.board, each.raven) if each.raven else None for each in layings]
+    # A board that is to blame may itself be why a raven looks bad, so that is no excuse for it.
+    tested = np.where([boards[each.board].is_blamed for each in layings], by_height, fair)
+    return Risks(
+        boards,
+        _compared(layings, ravens, by_height, by_height),
+        _compared(layings, pairings, by_height, tested),
+    )
+
+
+def _layings(tally: Tally) -> list[Laying]:
+    backs = {
+        board.id: tuple(sorted(board.raven, key=COLOURS.index)) for board in tally.case.variant.deck.boards
+    }
+    layings = []
+    for result in tally.decided:
+        order = tally.order(result)
+        offs_mm = result.off_balance_mm
+        for level, board in enumerate(order[: result.boards + 1], start=1):
+            raven = backs[order[level]] if level < len(order) else None
+            off_mm = offs_mm[level - 1] if level <= len(offs_mm) else None
+            layings.append(Laying(board, raven, level, off_mm, level == result.charged_level))
+    return layings
+
+
+def _grouped(keys: Sequence[Key]) -> dict[Key, list[int]]:
+    groups = defaultdict(list)
+    for index, key in enumerate(keys):
+        groups[key].append(index)
+    return groups
+
+
+def _corrected(probabilities: Array, charged: Array, keys: Sequence[Hashable]) -> Array:
+    """Each laying's probability of a charge, scaled so that each group expects what it got."""
+    corrected = probabilities.copy()
+    for rows in _grouped(keys).values():
+        corrected[rows] *= (charged[rows].sum() + _PRIOR_CHARGES) / (
+            probabilities[rows].sum() + _PRIOR_CHARGES
+        )
+    return np.minimum(corrected, _MOST_PROBABILITY)
+
+
+def _compared(
+    layings: Sequence[Laying], keys: Sequence[Key | None], shown: Array, tested: Array
+) -> dict[Key, Risk]:
+    """Risks are against the probabilities in `shown`, and blame is against those in `tested`."""
+    groups = {key: rows for key, rows in _grouped(keys).items() if key is not None}
+    charges = {key: sum(layings[row].is_charged for row in rows) for key, rows in groups.items()}
+    allowed = np.minimum(ALLOWED_RATIO * tested, _MOST_PROBABILITY)
+    verdicts = holm_significant(
+        [poisson_binomial_tail(charges[key], allowed[rows]) for key, rows in groups.items()]
+    )
+    risks = {}
+    for (key, rows), is_significant in zip(groups.items(), verdicts, strict=True):
+        offs_mm = [off_mm for row in rows if (off_mm := layings[row].off_balance_mm) is not None]
+        risks[key] = Risk(
+            layings=len(rows),
+            charges=charges[key],
+            expected=float(shown[rows].sum()),
+            off_balance_mm=sum(offs_mm) / len(offs_mm) if offs_mm else None,
+            is_blamed=is_significant and charges[key] >= BLAMED_RATIO * float(tested[rows].sum()),
+        )
+    return dict(sorted(risks.items(), key=lambda item: (not item[1].is_blamed, -item[1].surprise)))
+
+
+CAVEAT = "Builders are models of players, not measurements of people."
+_NAMED = 3
+_WORTH_FINDING_RATIO = 2.0
+
+
+def completion_words(tally: Tally) -> str:
+    if not (rate := tally.completion):
+        return "No game was won or lost."
+    games = counted(len(tally.decided), "game")
+    return f"Finished {percent(rate.value)} of {games} (95% interval: {percent_range(rate.low, rate.high)})."
+
+
+def blame_words(tally: Tally, risks: Risks) -> list[str]:
+    if not tally.failures:
+        return []
+    if tally.plan.order:
+        return ["In one order, a board cannot be told from the height at which it comes, so none is blamed."]
+    if not risks.boards:
+        return [f"With only {counted(tally.failures.total(), 'lost game')}, the boards cannot be told apart."]
+    sentences = [_board_words(board, risks) for board in risks.blamed[:_NAMED]]
+    if others := risks.blamed[_NAMED:]:
+        sentences.append(f"Also to blame: {listed([f'board {board}' for board in others])}.")
+    if not risks.blamed:
+        most = max(risk.ratio.high for risk in risks.boards.values())
+        sentences.append("No board is to blame: their differences are small, or within noise.")
+        if most >= _WORTH_FINDING_RATIO:
+            hidden = f"one with up to {most:.1f} times an average board's risk"
+            sentences.append(f"So few losses could still hide {hidden}; more --games would narrow that.")
+    pairings = [
+        f"board {board} under {'+'.join(raven)}"
+        for (board, raven), risk in risks.pairings.items()
+        if risk.is_blamed and board not in risks.blamed
+    ]
+    if pairings:
+        sentences.append(f"Risky under one raven: {listed(pairings[:_NAMED])}.")
+    if ravens := ["+".join(raven) for raven, risk in risks.ravens.items() if risk.is_blamed]:
+        sentences.append(f"Among the ravens, too many losses come from {listed(ravens)}.")
+    return sentences
+
+
+def blame_summary(risks: Risks) -> str:
+    if risks.blamed:
+        return f"To blame: {listed([f'board {board}' for board in risks.blamed])}."
+    return "No board stands out from the noise." if risks.boards else ""
+
+
+def _board_words(board: str, risks: Risks) -> str:
+    ratio = risks.boards[board].ratio
+    words = (
+        f"Board {board} is to blame: it brings the tower down {ratio.value:.1f} times as often as"
+        f" an average board ({ratio.low:.1f} to {ratio.high:.1f})."
+    )
+    for (each, raven), risk in risks.pairings.items():
+        if each == board and risk.is_blamed and risk.off_balance_mm is not None:
+            off = f"{risk.off_balance_mm:.0f} mm off its balance point"
+            return f"{words} It is clearly risky under {'+'.join(raven)}, where its discs stand {off}."
+    return words
+
+
+def failure_words(tally: Tally) -> list[str]:
+    if not (losses := tally.failures.total()):
+        return []
+    kinds = [f"{count:,} {FAILURES[kind]}" for kind, count in tally.failures.most_common()]
+    heights = sorted(result.boards + 1 for result in tally.decided if not result.is_won)
+    median = heights[len(heights) // 2]
+    return [f"Of {counted(losses, 'lost tower')}, {listed(kinds)}. The median loss came at level {median}."]
+
+
+def order_words(plan: Plan) -> list[str]:
+    if not plan.order:
+        return []
+    return [
+        f"Every game had the pile {', '.join(plan.order)}, with fresh hand errors. This deal is hard only if"
+        " its interval lies wholly below that of the same run without --order."
+    ]
+
+
+def trouble_words(tally: Tally) -> list[str]:
+    """Games that count neither way, or that are all one game."""
+    sentences = []
+    if count := tally.endings["error"]:
+        first = next(result for result in tally.results if result.ending == "error")
+        sentences.append(
+            f"{counted(count, 'game')} ended in an error, counted as neither won nor lost."
+            f" The first is game {first.game}: {first.error}"
+        )
+    if count := tally.endings["unsettled"]:
+        sentences.append(f"{counted(count, 'game')} never came to rest, counted as neither won nor lost.")
+    if tally.plan.order and len(tally.decided) > 1 and len({each.checksum for each in tally.decided}) == 1:
+        sentences.append(
+            "Every game went exactly the same way, so they are one game, and the interval is void."
+        )
+    return sentences
+
+
+# Decks and settings side by side, game for game.
+
+
+@dataclass(frozen=True)
+class Difference:
+    """For one builder, over the deals that were decided in both."""
+
+    builder: str
+    gained: int
+    lost: int
+    pairs: int
+    is_identical: bool = False  # every game went exactly the same way, so there is no noise to speak of
+    is_beyond_noise: bool = False  # allowing for the other differences that were tested with it
+
+    @property
+    def change(self) -> Estimate:
+        """In the completion rate."""
+        return paired_difference(self.gained, self.lost, self.pairs)
+
+    @property
+    def verdict(self) -> str:
+        if self.is_identical:
+            return "identical games"
+        if not self.is_beyond_noise:
+            return "within noise"
+        return "easier" if self.gained > self.lost else "harder"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: Variant
+    other: Variant
+    differences: tuple[Difference, ...]
+
+    @property
+    def words(self) -> str:
+        return " ".join(filter(None, [self._difference_words(), self.identity_words]))
+
+    @property
+    def identity_words(self) -> str:
+        """Empty unless some builder's games were the same on both sides."""
+        if not (whom := self._builders("identical games")):
+            return ""
+        sides = f"{self.other.label} and {self.baseline.label}"
+        return f"{sides} gave identical games for {whom}: the change had no effect on any move of them."
+
+    def _builders(self, verdict: str) -> str:
+        builders = [each.builder for each in self.differences if each.verdict == verdict]
+        return "every builder" if len(builders) == len(self.differences) > 1 else listed(builders)
+
+    def _difference_words(self) -> str:
+        other = self.other.label
+        baseline = self.baseline.label
+        easier, harder, unclear = map(self._builders, ("easier", "harder", "within noise"))
+        if not easier and not harder:
+            return unclear and f"The difference between {other} and {baseline} is within noise for {unclear}."
+        if easier and harder:
+            start = f"{other} is easier than {baseline} for {easier}, but harder for {harder}"
+        else:
+            start = f"{other} is {'easier' if easier else 'harder'} than {baseline} for {easier or harder}"
+        return f"{start}; for {unclear} the difference is within noise." if unclear else f"{start}."
+
+
+def by_variant(tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
+    count = len(tallies[0].plan.builders)
+    return [tallies[start : start + count] for start in range(0, len(tallies), count)]
+
+
+def compare(tallies: Sequence[Tally]) -> list[Comparison]:
+    """Each deck against the first at the same setting, and each setting against its deck's first."""
+    groups = by_variant(tallies)
+    variants = tallies[0].plan.variants
+    comparisons = []
+    for index, other in enumerate(variants):
+        same_setting = next(i for i, each in enumerate(variants) if each.swept == other.swept)
+        same_deck = next(i for i, each in enumerate(variants) if each.source == other.source)
+        for first in sorted({same_setting, same_deck} - {index}):
+            if _differ_only_in_unused_keys(variants[first], other):
+                continue
+            if differences := tuple(filter(None, map(difference_of, groups[first], groups[index]))):
+                comparisons.append(Comparison(variants[first], other, differences))
+    return _tested(comparisons)
+
+
+def _tested(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """All in one family, or a wide sweep would be sure to find something."""
+    rows = [row for each in comparisons for row in each.differences if not row.is_identical]
+    p_values = [sign_test(max(row.gained, row.lost), min(row.gained, row.lost)) for row in rows]
+    clear = {row for row, is_clear in zip(rows, holm_significant(p_values), strict=True) if is_clear}
+    return [
+        replace(
+            each, differences=tuple(replace(row, is_beyond_noise=row in clear) for row in each.differences)
+        )
+        for each in comparisons
+    ]
+
+
+def _differ_only_in_unused_keys(first: Variant, second: Variant) -> bool:
+    """Whether they are one deck, at settings that reach no board. The run warns of those."""
+    keys = {key for key, _ in set(first.swept) ^ set(second.swept)}
+    return first.source == second.source and bool(keys) and keys <= first.unused_keys
+
+
+def difference_of(baseline: Tally, other: Tally) -> Difference | None:
+    """Not yet tested. None if no deal was decided in both."""
+    changes = [
+        new.is_won - old.is_won
+        for old, new in zip(baseline.results, other.results, strict=True)
+        if old.is_decided and new.is_decided
+    ]
+    if not changes:
+        return None
+    return Difference(
+        other.case.builder,
+        changes.count(1),
+        changes.count(-1),
+        len(changes),
+        is_identical=baseline.digest == other.digest,
+    )
+
+
+# A deal that may be worth testing, and the command that tests it. One game cannot show that it is hard.
+
+
+@dataclass(frozen=True)
+class Deal:
+    """The pile of one game."""
+
+    tally: Tally
+    result: Result
+
+    @property
+    def arguments(self) -> list[str]:
+        """They have another seed, so that the game that drew attention is not among the repeats."""
+        plan = self.tally.plan
+        variant = self.tally.case.variant
+        words = ["stress", variant.file_name, "--builder", self.tally.case.builder]
+        for key, value in variant.fixed + variant.swept:
+            words += ["--set", f"{key}={value}"]
+        if plan.engine != "auto":
+            words += ["--engine", plan.engine]
+        return [*words, "--order", order_text(self.tally.order(self.result)), "--seed", str(plan.seed + 1)]
+
+    @property
+    def command(self) -> str:
+        """Quoted for this system's shell."""
+        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+        return join(["kippelino", *self.arguments])
+
+
+def deal_to_try(tally: Tally) -> Deal | None:
+    """That of the earliest loss. None if there was no loss, or only one deal."""
+    losses = [result for result in tally.decided if not result.is_won]
+    if not losses or tally.plan.order:
+        return None
+    return Deal(tally, min(losses, key=lambda result: result.boards))
+
+
+# The builders on one deck, best first, and whether a mere habit does as well as a practised player.
+
+
+PRACTISED = "steady"
+HABIT_MARGIN = 0.05  # a habit that finishes this much less often still does as well
+
+AS_WELL = "as well or better"
+TOO_FEW = "too few games to tell"
+WORSE = "worse"
+NOT_TESTED = "not tested"
+
+# By verdict, the one that matters most first: what is found, and what follows from it.
+_WORDS = {
+    AS_WELL: (
+        "a habit does as well as a practised player, or better",
+        " A player needs no feel for balance to get that far.",
+    ),
+    TOO_FEW: (
+        "there are too few games to tell whether a habit does as well as a practised player",
+        " Play more with --games.",
+    ),
+    WORSE: ("every habit that was tried does worse than a practised player", ""),
+}
+_MOST_WORDED_SINGLY = 3  # more ladders than this share their sentences
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A builder's games. A habit that was played beside the practised player has a verdict."""
+
+    tally: Tally
+    difference: Difference | None = None  # from the practised player
+    verdict: str | None = None
+
+    @property
+    def is_habit(self) -> bool:
+        return _is_habit(self.tally)
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """One deck at one setting. The highest rate comes first."""
+
+    rungs: tuple[Rung, ...]
+
+    @property
+    def variant(self) -> Variant:
+        return self.rungs[0].tally.case.variant
+
+    @property
+    def leading(self) -> Tally:
+        """The games to show first: the practised player's, or else those of the first builder asked for."""
+        tallies = sorted((rung.tally for rung in self.rungs), key=lambda tally: tally.number)
+        return _practised(tallies) or tallies[0]
+
+    @property
+    def habits(self) -> str:
+        """The best habit's verdict."""
+        verdicts = {rung.verdict for rung in self.rungs}
+        return next((each for each in _WORDS if each in verdicts), NOT_TESTED)
+
+
+def ladders_of(tallies: Sequence[Tally]) -> list[Ladder]:
+    """One for each deck and setting."""
+    groups = by_variant(tallies)
+    differences = {
+        tally.number: difference_of(practised, tally)
+        for group in groups
+        if (practised := _practised(group))
+        for tally in filter(_is_habit, group)
+    }
+    verdicts = dict.fromkeys(differences, TOO_FEW)
+    verdicts |= _verdicts({case: each for case, each in differences.items() if each})
+    return [
+        Ladder(
+            tuple(
+                Rung(tally, differences.get(tally.number), verdicts.get(tally.number))
+                for tally in sorted(group, key=lambda each: -each.completion.value if each.completion else 1)
+            )
+        )
+        for group in groups
+    ]
+
+
+def _verdicts(differences: dict[int, Difference]) -> dict[int, str]:
+    """By case, those that are proved. Failing to prove "worse" is no proof of "as well"."""
+    rows = differences.values()
+    as_well = holm_significant(
+        [non_inferiority_test(row.gained, row.lost, row.pairs, HABIT_MARGIN) for row in rows]
+    )
+    worse = holm_significant([sign_test(row.lost, row.gained) for row in rows])
+    return {
+        case: AS_WELL if is_as_well else WORSE
+        for case, is_as_well, is_worse in zip(differences, as_well, worse, strict=True)
+        if is_as_well or is_worse
+    }
+
+
+def _name(spec: str) -> str:
+    return spec.partition(":")[0].strip().lower()
+
+
+def _is_habit(tally: Tally) -> bool:
+    """With any hand: `stacker:hand_mm=0.5` is a habit too."""
+    return _name(tally.case.builder) in HABITS
+
+
+def _practised(tallies: Sequence[Tally]) -> Tally | None:
+    return next((tally for tally in tallies if tally.case.builder.lower() == PRACTISED), None)
+
+
+def habit_words(ladders: Sequence[Ladder]) -> list[str]:
+    """What the run says of habits, or that it did not look."""
+    played = {_name(rung.tally.case.builder) for rung in ladders[0].rungs if rung.is_habit}
+    if ladders[0].habits == NOT_TESTED:
+        lacking = f"it has no {PRACTISED} builder to compare with" if played else "it played no habit"
+        return [
+            f"This run did not look whether a simple habit does as well as a practised player: {lacking}."
+            " To look, use --builder all."
+        ]
+    sentences = (
+        [*map(_ladder_words, ladders)] if len(ladders) <= _MOST_WORDED_SINGLY else _grouped_words(ladders)
+    )
+    if untried := [name for name in HABITS if name not in played]:
+        sentences.append(f"This run did not try {listed(untried)}; --builder all plays every habit.")
+    return sentences
+
+
+def _ladder_words(ladder: Ladder) -> str:
+    rungs = [rung for rung in ladder.rungs if rung.verdict == ladder.habits]
+    rates = listed([f"{rung.tally.case.builder} finishes {_rate(rung.tally)}" for rung in rungs])
+    found, follows = _WORDS[ladder.habits]
+    figures = f"{rates}, against {PRACTISED}'s {_rate(ladder.leading)}"
+    return f"On {ladder.variant.label}, {found}: {figures}.{follows}"
+
+
+def _grouped_words(ladders: Sequence[Ladder]) -> list[str]:
+    return [
+        f"On {listed(labels)}, {found}.{follows}"
+        for verdict, (found, follows) in _WORDS.items()
+        if (labels := [ladder.variant.label for ladder in ladders if ladder.habits == verdict])
+    ]
+
+
+def _rate(tally: Tally) -> str:
+    return percent(tally.completion.value) if tally.completion else "none"
+
+
+# The spot moves that the report suggests. They come from the quick model, and not from the run's games.
+
+
+@dataclass(frozen=True)
+class Moves:
+    """By board, best first. Each doubt says how the deck is outside what the quick model knows."""
+
+    by_board: dict[str, Suggestion]
+    doubts: tuple[str, ...]
+
+
+def moves_for(deck: Deck) -> Moves:
+    """The same that `kippelino design` gives with no aim."""
+    model = QuickModel(deck)
+    return Moves({move.board: move for move in suggest_moves(model)}, tuple(doubts_about(model)))

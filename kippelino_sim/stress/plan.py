@@ -1,0 +1,337 @@
+"""What a stress run plays: every builder on every deck and setting, all on the same deals."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from pathlib import PurePath
+
+from kippelino_sim.analysis.deck import designer_warnings
+from kippelino_sim.files.decks import with_setting
+from kippelino_sim.files.pictures import with_smaller_art
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.moves import MOVE_SECONDS, HouseRules
+from kippelino_sim.model.spelling import (
+    ART_IN_A_REPLAY,
+    COUNT,
+    nearest,
+    plain_key,
+    read_id,
+    read_number,
+    read_truth,
+    read_word,
+    shown,
+    without_folders,
+)
+from kippelino_sim.model.text import listed
+from kippelino_sim.rules import deal
+
+MOST_GAMES = 100_000  # of each case
+MOST_CASES = 200
+MOST_WORKERS = 1024
+USUAL_RULES = HouseRules()
+_GAMES_PER_SEED = 1_000_000
+
+Setting = tuple[tuple[str, str], ...]  # keys and values, as typed
+
+
+def setting_text(setting: Setting) -> str:
+    return " ".join(f"{key}={value}" for key, value in setting)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A deck and house rules, with changes: `fixed` as in the whole run, and `swept` its own way."""
+
+    source: str  # as typed; a run's folder, which may be shared, has `name` instead
+    deck: Deck
+    fixed: Setting = ()
+    swept: Setting = ()
+    warnings: tuple[str, ...] = ()
+    unused_keys: frozenset[str] = frozenset()  # of the settings, those that reach no board
+    rules: HouseRules = USUAL_RULES
+    is_path: bool = False  # and not only a name, which may hold a slash
+    namesake: int = 0  # from 1, among decks from several folders whose files have one name
+
+    @property
+    def file_name(self) -> str:
+        return PurePath(self.source).name if self.is_path else self.source
+
+    @property
+    def name(self) -> str:
+        return f"{self.file_name} ({self.namesake})" if self.namesake else self.file_name
+
+    @cached_property
+    def deck_to_play(self) -> Deck:
+        """Pictures would be sent to a worker with every game."""
+        return self.deck.without_art()
+
+    @cached_property
+    def deck_to_keep(self) -> Deck:
+        return with_smaller_art(self.deck, *ART_IN_A_REPLAY)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {setting_text(self.swept)}".strip()
+
+
+@dataclass(frozen=True)
+class Case:
+    variant: Variant
+    builder: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.builder} on {self.variant.label}"
+
+
+@dataclass(frozen=True)
+class Task:
+    """One game, with all that a worker needs. `keeps_tower` asks for its recorded tower too."""
+
+    case: int
+    game: int  # from 1
+    deck: Deck
+    builder: str
+    seed: int
+    engine: str
+    keeps_tower: bool = False
+    move_seconds: float = MOVE_SECONDS
+    rules: HouseRules = USUAL_RULES
+    order: tuple[str, ...] = ()
+
+    @property
+    def pile(self) -> tuple[str, ...]:
+        return self.order or deal(self.deck, self.seed)
+
+
+@dataclass(frozen=True)
+class Plan:
+    variants: tuple[Variant, ...]
+    builders: tuple[str, ...]
+    games: int
+    seed: int = 0
+    engine: str = "auto"
+    move_seconds: float = MOVE_SECONDS
+    order: tuple[str, ...] = ()  # every game's pile, from the top; if empty, each game has its own shuffle
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        return tuple(Case(variant, builder) for variant in self.variants for builder in self.builders)
+
+    def game_seed(self, game: int) -> int:
+        """It decides the deal and the hand errors, so it is the same in every case."""
+        return self.seed * _GAMES_PER_SEED + game
+
+    def task(self, case: int, game: int, *, keeps_tower: bool = False) -> Task:
+        variant = self.cases[case].variant
+        return Task(
+            case=case,
+            game=game,
+            deck=variant.deck_to_keep if keeps_tower else variant.deck_to_play,
+            builder=self.cases[case].builder,
+            seed=self.game_seed(game),
+            engine=self.engine,
+            keeps_tower=keeps_tower,
+            move_seconds=self.move_seconds,
+            rules=variant.rules,
+            order=self.order,
+        )
+
+
+def read_settings(fixed: Sequence[str], sweeps: Sequence[str]) -> tuple[Setting, list[Setting]]:
+    """The `--set` changes, and every combination of the `--sweep` values."""
+    changes = tuple(_key_and_value(text, "--set", "disc.diameter=18") for text in fixed)
+    keys = [key for key, _ in changes]
+    choices = []
+    count = 1
+    for text in sweeps:
+        key, listed = _key_and_value(text, "--sweep", "friction=0.2,0.3,0.4")
+        values = dict.fromkeys(value.strip() for value in listed.split(",") if value.strip())
+        count *= len(values)
+        if not 0 < count <= MOST_CASES:
+            raise BadInput(f"a run takes 1 to {MOST_CASES} settings", place=f"--sweep {key}")
+        keys.append(key)
+        choices.append([(key, value) for value in values])
+    plain_keys = [plain_key(key) for key in keys]
+    if repeated := [key for key in keys if plain_keys.count(plain_key(key)) > 1]:
+        raise BadInput(f"{repeated[0]} is given twice; to try several values, use --sweep {repeated[0]}=A,B")
+    return changes, list(product(*choices))
+
+
+def _key_and_value(text: str, flag: str, example: str) -> tuple[str, str]:
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not key or not value:
+        raise BadInput(f"write it like {flag} {example}", place=f"{flag} {text}")
+    return key, value
+
+
+# House rules among a run's settings, such as `rules.adjustments=0`.
+
+
+_NAMES = ("adjustments", "holding")
+_CLOSE_SPELLING = 0.8
+
+
+def is_rule(key: str) -> bool:
+    """Whether a setting is meant as a house rule, even if it is misspelt."""
+    return plain_key(key).startswith("rule") or bool(nearest(key.rpartition(".")[2], _NAMES, _CLOSE_SPELLING))
+
+
+def with_rule(rules: HouseRules, key: str, value: str) -> HouseRules:
+    """The rules with one changed. Raises BadInput."""
+    try:
+        if read_word(key, "house rule", [f"rules.{name}" for name in _NAMES]) == "rules.holding":
+            return replace(rules, holding=read_truth(value))
+        count = read_number(value)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    if count != int(count) or not 0 <= count <= COUNT:
+        raise BadInput(f"must be a whole number from 0 to {COUNT:,}, not {shown(value)}")
+    return replace(rules, adjustments=int(count))
+
+
+# `--order`: one pile for every game.
+
+
+_FLAG = "--order"
+_NAMED = 8
+
+
+def read_order(text: str) -> tuple[str, ...]:
+    """Ids parted by commas and quoted as in CSV, or else by spaces, as games.csv has them."""
+    try:
+        (cells,) = csv.reader([text.strip()], delimiter="," if "," in text else " ", skipinitialspace=True)
+        order = tuple(map(read_id, cells))
+    except (ValueError, csv.Error):
+        order = ()
+    if not order:
+        raise BadInput("write the boards' ids from the top of the pile, such as 3,1,2", place=_FLAG)
+    if twice := [board for board, count in Counter(order).items() if count > 1]:
+        raise BadInput(f"must name every board once, but names {_named(twice)} twice", place=_FLAG)
+    return order
+
+
+def order_text(order: Sequence[str]) -> str:
+    """What `read_order` reads back."""
+    text = io.StringIO()
+    csv.writer(text).writerow(order)
+    return text.getvalue().removesuffix("\r\n")
+
+
+def check_order(order: Sequence[str], deck: Deck, source: str) -> None:
+    """Raises BadInput unless the order has just this deck's boards."""
+    if strangers := [board for board in order if board not in deck.ids]:
+        raise BadInput(
+            f"the deck has no board {shown(strangers[0])}; it has {_named(deck.ids)}", source, _FLAG
+        )
+    if missing := [board for board in deck.ids if board not in order]:
+        raise BadInput(f"must name every board once, but lacks {_named(missing)}", source, _FLAG)
+
+
+def _named(ids: Sequence[str]) -> str:
+    return listed([shown(board) for board in ids], _NAMED)
+
+
+# A deck at each of a run's settings, and what to warn of: flaws, and settings that change nothing.
+
+
+# A measurement of the stock: the field by which a board overrides it, and how to say so.
+_OVERRIDES = {
+    "mass_g": ("mass_g", "its own mass"),
+    "size_mm": ("outline_mm", "its own outline"),
+    "corner_radius_mm": ("outline_mm", "its own outline; it changes only the bottom plate"),
+    "thickness_mm": ("thickness_mm", "its own thickness; it changes only the bottom plate"),
+}
+
+
+def variants_of(source: str, deck: Deck, fixed: Setting, settings: Sequence[Setting]) -> list[Variant]:
+    """The deck with the `--set` changes, at each combination of the `--sweep` values."""
+    unused: dict[str, str] = {}  # by key, its warning
+    tables = []
+    for swept in settings:
+        changed = deck
+        rules = USUAL_RULES
+        for flag, key, value in _changes(fixed, swept):
+            before = changed
+            rules_before = rules
+            changed, rules = _with_change(source, before, rules, flag, key, value)
+            if swept and flag == "--set" and _is_density(key):
+                continue  # it may change nothing at one swept size, and much at the next
+            if cause := _overridden(before, changed):
+                unused[key] = f"{flag} {key}: no board uses this key, since every one has {cause}"
+            elif changed == before and rules == rules_before and flag == "--set":
+                cause = "that is the usual rule" if is_rule(key) else "the deck has that value already"
+                unused[key] = f"{flag} {key}: has no effect, since {cause}"
+        tables.append((changed, rules))
+    return [
+        Variant(
+            source,
+            each,
+            fixed,
+            swept,
+            (*unused.values(), *designer_warnings(each)),
+            frozenset(unused),
+            rules,
+            is_path=True,
+        )
+        for (each, rules), swept in zip(tables, settings, strict=True)
+    ]
+
+
+def told_apart(variants: Sequence[Variant]) -> tuple[Variant, ...]:
+    """Decks whose files have one name are numbered, in the order given."""
+    numbered = []
+    for variant in variants:
+        sources = list(dict.fromkeys(each.source for each in variants if each.file_name == variant.file_name))
+        numbered.append(
+            replace(variant, namesake=sources.index(variant.source) + 1) if sources[1:] else variant
+        )
+    return tuple(numbered)
+
+
+def _changes(fixed: Setting, swept: Setting) -> list[tuple[str, str, str]]:
+    """A density comes last, as it weighs the boards at their new size."""
+    changes = [("--set", *each) for each in fixed] + [("--sweep", *each) for each in swept]
+    return sorted(changes, key=lambda change: _is_density(change[1]))
+
+
+def _is_density(key: str) -> bool:
+    return "density" in key.lower()
+
+
+def _with_change(
+    source: str, deck: Deck, rules: HouseRules, flag: str, key: str, value: str
+) -> tuple[Deck, HouseRules]:
+    try:
+        if is_rule(key):
+            return deck, with_rule(rules, key, value)
+        return with_setting(deck, key, value), rules
+    except BadInput as error:
+        cause = error.cause if error.place == key else str(error)
+        raise BadInput(cause, source, f"{flag} {key}={value}") from None
+
+
+def _overridden(before: Deck, after: Deck) -> str | None:
+    """What every board has, if that keeps this change from reaching any of them."""
+    for measurement, (own, words) in _OVERRIDES.items():
+        stock = replace(before.board, **{measurement: getattr(after.board, measurement)})
+        is_the_change = after != before and after == replace(before, board=stock)
+        if is_the_change and all(getattr(board, own) is not None for board in after.boards):
+            return words
+    return None
+
+
+def warnings_of(variants: Sequence[Variant]) -> dict[str, list[str]]:
+    """Each warning once: under its deck if it holds at every setting, and otherwise under its setting."""
+    found: dict[str, dict[str, None]] = {}
+    for variant in variants:
+        siblings = [set(each.warnings) for each in variants if each.source == variant.source]
+        for warning in variant.warnings:
+            place = variant.name if all(warning in each for each in siblings) else variant.label
+            found.setdefault(place, {})[without_folders(warning)] = None
+    return {place: list(warnings) for place, warnings in found.items()}

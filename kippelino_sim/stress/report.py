@@ -1,0 +1,338 @@
+"""report.html: one page that needs no other file."""
+
+import base64
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import combinations, cycle
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from PIL import Image
+
+from kippelino_sim.export.page import page_bytes
+from kippelino_sim.export.printing import measurements
+from kippelino_sim.export.stories import tower_story
+from kippelino_sim.files.towers import load_tower
+from kippelino_sim.game.builders import DESCRIPTIONS, load_builder, stated_numbers
+from kippelino_sim.model.deck import COLOURS, Board, Deck, Point
+from kippelino_sim.model.errors import printable
+from kippelino_sim.model.geometry import board_rings
+from kippelino_sim.model.pieces import with_poses
+from kippelino_sim.model.text import counted, percent, percent_range
+from kippelino_sim.physics.settings import engine_stamp
+from kippelino_sim.render.art import COLOUR_RGB, board_front, extent_mm
+from kippelino_sim.render.picture import picture
+from kippelino_sim.stress import findings
+from kippelino_sim.stress.findings import (
+    ALLOWED_RATIO,
+    AS_WELL,
+    BLAMED_RATIO,
+    HABIT_MARGIN,
+    Risks,
+    Rung,
+    compare,
+    deal_to_try,
+    habit_words,
+    ladders_of,
+    moves_for,
+)
+from kippelino_sim.stress.folder import REPORT, Folder, replay_name, tower_name
+from kippelino_sim.stress.plan import Plan, setting_text, warnings_of
+from kippelino_sim.stress.results import FAILURES, SLID_MM, Result, Tally
+from kippelino_sim.stress.run import Run
+from kippelino_sim.stress.workers import Pool
+
+# The games that a report shows, and their towers.
+
+
+GameKey = tuple[int, int]  # the case's number, and the game's
+
+_FULLY_PICTURED_CASES = 6  # a larger run pictures only each case's commonest failure
+# A replay page takes a second and a megabyte, so a short run has fewer.
+_GAMES_PER_REPLAY = 20
+_LEAST_REPLAYS, _MOST_REPLAYS = 3, 18
+
+
+def typical_failures(tally: Tally) -> dict[str, Result]:
+    """For each way of failing, the commonest first, the game of median height."""
+    most = None if len(tally.plan.cases) <= _FULLY_PICTURED_CASES else 1
+    typical = {}
+    for kind, count in tally.failures.most_common(most):
+        alike = sorted((each for each in tally.decided if each.failure == kind), key=lambda each: each.boards)
+        typical[kind] = alike[count // 2]
+    return typical
+
+
+def keep_towers(
+    games: Iterable[GameKey], tallies: Sequence[Tally], pool: Pool, folder: Folder
+) -> set[GameKey]:
+    """Play these again with a recording. One that goes another way, as a user's builder may, is not kept."""
+    kept = set()
+    for played in pool.play(tallies[0].plan.task(*key, keeps_tower=True) for key in sorted(set(games))):
+        if played.result.checksum == tallies[played.case].results[played.result.game - 1].checksum:
+            folder.keep_tower(played)
+            kept.add((played.case, played.result.game))
+    return kept
+
+
+def replayed(pictured: Sequence[GameKey], games: int) -> list[GameKey]:
+    """Which of them get a page: every case's first, then every case's second, and so on."""
+    most = min(max(games // _GAMES_PER_REPLAY, _LEAST_REPLAYS), _MOST_REPLAYS)
+
+    def rank_in_its_case(key: GameKey) -> int:
+        return [each for each in pictured if each[0] == key[0]].index(key)
+
+    return sorted(pictured, key=rank_in_its_case)[:most]
+
+
+def write_replays(pictures: Mapping[GameKey, str], plan: Plan, folder: Folder) -> dict[GameKey, str]:
+    """Web pages of the pictured games, and the names that they got."""
+    names = {key: replay_name(plan, *key) for key in replayed(list(pictures), plan.games * len(plan.cases))}
+    for key, name in names.items():
+        story = tower_story(load_tower(folder.path / tower_name(plan, *key)), names=False)
+        folder.write(name, page_bytes(story, pictures[key]))
+    return names
+
+
+# The report's pictures, each as a data address.
+
+
+# Okabe and Ito's colours, which stay apart for the colour-blind.
+LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼"}
+_TOWER_SIZE = (600, 420)
+_BOARD_WIDTH_PX = 440
+_MOST_BANDS = 4
+
+
+def _address(kind: str, data: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def _webp(image: Image.Image) -> str:
+    stream = io.BytesIO()
+    image.save(stream, "WEBP", quality=82, method=2)
+    return _address("webp", stream.getvalue())
+
+
+def board_picture(deck: Deck, board: Board, size_mm: Sequence[float]) -> str:
+    return _webp(board_front(deck, board, _BOARD_WIDTH_PX / max(size_mm)))
+
+
+def tower_picture(path: Path) -> str:
+    """At the first touch, with the board that touched in red: a moment later it is only a heap."""
+    tower = load_tower(path)
+    last = (tower.build.steps or ())[-1]
+    pieces = last.pieces
+    if last.collapse and last.motion:
+        pieces = with_poses(pieces, last.motion.poses_at(last.collapse.after_s))
+    return _webp(picture(tower.deck, pieces, _TOWER_SIZE, last.collapse.level if last.collapse else None))
+
+
+def line_styles() -> Iterator[tuple[str, str]]:
+    """Colours and keys of MARKERS."""
+    return zip(cycle(LINE_COLOURS), cycle(MARKERS), strict=False)
+
+
+def survival_chart(tallies: Sequence[Tally]) -> str:
+    """The legend is left to the page, which can show any name as text."""
+    figure = Figure(figsize=(5.2, 3.1))
+    axes = figure.add_axes((0.14, 0.15, 0.84, 0.82))
+    for tally, (colour, marker) in zip(tallies, line_styles(), strict=False):
+        if survival := tally.survival:
+            values, lows, highs = zip(*survival, strict=True)
+            axes.plot(values, color=colour, marker=marker, markersize=4, linewidth=1.6)
+            if len(tallies) <= _MOST_BANDS:
+                axes.fill_between(range(len(values)), lows, highs, color=colour, alpha=0.14, linewidth=0)
+    axes.set(xlabel="boards standing", ylabel="towers that got this far", ylim=(-0.02, 1.03))
+    axes.xaxis.set_major_locator(MaxNLocator(13, integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.margins(x=0.02)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="#e6e0d4")
+    stream = io.BytesIO()
+    with rc_context({"svg.hashsalt": "kippelino"}):
+        figure.savefig(stream, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
+    return _address("svg+xml", stream.getvalue())
+
+
+_SHOWN_WARNINGS = 8  # of one deck; the others are folded away
+_ADVISED_DECKS = 3  # each takes a second or two, which a wide sweep would multiply
+
+
+@dataclass(frozen=True)
+class CardFace:
+    """A board's picture, which the page holds once however often it shows it."""
+
+    number: int
+    size_mm: Point
+    picture: str
+
+
+def write_report(
+    run: Run, folder: Folder, tallies: Sequence[Tally], risks: Sequence[Risks], pool: Pool
+) -> None:
+    """With games.csv and the towers that the report shows, and their replay pages."""
+    plan = run.plan
+    failures = [typical_failures(tally) for tally in tallies]
+    ladders = ladders_of(tallies)
+    deals = [deal for ladder in ladders if (deal := deal_to_try(ladder.leading))]
+    pictured = [(case, result.game) for case, typical in enumerate(failures) for result in typical.values()]
+    shortest = [(deal.tally.number, deal.result.game) for deal in deals]
+    kept = keep_towers([*pictured, *shortest], tallies, pool, folder)
+    folder.write_games([*run.played, *run.beyond])
+    pictures = {key: tower_picture(folder.path / tower_name(plan, *key)) for key in pictured if key in kept}
+    faces: dict[object, CardFace] = {}
+    advised = [ladder.leading for ladder in ladders[:_ADVISED_DECKS] if risks[ladder.leading.number].boards]
+    page = (
+        _environment()
+        .get_template(REPORT)
+        .render(
+            plan=plan,
+            warnings=warnings_of(plan.variants),
+            tallies=tallies,
+            risks=risks,
+            ladders=ladders,
+            habit_words=habit_words(ladders),
+            comparisons=compare(tallies),
+            charts=_charts(tallies),
+            failures=failures,
+            deals=deals,
+            moves={tally.number: moves_for(tally.case.variant.deck) for tally in advised},
+            kept=kept,
+            pictures=pictures,
+            replays=write_replays(pictures, plan, folder),
+            faces=faces,
+            face_of=partial(_face, faces),
+            tower_name=partial(tower_name, plan),
+            builders={spec: stated_numbers(load_builder(spec)) for spec in plan.builders},
+            stamp=engine_stamp(plan.engine),
+        )
+    )
+    folder.write(run.report_name, page.encode())
+
+
+def _charts(tallies: Sequence[Tally]) -> list[dict[str, object]]:
+    """One of all the builders, or with several decks or settings, one of those for each builder."""
+    plan = tallies[0].plan
+    if len(plan.variants) == 1:
+        panels = [(plan.variants[0].label, tallies, list(plan.builders))]
+    else:
+        labels = [variant.label for variant in plan.variants]
+        step = len(plan.builders)
+        panels = [(builder, tallies[start::step], labels) for start, builder in enumerate(plan.builders)]
+    return [
+        {
+            "title": title,
+            "picture": survival_chart(shown),
+            "legend": list(zip(labels, line_styles(), strict=False)),
+        }
+        for title, shown, labels in panels
+    ]
+
+
+def _face(faces: dict[object, CardFace], deck: Deck, board: Board) -> CardFace:
+    rings = board_rings(deck, board)
+    key = (board.id, board.spots_mm, rings, deck.board.spot_diameter_mm, board.front_art, deck.draws_spots)
+    if key not in faces:
+        size_mm = extent_mm(rings[0])
+        faces[key] = CardFace(len(faces), size_mm, board_picture(deck, board, size_mm))
+    return faces[key]
+
+
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("kippelino_sim.stress"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {
+        "percent": percent,
+        "percent_range": lambda estimate: percent_range(estimate.low, estimate.high),
+        "counted": counted,
+        "setting_text": setting_text,
+    }
+    environment.globals |= {
+        "findings": findings,
+        "measurements": measurements,
+        "FAILURES": FAILURES,
+        "DESCRIPTIONS": DESCRIPTIONS,
+        "AS_WELL": AS_WELL,
+        "HABIT_MARGIN": HABIT_MARGIN,
+        "BLAMED_RATIO": BLAMED_RATIO,
+        "ALLOWED_RATIO": ALLOWED_RATIO,
+        "SLID_MM": SLID_MM,
+        "SHOWN_WARNINGS": _SHOWN_WARNINGS,
+        "MARKERS": MARKERS,
+        "RAVENS": list(combinations(COLOURS, 2)),
+        "COLOUR_RGB": COLOUR_RGB,
+    }
+    return environment
+
+
+# What `kippelino stress --json` prints.
+
+
+def json_lines(run: Run, risks: Sequence[Risks], wall_s: float) -> list[dict[str, Any]]:
+    """An object for each case, in the plan's order."""
+    shares = run.time_shares()
+    lines = {}
+    for ladder in ladders_of(run.tallies()):
+        for rung in ladder.rungs:
+            case = rung.tally.number
+            lines[case] = {
+                **_line(rung, risks[case]),
+                "habits": ladder.habits,
+                "wall_s": wall_s * shares[case],
+            }
+    return [lines[case] for case in sorted(lines)]
+
+
+def _line(rung: Rung, risks: Risks) -> dict[str, Any]:
+    tally = rung.tally
+    variant = tally.case.variant
+    rate = tally.completion
+    return {
+        "deck": variant.source,
+        "builder": tally.case.builder,
+        "setting": dict(variant.fixed + variant.swept),
+        "rules": asdict(variant.rules),
+        "order": list(tally.plan.order) or None,
+        "games": len(tally.results),
+        "completed": tally.endings["complete"],
+        "errors": tally.endings["error"],
+        "unsettled": tally.endings["unsettled"],
+        "first_error": next((result.error for result in tally.results if result.error), None),
+        "completion_rate": rate and rate.value,
+        "ci95": [rate.low, rate.high] if rate else [0.0, 1.0],
+        "boards_placed": tally.boards_placed,
+        "failures": {kind: tally.failures[kind] for kind in FAILURES},
+        "blamed": risks.blamed,
+        "board_risks": [
+            {"board": board, "risk": risk.ratio.value, "ci95": [risk.ratio.low, risk.ratio.high]}
+            for board, risk in risks.boards.items()
+        ],
+        "warnings": list(variant.warnings),
+        "digest": tally.digest,
+        "against_steady": _against_steady(rung),
+    }
+
+
+def _against_steady(rung: Rung) -> dict[str, Any] | None:
+    if not rung.verdict:
+        return None
+    change = rung.difference.change if rung.difference else None
+    return {
+        "verdict": rung.verdict,
+        "difference": change.value if change else None,
+        "ci95": [change.low, change.high] if change else [-1.0, 1.0],
+    }

@@ -1,1 +1,0 @@
-"""What a run's results mean, in words and as a page."""

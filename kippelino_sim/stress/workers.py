@@ -1,0 +1,286 @@
+"""What a run needs from its workers, wherever they are."""
+
+import os
+import random
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from queue import LifoQueue
+from typing import Protocol, TypeVar, cast
+
+import numpy as np
+
+from kippelino_sim.files.towers import tower_to_bytes
+from kippelino_sim.game.builders import Builder, load_builder
+from kippelino_sim.game.game import Game
+from kippelino_sim.game.match import Match
+from kippelino_sim.model.errors import BadInput, IllegalMove, KippelinoError, describe_exception
+from kippelino_sim.model.moves import Adjust, Move
+from kippelino_sim.model.pieces import pose_array
+from kippelino_sim.model.spelling import without_folders
+from kippelino_sim.model.tower import MatchSetup, Seat, Tower, TowerFile
+from kippelino_sim.processes import TICK_S, ChildProcess, Died, TimedOut, TimeLimit, Timer
+from kippelino_sim.stress.plan import Task
+from kippelino_sim.stress.results import Result, charged_level, failure_of, off_balance_mm
+
+# One game of a stress run, as a worker plays it.
+
+
+_LEAST_LOADING_S = 10.0  # a short limit on moves must leave time to import a large library
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    case: int
+    result: Result
+    wall_s: float = 0.0
+    tower: bytes | None = None  # if it was asked for, or the game was not decided
+    timed_out_after_s: float | None = None
+
+
+@dataclass(frozen=True)
+class BuilderTimeLimit(TimeLimit):
+    """How long a builder may take, with what is needed to report its game if it takes longer."""
+
+    doing: str  # such as "to load"
+    boards: int = 0
+    moves: tuple[Move, ...] = ()
+
+    @property
+    def overrun_words(self) -> str:
+        return f"took over {self.seconds:g} s {self.doing} (--move-seconds)"
+
+
+def play(
+    task: Task, timer: Timer = nullcontext, *, load: Callable[[str], Builder] = load_builder
+) -> PlayedGame:
+    """Whatever goes wrong within the game is its result. Raises BadInput if the builder cannot be loaded.
+
+    It seeds the global generators, so a process plays one game at a time. The builder runs within `timer`.
+    """
+    start_s = time.perf_counter()
+    with timer(_loading_limit(task.move_seconds)):
+        load(task.builder)  # its first import must not draw from a game's random numbers
+        random.seed(task.seed)
+        np.random.seed(task.seed % 2**32)
+        builder = load(task.builder)
+    match = Match(
+        task.deck,
+        MatchSetup((Seat("Builder", "own"),), seed=task.seed),
+        rules=task.rules,
+        engine=task.engine,
+        record=task.keeps_tower,
+        builders={"own": builder},
+        order=task.pile,
+    )
+    result = _played_out(match, task, timer)
+    tower = None
+    if task.keeps_tower or not result.is_decided:
+        tower = _tower_bytes(match.game.to_tower(), task, result)
+    return PlayedGame(task.case, result, time.perf_counter() - start_s, tower)
+
+
+def try_loading(builder: str, move_seconds: float, timer: Timer) -> None:
+    """Raises BadInput if the builder cannot be loaded."""
+    with timer(_loading_limit(move_seconds)):
+        load_builder(builder)
+
+
+def _loading_limit(move_seconds: float) -> BuilderTimeLimit:
+    return BuilderTimeLimit(max(move_seconds, _LEAST_LOADING_S), "to load")
+
+
+def crashed(task: Task) -> PlayedGame:
+    """For a game that takes its worker down each time."""
+    result = Result(task.game, "error", 0, error="the worker died each time it played this game")
+    tower = TowerFile(task.deck, Tower(task.pile), task.rules)
+    return PlayedGame(task.case, result, tower=_tower_bytes(tower, task, result))
+
+
+def timed_out(task: Task, limit: BuilderTimeLimit) -> PlayedGame:
+    """For a game whose builder was stopped. Its tower is the one that the builder was thinking about."""
+    result = Result(task.game, "error", limit.boards, error=f"the builder {limit.overrun_words}")
+    tower = TowerFile(task.deck, Tower(task.pile, limit.moves), task.rules)
+    return PlayedGame(task.case, result, limit.seconds, _tower_bytes(tower, task, result), limit.seconds)
+
+
+def _tower_bytes(tower: TowerFile, task: Task, result: Result) -> bytes:
+    if not task.keeps_tower:
+        # No motion was recorded, and a file of moves alone is simulated when it is replayed.
+        tower = replace(tower, build=replace(tower.build, steps=None), engine=None)
+    return tower_to_bytes(replace(tower, title=f"Game {task.game} by {task.builder}: {result.ending}"))
+
+
+def _played_out(match: Match, task: Task, timer: Timer) -> Result:
+    game = match.game
+    try:
+        while not game.ending:
+            moves = game.to_build().moves
+            doing = f"to choose move {len(moves) + 1}"
+            with timer(BuilderTimeLimit(task.move_seconds, doing, game.boards_standing, moves)):
+                move = match.builder_move()
+            if not match.play(move).settled:
+                break
+    except IllegalMove as refusal:
+        return Result(task.game, "error", game.boards_standing, error=f"illegal {refusal}")
+    except (Exception, SystemExit) as error:
+        return Result(
+            task.game, "error", game.boards_standing, error=without_folders(describe_exception(error))
+        )
+    return _result(game, task.game)
+
+
+def _result(game: Game, number: int) -> Result:
+    steps = game.steps
+    last = game.steps[-1]
+    margins_mm = [step.weakest.margin_mm for step in steps if step.weakest and not step.held]
+    # Only a recording plays a collapse out, so the poses after one are left out.
+    poses = b"".join(pose_array(step.placed if step.collapse else step.pieces).tobytes() for step in steps)
+    return Result(
+        game=number,
+        ending=game.ending or "unsettled",
+        boards=game.boards_standing - (not last.settled and game.progress.needs == "board"),
+        failure=failure_of(game),
+        touched_level=last.collapse.level if last.collapse else None,
+        charged_level=charged_level(game),
+        least_margin_mm=round(min(margins_mm), 2) if margins_mm else None,
+        leaned=any(step.outcome == "leaning" for step in steps),
+        adjustments=sum(isinstance(step.move, Adjust) for step in steps),
+        off_balance_mm=off_balance_mm(game.deck, last.placed),
+        checksum=zlib.crc32(poses),
+    )
+
+
+class Pool(Protocol):
+    def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
+        """The games, in the order in which they finish."""
+
+    def close(self) -> None: ...
+
+
+# Games in the caller's own process, for a builder that no worker could import.
+
+
+class InProcessPool:
+    """Plays every game with the builder that `load` gives, and with no time limit."""
+
+    def __init__(self, load: Callable[[str], Builder]) -> None:
+        self._load = load
+
+    def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
+        return map(self._play, tasks)
+
+    def _play(self, task: Task) -> PlayedGame:
+        # A game seeds the global generators, which belong to the caller.
+        python_state = random.getstate()
+        numpy_state = np.random.get_state()
+        try:
+            return play(task, load=self._load)
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
+# One worker: a child process that plays games, so that a builder that hangs or dies costs only its own.
+
+
+Value = TypeVar("Value")
+
+
+class Worker:
+    """Plays one game at a time."""
+
+    def __init__(self, cancelled: threading.Event | None = None) -> None:
+        self._child = ChildProcess(play.__module__, cancelled)
+
+    def play(self, task: Task) -> PlayedGame:
+        """A builder that hangs or dies gives an error as its result. Raises CancelledError once cancelled."""
+        try:
+            return self._run(partial(play, task))
+        except TimedOut as error:
+            return timed_out(task, cast(BuilderTimeLimit, error.limit))
+        except Died:
+            return crashed(task)
+
+    def check_loading(self, builder: str, move_seconds: float) -> None:
+        """Raises BadInput unless this builder loads, so that the caller's own import cannot hang or exit."""
+        place = f"builder {builder}"
+        try:
+            self._run(partial(try_loading, builder, move_seconds))
+        except TimedOut as error:
+            raise BadInput(cast(BuilderTimeLimit, error.limit).overrun_words, place=place) from None
+        except Died:
+            raise BadInput("ends the program as it loads", place=place) from None
+
+    def _run(self, job: Callable[[Timer], Value]) -> Value:
+        try:
+            # A job gets a second try, since a worker may also be killed from outside.
+            with suppress(Died):
+                return self._child.run(job)
+            return self._child.run(job)
+        except Died as error:
+            if error.had_started:
+                raise
+            raise KippelinoError("the workers die as they start; try fewer --workers") from None
+        except OSError as error:
+            raise KippelinoError(f"a worker cannot be started: {error}; try fewer --workers") from None
+
+    def close(self) -> None:
+        self._child.close()
+
+
+# Worker processes on this machine.
+#
+# The standard pools cannot say which task killed a worker, cannot stop one task, and leave workers behind if
+# the parent is killed. So each worker is ours, and a thread watches over it.
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalPool:
+    """Workers start as they are needed, and each has one game at a time."""
+
+    def __init__(self, size: int) -> None:
+        self._cancelled = threading.Event()
+        self._workers = [Worker(self._cancelled) for _ in range(size)]
+        self._threads = ThreadPoolExecutor(size)
+        self._idle: LifoQueue[Worker] = LifoQueue()  # so that one that has started is taken first
+        for worker in self._workers:
+            self._idle.put(worker)
+
+    def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
+        waiting = iter(tasks)
+        running: set[Future[PlayedGame]] = set()
+        while True:
+            # Each worker's next game is ready before the caller deals with its last one.
+            room = 2 * len(self._workers) - len(running)
+            running |= {self._threads.submit(self._play, task) for task in islice(waiting, room)}
+            if not running:
+                return
+            # On Windows, Ctrl-C does not end a wait.
+            finished, running = wait(running, TICK_S, FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
+
+    def _play(self, task: Task) -> PlayedGame:
+        worker = self._idle.get()
+        try:
+            return worker.play(task)
+        finally:
+            self._idle.put(worker)
+
+    def close(self) -> None:
+        self._cancelled.set()
+        self._threads.shutdown(cancel_futures=True)
+        with ThreadPoolExecutor(len(self._workers)) as closing:
+            list(closing.map(Worker.close, self._workers))

@@ -1,0 +1,348 @@
+"""What the window shows over any screen: the help, questions, and a passing message."""
+
+import ctypes
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from kippelino_sim.files.user import SYSTEM_LANGUAGE, TEXT_SIZES, settings
+from kippelino_sim.model.errors import printable
+from kippelino_sim.model.text import ENGLISH, LANGUAGES, _, language, ngettext, set_language
+from kippelino_sim.render.text import text_width
+from kippelino_sim.viewer.keys import WINDOW_KEYS, Help, KeyTable
+from kippelino_sim.viewer.saving import Unsaved
+from kippelino_sim.viewer.sound import speaker
+from kippelino_sim.viewer.widgets import (
+    BAD,
+    BODY,
+    GOOD,
+    HEADING,
+    MUTED,
+    NIGHT,
+    WHITE,
+    Button,
+    Choice,
+    Column,
+    Gap,
+    Panel,
+    Row,
+    Text,
+    TextField,
+)
+
+_SHORT_HELP_ROWS = 9
+
+
+def _help_column(rows: Help) -> Column:
+    keys_width = min(220.0, max(text_width(keys, 15, True) for keys, _words in rows) + 1)
+    words_width = min(340.0, max(text_width(words, 15) for _keys, words in rows) + 1)
+    return Column(
+        [
+            Row(
+                [Text(keys, 15, GOOD, True, "right", keys_width), Text(words, 15, width=words_width)],
+                14,
+            )
+            for keys, words in rows
+        ],
+        gap=9,
+    )
+
+
+def help_panel(own: KeyTable, close: Callable[[], object]) -> Panel:
+    rows = [*own.help(), *WINDOW_KEYS.help()]
+    half = (len(rows) + 1) // 2 if len(rows) > _SHORT_HELP_ROWS else len(rows)
+    columns = [_help_column(part) for part in (rows[:half], rows[half:]) if part]
+    return Panel(
+        [
+            Text(_("Controls"), HEADING, bold=True, align="centre"),
+            Row(columns, gap=36, from_top=True),
+            Row(
+                [Button(_("Close"), close, key=WINDOW_KEYS["help"], primary=True, width=160)], align="centre"
+            ),
+        ],
+        gap=18,
+        padding=26,
+        modal=True,
+        on_escape=close,
+    )
+
+
+def toast_panel(text: str, problem: bool) -> Panel:
+    words = Text(text, colour=WHITE, align="centre", width=min(560.0, text_width(text, BODY) + 1))
+    return Panel([words], "top", offset=(0, 104), padding=13, colour=BAD if problem else NIGHT)
+
+
+def loss_panel(unsaved: Unsaved, stay: Callable[[], object], go_on: Callable[[], object]) -> Panel:
+    rows = [
+        Text(_("This game would be lost"), HEADING, BAD, True),
+        Text(_("It could not be saved: {cause}.", cause=unsaved.cause), 16, width=380, max_lines=4),
+        Button(_("Keep it open"), stay, primary=True),
+        Button(_("Save it elsewhere"), unsaved.save_elsewhere),
+        Button(_("Try saving again"), unsaved.try_again),
+        Button(_("Throw it away"), go_on),
+    ]
+    return Panel(rows, gap=10, padding=24, modal=True, on_escape=stay)
+
+
+@dataclass
+class Question:
+    """Asks for one line of text."""
+
+    title: str
+    answer: str
+    then: Callable[[str], object]
+    verb: str
+    note: str
+
+    def panel(self, close: Callable[[], object]) -> Panel:
+        def change(answer: str) -> None:
+            self.answer = answer
+
+        def accept() -> None:
+            close()
+            self.then(self.answer)
+
+        return Panel(
+            [
+                Text(self.title, HEADING, bold=True),
+                Text(self.note, 15, MUTED, width=460) if self.note else None,
+                TextField(self.title, self.answer, change, accept, width=460, max_length=1000),
+                Row([Gap(), Button(_("Cancel"), close), Button(self.verb, accept, primary=True, width=130)]),
+            ],
+            gap=14,
+            padding=24,
+            modal=True,
+            on_escape=close,
+        )
+
+
+# Which language the window speaks: the one asked for, or else the saved one, or else the system's.
+
+
+_MUI_LANGUAGE_NAME = 0x8
+_CORE_FOUNDATION = "/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation"
+_CF_UTF8 = 0x08000100
+
+
+def _on_windows() -> list[str]:
+    """The display languages, by name: some have no number. Python's locale is only the region's formats."""
+    ask = ctypes.windll.kernel32.GetUserPreferredUILanguages  # type: ignore[attr-defined]
+    count, length = ctypes.c_uint32(), ctypes.c_uint32()
+    ask(_MUI_LANGUAGE_NAME, ctypes.pointer(count), None, ctypes.pointer(length))  # gives the length
+    names = ctypes.create_unicode_buffer(length.value)
+    if not ask(_MUI_LANGUAGE_NAME, ctypes.pointer(count), names, ctypes.pointer(length)):
+        return []
+    return "".join(names).split("\0")
+
+
+def _on_a_mac() -> list[str]:
+    """The preferred languages. A program that is started from the Finder has no LANG."""
+    try:
+        library = ctypes.CDLL(_CORE_FOUNDATION)
+    except OSError:
+        return []
+
+    def declared(name: str, result: Any, *arguments: Any) -> Any:
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments  # or a pointer would be cut to 32 bits
+        return function
+
+    ref, index = ctypes.c_void_p, ctypes.c_ssize_t
+    item = declared("CFArrayGetValueAtIndex", ref, ref, index)
+    copy = declared("CFStringGetCString", ctypes.c_bool, ref, ctypes.c_char_p, index, ctypes.c_uint32)
+    if not (languages := declared("CFLocaleCopyPreferredLanguages", ref)()):
+        return []
+    tag, count = ctypes.create_string_buffer(64), declared("CFArrayGetCount", index, ref)(languages)
+    tags = [tag.value.decode() for n in range(count) if copy(item(languages, n), tag, len(tag), _CF_UTF8)]
+    declared("CFRelease", None, ref)(languages)
+    return tags
+
+
+def system_language() -> str:
+    """The first of the user's languages that there is a catalogue for."""
+    tags = os.environ.get("LANGUAGE", "").split(":")
+    if sys.platform == "win32":
+        tags += _on_windows()
+    elif sys.platform == "darwin":
+        tags += _on_a_mac()
+    tags.append(next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), ""))
+    codes = (re.split(r"[-_.@]", tag)[0].lower() for tag in tags)
+    return next((code for code in codes if code in LANGUAGES), ENGLISH)
+
+
+def follow_setting() -> None:
+    saved = settings().language
+    set_language(system_language() if saved == SYSTEM_LANGUAGE else saved)
+
+
+@contextmanager
+def window_language(asked: str | None = None) -> Iterator[None]:
+    """Build screens and run the window within this. Afterwards the terminal has its English back."""
+    if asked:
+        set_language(asked)
+    else:
+        follow_setting()
+    try:
+        yield
+    finally:
+        set_language(ENGLISH)
+
+
+# The settings, as a card over any screen. Each change acts, and is saved, at once.
+
+
+WIDTH = 520.0
+CHOICE_WIDTH = 300.0
+
+
+class SettingsWindow(Protocol):
+    """What the card needs of the window."""
+
+    @property
+    def full_screen(self) -> bool: ...
+
+    def toggle_full_screen(self) -> None: ...
+
+    def toggle_settings(self) -> None: ...
+
+    def on_language_change(self) -> None: ...
+
+
+def _row(label: str, options: Sequence[str], index: int, change: Callable[[int], object]) -> Row:
+    return Row([Text(label, bold=True), Gap(), Choice(label, options, index, change, CHOICE_WIDTH)])
+
+
+class SettingsCard:
+    def __init__(self, window: SettingsWindow) -> None:
+        self._window = window
+        self._system_language = system_language()
+
+    def _language_row(self) -> Row:
+        codes = [SYSTEM_LANGUAGE, *LANGUAGES]
+        names = [_("Automatic ({language})", language=LANGUAGES[self._system_language]), *LANGUAGES.values()]
+        # --language is over the setting, and the card shows the language that is spoken.
+        follows = settings().language == SYSTEM_LANGUAGE and language() == self._system_language
+        shown = SYSTEM_LANGUAGE if follows else language()
+        return _row(_("Language"), names, codes.index(shown), lambda index: self._choose(codes[index]))
+
+    def _choose(self, code: str) -> None:
+        try:
+            settings().change("language", code)
+        finally:
+            follow_setting()
+            self._window.on_language_change()
+
+    def panel(self) -> Panel:
+        window, chosen, off_on = self._window, settings(), [_("Off"), _("On")]
+        done = Button(_("Done"), window.toggle_settings, WINDOW_KEYS["settings"], primary=True, width=160)
+        rows = [
+            Text(_("Settings"), HEADING, bold=True),
+            self._language_row(),
+            _row(_("Sound"), off_on, not speaker().muted, lambda _index: speaker().toggle()),
+            _row(_("Full screen"), off_on, window.full_screen, lambda _index: window.toggle_full_screen()),
+            _row(
+                _("Text size"),
+                [_("Normal"), _("Large"), _("Very large")],
+                TEXT_SIZES.index(chosen.text_size),
+                lambda index: chosen.change("text_size", TEXT_SIZES[index]),
+            ),
+            _row(
+                _("Less motion"),
+                off_on,
+                chosen.less_motion,
+                lambda on: chosen.change("less_motion", bool(on)),
+            ),
+            Row([Gap(), done]),
+        ]
+        return Panel(rows, width=WIDTH, gap=12, padding=26, modal=True, on_escape=window.toggle_settings)
+
+
+# A file's warnings, as a card that stays until it is closed.
+
+
+WARNING_LIST_WIDTH = 680.0
+WARNINGS_A_PAGE = 5
+
+
+@dataclass
+class WarningList:
+    file_name: str
+    warnings: Sequence[str]
+    following: "WarningList | None" = None  # of another file
+    first: int = 0  # of those on show
+
+    def _turn(self, pages: int) -> None:
+        self.first += pages * WARNINGS_A_PAGE
+
+    def panel(self, close: Callable[[], object]) -> Panel:
+        count = len(self.warnings)
+        end = self.first + WARNINGS_A_PAGE
+        turning = [
+            Button(
+                _("Previous"),
+                lambda: self._turn(-1),
+                WINDOW_KEYS["previous page"],
+                enabled=self.first > 0,
+                face="◀",
+            ),
+            Button(_("Next"), lambda: self._turn(1), WINDOW_KEYS["next page"], enabled=end < count, face="▶"),
+        ]
+        title = printable(
+            ngettext("{n} warning about {file}", "{n} warnings about {file}", count, file=self.file_name)
+        )
+        rows = [
+            Text(title, HEADING, bold=True, width=WARNING_LIST_WIDTH, max_lines=1),
+            *(
+                Text(
+                    printable(f"{warning[:1].upper()}{warning[1:]}."),
+                    15,
+                    width=WARNING_LIST_WIDTH,
+                    max_lines=4,
+                )
+                for warning in self.warnings[self.first : end]
+            ),
+            Row(
+                [
+                    *(turning if count > WARNINGS_A_PAGE else ()),
+                    Gap(),
+                    Button(_("Go on"), close, primary=True, width=160),
+                ]
+            ),
+        ]
+        return Panel(rows, width=WARNING_LIST_WIDTH, gap=12, padding=26, modal=True, on_escape=close)
+
+
+# The cards and the message that the window lays over any screen.
+
+
+@dataclass
+class Cards:
+    shows_help: bool = False
+    settings: SettingsCard | None = None
+    question: Question | None = None
+    warnings: WarningList | None = None
+    toast: tuple[str, bool] | None = None  # its words, and whether they tell of a problem
+
+    def toggle_help(self) -> None:
+        self.shows_help = not self.shows_help
+
+    def _drop_question(self) -> None:
+        self.question = None
+
+    def _drop_warnings(self) -> None:
+        self.warnings = self.warnings.following if self.warnings else None
+
+    def panels(self, key_table: KeyTable, loss: Panel | None) -> list[Panel | None]:
+        """From the back to the front. `loss` asks about a game that is not saved."""
+        return [
+            self.warnings.panel(self._drop_warnings) if self.warnings else None,
+            loss,
+            self.question.panel(self._drop_question) if self.question else None,
+            self.settings.panel() if self.settings else None,
+            help_panel(key_table, self.toggle_help) if self.shows_help else None,
+            toast_panel(*self.toast) if self.toast else None,
+        ]

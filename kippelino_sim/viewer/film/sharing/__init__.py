@@ -1,1 +1,0 @@
-"""Making a file of a game, to send to someone."""

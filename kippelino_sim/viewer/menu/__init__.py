@@ -1,1 +1,0 @@
-"""The first screen, and its lists of games and files."""

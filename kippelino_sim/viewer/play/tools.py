@@ -1,0 +1,1031 @@
+"""What a player's hand is doing: placing a piece, adjusting a level, or feeling the top."""
+
+import cmath
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+import numpy as np
+import shapely
+from shapely.ops import nearest_points
+
+from kippelino_sim.game.expert import (
+    Candidates,
+    PlacementSearch,
+    Plan,
+    adjustment_that_holds,
+    as_point,
+    best_candidates,
+    falls,
+    first_that_holds,
+    on_table,
+)
+from kippelino_sim.game.view import Hand, View
+from kippelino_sim.model.deck import Deck, Point
+from kippelino_sim.model.errors import IllegalMove
+from kippelino_sim.model.geometry import board_polygon
+from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.pieces import (
+    LEAN_DEG,
+    Array,
+    Piece,
+    board_indices,
+    board_over,
+    disc_on,
+    max_tilt_deg,
+    yaw_quat,
+)
+from kippelino_sim.model.text import N_, _
+from kippelino_sim.model.tower import THIN_MARGIN, LevelMargin, Step
+from kippelino_sim.physics.statics import Statics
+from kippelino_sim.render.art import COLOUR_RGB
+from kippelino_sim.render.marks import (
+    ALLOWED,
+    DARK,
+    FAINT,
+    GOLD,
+    GOOD,
+    HINT,
+    REFUSED,
+    arrow,
+    arrow_along,
+    guide,
+    ring,
+)
+from kippelino_sim.render.scene import Item, Line, Mark, Overlay
+from kippelino_sim.render.tower import Table, table_for
+from kippelino_sim.rules import (
+    ADJUST_LIMIT_DEG,
+    ADJUST_LIMIT_MM,
+    colours_left,
+    overlaps_board,
+    touched_colours,
+)
+from kippelino_sim.viewer.balance import margin_share, tipping_level
+from kippelino_sim.viewer.play.props import pointing_hand
+
+# Where the hand is, from the pointer or the keys. Points on the table are complex numbers here.
+
+
+STEP_MM, FINE_STEP_MM = 1.0, 0.1
+STEP_DEG, FINE_STEP_DEG = 5.0, 0.5
+FINE_GAIN = 0.25  # of the pointer's travel
+LEASH_MM = 30.0  # in fine mode, a pointer this far off pulls the piece along
+JUMP_MM = 8.0  # a longer move of the pointer is no careful one
+MAGNET_MM = 2.5
+TURN_EASE_S = 0.05
+VISIBLE_ERROR_MM = 1.0  # a hand this shaky is seen to tremble
+
+
+def within(point_mm: complex, centre_mm: complex, reach_mm: float) -> complex:
+    away = point_mm - centre_mm
+    return point_mm if abs(away) <= reach_mm else centre_mm + away * reach_mm / abs(away)
+
+
+class Aim:
+    """It stays within `reach_mm` of `centre_mm`.
+
+    Keys and fine mode part it from the pointer. It then catches up as the pointer moves, and never jumps at
+    a nudge of the mouse.
+    """
+
+    def __init__(self, at_mm: complex, centre_mm: complex, reach_mm: float, angle_deg: float = 0.0) -> None:
+        self._centre_mm, self._reach_mm = centre_mm, reach_mm
+        self._pointer_mm: complex | None = None
+        self._offset_mm = 0j
+        self._hold_mm = 0j  # from the pointer to the middle of the piece
+        self._start_mm = self.at_mm = at_mm
+        self.waits = False  # the piece lies beside the tower, and is not yet where it is aimed
+        self.carried = False  # it follows the pointer
+        self.magnet_mm: complex | None = None  # a place that a pointer need only come near
+        self.angle_deg = self.shown_deg = angle_deg
+
+    def pick_up(self, hold_mm: complex = 0j) -> None:
+        self.waits, self.carried = False, True
+        self._pointer_mm, self._offset_mm, self._hold_mm = None, 0j, hold_mm
+
+    def set_aside(self) -> None:
+        self.waits, self.carried, self.at_mm = True, False, self._start_mm
+
+    def follow(self, pointer_mm: complex, fine: bool = False) -> None:
+        pointer_mm += self._hold_mm
+        if self._pointer_mm is not None:
+            travel_mm = pointer_mm - self._pointer_mm
+            if fine:
+                self._offset_mm = within(self._offset_mm - travel_mm * (1 - FINE_GAIN), 0, LEASH_MM)
+            else:
+                left_mm = 0.0 if abs(travel_mm) > JUMP_MM else abs(self._offset_mm) - abs(travel_mm)
+                self._offset_mm = within(self._offset_mm, 0, max(left_mm, 0.0))
+        self._pointer_mm = pointer_mm
+        self.at_mm = within(pointer_mm + self._offset_mm, self._centre_mm, self._reach_mm)
+        if self.magnet_mm is not None and not fine and abs(self.at_mm - self.magnet_mm) < MAGNET_MM:
+            self.at_mm = self.magnet_mm
+
+    def go_to(self, at_mm: complex) -> None:
+        self.waits, self.at_mm = False, within(at_mm, self._centre_mm, self._reach_mm)
+        if self._pointer_mm is not None:
+            self._offset_mm = self.at_mm - self._pointer_mm
+
+    def turn_to(self, angle_deg: float) -> None:
+        """The short way round."""
+        self.angle_deg += math.remainder(angle_deg - self.angle_deg, 360)
+
+    def advance(self, elapsed_s: float) -> bool:
+        """Let the angle that is shown catch up, and say whether it has further to go."""
+        gap_deg = (self.angle_deg - self.shown_deg) * math.exp(-elapsed_s / TURN_EASE_S)
+        self.shown_deg = self.angle_deg - gap_deg if abs(gap_deg) > 0.05 else self.angle_deg
+        return self.shown_deg != self.angle_deg
+
+
+def drawn_in(at_mm: complex, goal_mm: complex, reach_mm: float, kept: float) -> complex:
+    """A magnet: close to its goal only the `kept` share of a miss is left, and at its reach all of it."""
+    miss_mm = at_mm - goal_mm
+    return goal_mm + miss_mm * (kept + (1 - kept) * min(abs(miss_mm) / reach_mm, 1) ** 3)
+
+
+def tremble(hand: Hand, time_s: float) -> tuple[complex, float]:
+    """How far a shaky hand is off, and turned, at a moment. Over time it has the hand's own spread."""
+
+    def shiver(slow_hz: float, quick_hz: float) -> float:
+        # The squares of the two sizes add up to 2, which makes the standard deviation 1.
+        return 1.2 * math.sin(math.tau * slow_hz * time_s) + 0.748 * math.sin(math.tau * quick_hz * time_s)
+
+    return hand.error_mm * complex(shiver(1.13, 4.31), shiver(1.47, 3.67)), hand.error_deg * shiver(
+        0.83, 2.93
+    )
+
+
+def turned(point_mm: complex, angle_deg: float) -> complex:
+    return point_mm * cmath.rect(1, math.radians(angle_deg))
+
+
+Poses = dict[int, Piece]  # by the index that each piece has, or will have, in the tower
+
+_FLATTEST_UP = 0.1  # keeps a board on edge from dividing by zero
+
+
+def point_under(board: Piece, at_mm: complex) -> Point:
+    """The point of a board, in its own frame, that is straight below or above a point of the table."""
+    x, y, z = board.at_mm
+    up = board.up
+    z -= (up[0] * (at_mm.real - x) + up[1] * (at_mm.imag - y)) / max(up[2], _FLATTEST_UP)
+    own_x, own_y, _z = board.to_own(np.array([at_mm.real, at_mm.imag, z])).tolist()
+    return (round(own_x, 2), round(own_y, 2))
+
+
+def above(board: Piece, own_mm: complex) -> complex:
+    """The reverse of `point_under`."""
+    return complex(*board.to_table(np.array([own_mm.real, own_mm.imag, 0.0]))[:2])
+
+
+def as_sentence(refusal: IllegalMove) -> str:
+    return _("Oops, {reason}.", reason=refusal.reason)
+
+
+class Tool(ABC):
+    """It only ever previews a move, so aiming cannot disturb the tower."""
+
+    aim: Aim
+    turns = False
+    step_deg = STEP_DEG
+
+    def __init__(self, view: View, hand: Hand) -> None:
+        self.view, self.table, self._hand = view, table_for(view.deck), hand
+        self.trembles = hand.error_mm >= VISIBLE_ERROR_MM
+        self._clock_s = 0.0
+        # Each frame asks several times about the same move.
+        self._why_not, self._preview = lru_cache(2)(view.why_not), lru_cache(2)(view.preview)
+
+    @abstractmethod
+    def plane(self) -> tuple[Array, Array]:
+        """A point of the plane in which the pointer moves the hand, and its normal."""
+
+    @abstractmethod
+    def prompt(self) -> str:
+        """What to do next."""
+
+    def how(self) -> str:
+        """Which gestures or keys do it."""
+        return ""
+
+    def poses(self) -> Poses:
+        """The pieces that are not where the tower has them."""
+        return {}
+
+    def in_hand(self) -> Sequence[int]:
+        return ()
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        return []
+
+    def props(self) -> list[Item]:
+        return []
+
+    def refusal(self) -> IllegalMove | None:
+        """Why the piece may not go where it is aimed."""
+        return None
+
+    def warning(self) -> IllegalMove | None:
+        """The refusal, if it is worth showing while the player still aims."""
+        return self.refusal()
+
+    def statics(self) -> Statics:
+        """The tower with the piece in hand counted in, if it may go there."""
+        return self.view.statics
+
+    def turn(self, by_deg: float) -> None:
+        if self.turns:
+            self.aim.angle_deg += by_deg
+
+    def turn_steps(self, steps: float) -> None:
+        self.turn(steps * self.step_deg)
+
+    def turn_by_knob(self) -> None:
+        """What a click on the knob does."""
+        self.turn_steps(1)
+
+    def twist_to(self, angle_deg: float) -> None:
+        """The knob has been dragged to this angle."""
+        self.turn(round(angle_deg, 1) - self.aim.angle_deg)
+
+    def knob_board(self, shown: Poses) -> Piece | None:
+        """The board that has a knob to turn it by."""
+        return None
+
+    def advance(self, elapsed_s: float) -> bool:
+        self._clock_s += elapsed_s
+        return self.aim.advance(elapsed_s) or self.trembles
+
+    def _shake(self) -> tuple[complex, float]:
+        return tremble(self._hand, self._clock_s) if self.trembles else (0j, 0.0)
+
+
+# The knob on a board's rim by which it is turned.
+
+
+KNOB_RADIUS_MM = 7.5  # at classic's scale
+
+
+@lru_cache(maxsize=16)
+def _rim_mm(deck: Deck, board_id: str) -> Array:
+    outline = board_polygon(deck, deck.board_by_id(board_id))
+    rim = outline.exterior
+    point = rim.interpolate(rim.project(shapely.Point(outline.bounds[2], 0)))
+    return np.array([point.x, point.y, 0.0])
+
+
+def knob_mm(table: Table, board: Piece) -> Array:
+    """Its middle, just outside the board's right end."""
+    outward_mm = np.array([0.6 * KNOB_RADIUS_MM * table.scale, 0, 0])
+    return board.to_table(_rim_mm(table.deck, board.board_id or "") + outward_mm)
+
+
+def knob_arrow(table: Table, board: Piece, turn_deg: float) -> list[Overlay]:
+    """The way to drag the knob."""
+    x, y, z = knob_mm(table, board).tolist()
+    middle_mm = complex(*board.at_mm[:2])
+    clear_deg = math.degrees(1.2 * KNOB_RADIUS_MM * table.scale / abs(complex(x, y) - middle_mm))
+    angles_deg = np.linspace(clear_deg, max(abs(turn_deg), clear_deg + 8), 20) * math.copysign(1, turn_deg)
+    path_mm = [middle_mm + turned(complex(x, y) - middle_mm, angle_deg) for angle_deg in angles_deg.tolist()]
+    return arrow_along(path_mm, z, table.scale)
+
+
+def knob_overlays(table: Table, board: Piece) -> list[Overlay]:
+    """A gold button with a round arrow on it."""
+    x, y, z = knob_mm(table, board).tolist()
+    radius_mm = KNOB_RADIUS_MM * table.scale
+    rim = ring(complex(x, y), z, radius_mm, DARK, 2.5)
+    arc = [cmath.rect(0.55, math.radians(angle_deg)) for angle_deg in range(100, 371, 30)]
+    head = [arc[-1] * corner for corner in (0.35, 1 + 0.9j, 1.65)]
+    shaft, tip = (
+        tuple((x + at.real * radius_mm, y + at.imag * radius_mm, z) for at in part) for part in (arc, head)
+    )
+    return [
+        Mark(rim.points_mm[1:], GOLD, True),
+        rim,
+        Line(shaft, DARK, 4, True),
+        Mark(tip, DARK, True),
+    ]
+
+
+# Sliding one level, with all that it carries.
+
+
+DRAG_GAIN = 0.4
+_REACH_MM = ADJUST_LIMIT_MM - 0.01  # so that rounding cannot pass the limit
+
+
+class Adjusting(Tool):
+    """Its aim is the slide itself."""
+
+    turns = True
+    step_deg = 2.5
+
+    def __init__(self, view: View, hand: Hand, start: Adjust | None = None) -> None:
+        super().__init__(view, hand)
+        self._boards = board_indices(view.pieces)
+        self._picked = False
+        self.level = start.level if start else len(self._boards)
+        self.aim = Aim(complex(*start.by_mm) if start else 0j, 0j, _REACH_MM)
+
+    def choose(self, level: int) -> None:
+        if level != self.level and 1 <= level <= len(self._boards):
+            self.level, self.aim, self._picked = level, Aim(0j, 0j, _REACH_MM), True
+
+    def grip(self, eye_mm: Array, direction: Array) -> bool:
+        """Take hold of the board that a ray meets first. A chosen level keeps all that it carries."""
+        hits = []
+        for level, index in enumerate(self._boards, start=1):
+            board = self.poses().get(index, self.view.pieces[index])
+            if abs(approach := float(direction @ board.up)) > 1e-6:
+                distance_mm = float((board.at_mm - eye_mm) @ board.up) / approach
+                x, y = board.to_own(eye_mm + direction * distance_mm)[:2].tolist()
+                if overlaps_board(self.view.deck, board.board_id, (x, y)):
+                    hits.append((distance_mm, level))
+        if hits and not (self._picked and min(hits)[1] > self.level):
+            self.choose(min(hits)[1])
+        return bool(hits)
+
+    @property
+    def _board(self) -> Piece:
+        return self.view.pieces[self._boards[self.level - 1]]
+
+    def plane(self) -> tuple[Array, Array]:
+        return np.array(self._board.at_mm), np.array([0, 0, 1.0])
+
+    def prompt(self) -> str:
+        return _(
+            "Drag a board. Level {level}: {slide:.1f} of {most_mm:g} mm, {turn:g} of {most_deg:g}°.",
+            level=self.level,
+            slide=abs(self.aim.at_mm),
+            most_mm=ADJUST_LIMIT_MM,
+            turn=round(abs(self.aim.angle_deg), 1),
+            most_deg=ADJUST_LIMIT_DEG,
+        )
+
+    def how(self) -> str:
+        return _("The knob turns it. Let go, or press Done.")
+
+    def knob_board(self, shown: Poses) -> Piece:
+        return shown[self._boards[self.level - 1]]
+
+    def turn(self, by_deg: float) -> None:
+        self.aim.angle_deg = min(max(self.aim.angle_deg + by_deg, -ADJUST_LIMIT_DEG), ADJUST_LIMIT_DEG)
+
+    def _move(self, shake_mm: complex = 0j, shake_deg: float = 0.0) -> Adjust:
+        return Adjust(
+            self.level, as_point(self.aim.at_mm + shake_mm), round(self.aim.angle_deg + shake_deg, 2)
+        )
+
+    def refusal(self) -> IllegalMove | None:
+        return self._why_not(self._move())
+
+    def move(self) -> Adjust:
+        shaken = self._move(*self._shake())
+        return self._move() if self._why_not(shaken) else shaken
+
+    def statics(self) -> Statics:
+        return self.view.statics if self.refusal() else self._preview(self.move())
+
+    def poses(self) -> Poses:
+        return dict(enumerate(self.statics().structure.pieces))
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        colour = REFUSED if self.refusal() else GOLD
+        return [
+            self.table.outline(self._board, FAINT, 1.5, True),
+            self.table.outline(shown[self._boards[self.level - 1]], colour, 4, True),
+            *knob_overlays(self.table, self.knob_board(shown)),
+        ]
+
+
+# A good place for the piece in hand, given the discs that the player has already put on.
+
+
+NEAR_ENOUGH_MM, NEAR_ENOUGH_DEG = 2.0, 6.0
+HELPER_FORESIGHT = 0.1  # the child's helper thinks of the next board or two, and not of the whole tower
+_ON_THE_SPOT = 0.9  # of a spot's radius: a snapped disc has its centre on its spot
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Discs are in the board's frame, and only those still to be put on are listed."""
+
+    discs_mm: tuple[complex, ...]
+    snaps_mm: tuple[complex, ...]  # the same, drawn in until a child sees that they are on their spots
+    angle_deg: float
+    load_line_mm: complex
+    balance_mm: complex  # of the board as it is loaded now, in its own frame
+    needs_holding: bool = False  # until the second disc is on
+
+    def centre_mm(self, angle_deg: float) -> complex:
+        """Where a board at this angle goes, so that its weight is in the right place."""
+        return self.load_line_mm - turned(self.balance_mm, angle_deg)
+
+    def way(self, at_mm: complex, angle_deg: float) -> tuple[complex, float]:
+        """How far to move and to turn a board. Either is 0 when it is near enough."""
+        move_mm = self.centre_mm(angle_deg) - at_mm
+        turn_deg = math.remainder(self.angle_deg - angle_deg, 360)
+        return (
+            move_mm if abs(move_mm) > NEAR_ENOUGH_MM else 0j,
+            turn_deg if abs(turn_deg) > NEAR_ENOUGH_DEG else 0.0,
+        )
+
+
+def _search(
+    view: View, loaded_mm: tuple[Point, ...], foresight: float = 1.0
+) -> tuple[PlacementSearch, Candidates]:
+    """It allows for the `foresight` share of the weight to come. The same question gets the same answer."""
+    search = PlacementSearch(view, loaded_mm)
+    search.to_come_g *= foresight
+    return search, best_candidates(search, np.random.default_rng(len(view.pieces)))
+
+
+def _advice(search: PlacementSearch, best: Candidates, row: int) -> Advice:
+    fixed = len(search.fixed_mm)
+    discs_mm = tuple(best.discs_mm[row, fixed:].tolist())
+    spots_mm, radius_mm = search.spots_mm[fixed:].tolist(), search.deck.board.spot_diameter_mm / 2
+    moment = search.board_g * search.board_centre_mm + search.disc_g * sum(search.fixed_mm)
+    return Advice(
+        discs_mm,
+        tuple(within(*pair, radius_mm * _ON_THE_SPOT) for pair in zip(discs_mm, spots_mm, strict=True)),
+        round(math.degrees(best.angles_rad[row]) % 360, 2),
+        complex(best.load_lines_mm[row]),
+        moment / (search.board_g + search.disc_g * fixed),
+    )
+
+
+def advise(view: View, loaded_mm: tuple[Point, ...]) -> Advice:
+    """For the child's helper. It searches, so the window calls it in the background."""
+    return _advice(*_search(view, loaded_mm, HELPER_FORESIGHT), 0)
+
+
+def _plan(view: View, loaded_mm: tuple[Point, ...], bare: bool, advice: Advice) -> Plan:
+    """The very moves that someone makes who follows the advice."""
+    discs_mm = tuple(map(as_point, advice.discs_mm))
+    if view.needs == "disc":
+        first = PlaceDisc(discs_mm[0], advice.needs_holding)
+        return (first, *map(PlaceDisc, discs_mm[1:])) if advice.needs_holding else (first,)
+    if bare or not discs_mm:
+        return (PlaceBoard(as_point(advice.centre_mm(advice.angle_deg)), advice.angle_deg, loaded_mm),)
+    shapes = view.statics.structure.shapes
+    loaded_g = shapes.board(view.board.id).mass_g + shapes.disc.mass_g * len(loaded_mm)
+    moment = loaded_g * advice.balance_mm + shapes.disc.mass_g * sum(advice.discs_mm)
+    whole = replace(advice, discs_mm=(), balance_mm=moment / (loaded_g + shapes.disc.mass_g * len(discs_mm)))
+    return _plan(view, (*loaded_mm, *discs_mm), bare, whole)
+
+
+def tried_advice(view: View, loaded_mm: tuple[Point, ...], bare: bool, engine: str) -> Advice | None:
+    """For a hint: the best advice that leaves no board down. A `bare` board is laid with no more discs."""
+    search, best = _search(view, loaded_mm)
+    options = [_advice(search, best, row) for row in range(len(best.angles_rad))]
+    rounds = [options]
+    if view.needs == "disc" and view.may_hold and len(options[0].discs_mm) == 2:
+        rounds.append([replace(advice, needs_holding=True) for advice in options])
+    for advices in rounds:
+        plans = {_plan(view, loaded_mm, bare, advice): advice for advice in advices}
+        if plan := first_that_holds(view, plans, engine):
+            return plans[plan]
+    return None
+
+
+def find_hint(view: View, loaded_mm: tuple[Point, ...], bare: bool, engine: str) -> Advice | Move:
+    """Where the piece in hand goes, or else an Adjust or LetGo. Concede if nothing is found that holds."""
+    if slide := adjustment_that_holds(view, engine):
+        return slide
+    if view.needs == "let_go":
+        return LetGo() if first_that_holds(view, [[LetGo()]], engine) else Concede()
+    return tried_advice(view, loaded_mm, bare, engine) or Concede()
+
+
+# Where a drawn board lies beside the tower, to be loaded. Places are at classic's scale.
+
+
+BENCH_MM = (-110.0, -30.0)
+WAITING_DISC_MM = (-50.0, -56.0)
+
+
+def bench_poses(view: View, loaded_mm: Sequence[Point] = ()) -> Poses:
+    """The board that was drawn, lying on the table with its discs."""
+    if view.needs != "board":
+        return {}
+    table = table_for(view.deck)
+    at_mm = (BENCH_MM[0] * table.scale, BENCH_MM[1] * table.scale, table.thickness_mm(view.board.id) / 2)
+    return loaded_poses(view, Piece("board", at_mm, board_id=view.board.id), loaded_mm)
+
+
+def loaded_poses(view: View, board: Piece, discs_mm: Sequence[Point]) -> Poses:
+    pieces = (board, *(disc_on(view.deck, board, at_mm) for at_mm in discs_mm))
+    return dict(enumerate(pieces, start=len(view.pieces)))
+
+
+# What placing a disc and placing a board have in common.
+
+
+HOVER_MM = 1.6  # low, so that a piece is seen over the very place where it will land
+REACH_MM = 300.0
+
+
+class Placing(Tool):
+    """`loaded_mm` are the discs on the board that was drawn. With `helper`, it is a child's hand."""
+
+    def __init__(self, view: View, hand: Hand, helper: bool, loaded_mm: tuple[Point, ...]) -> None:
+        super().__init__(view, hand)
+        self.helper, self.loaded_mm = helper, loaded_mm
+        self.advice: Advice | None = None  # set once, when the search for it ends
+        self.hinted = False
+        self._hover_mm = HOVER_MM * self.table.scale
+
+    @abstractmethod
+    def take_hint(self, advice: Advice) -> None:
+        """Go to where the expert would, and mark the place."""
+
+    @abstractmethod
+    def is_over_its_place(self) -> bool:
+        """Whether letting go here is meant to put it down, rightly or wrongly."""
+
+    def is_marked(self) -> bool:
+        """Whether it is shown to be in the right place, so that a click puts it down as it is."""
+        return self.hinted and not self.aim.waits and self.aim.at_mm == self.aim.magnet_mm
+
+    def _spot_marks(self, board: Piece, colours: Sequence[str]) -> list[Overlay]:
+        """A spot is small, so a ring of a disc's size goes round it."""
+        deck, overlays = self.view.deck, self.table.spot_rings(board, colours)
+        for colour in dict.fromkeys(colours):
+            footprint = disc_on(deck, board, self.view.board.spot_mm(colour)).raised(-deck.disc.height_mm)
+            overlays.append(self.table.outline(footprint, (*COLOUR_RGB[colour], 255), 4))
+        return overlays
+
+    def _mark(self, at_mm: complex) -> None:
+        self.hinted, self.aim.magnet_mm, self.aim.carried = True, at_mm, False
+        self.aim.go_to(at_mm)
+
+
+# The board in the hand.
+
+
+NEAR_THE_TOWER_MM = 60.0
+# The child's helper. Its magnet leaves some of each miss, so that care still counts.
+MAGNET_REACH_MM, MAGNET_KEEPS = 26.0, 0.5
+HELPED_STEP_DEG = 60.0  # three of these make half a turn
+KNOB_MAGNET_DEG = 25.0
+KNOB_STEP_DEG = 15.0
+
+
+class BoardPlacing(Placing):
+    """The board, with any discs, over the tower."""
+
+    turns = True
+
+    def __init__(
+        self, view: View, hand: Hand, helper: bool, loaded_mm: tuple[Point, ...], angle_deg: float = 0.0
+    ) -> None:
+        super().__init__(view, hand, helper, loaded_mm)
+        self.middle_mm = sum(map(on_table, view.top_discs), 0j) / 2
+        self.aim = Aim(self.middle_mm, self.middle_mm, REACH_MM * self.table.scale, angle_deg)
+        self._leaning = max_tilt_deg(view.pieces) > LEAN_DEG
+
+    def plane(self) -> tuple[Array, Array]:
+        board = self._over_discs(PlaceBoard(as_point(self.middle_mm), 0))
+        return np.array(board.raised(self._hover_mm).at_mm), board.up
+
+    def prompt(self) -> str:
+        if not (self.helper and (way := self.way())):
+            if self.view.raven:
+                return _("Lay the board on the two discs.")
+            return _("Lay the last board on the two discs.")
+        move_mm, turn_deg = way
+        if turn_deg:
+            return _("Turn the board along the arrow.")
+        if move_mm:
+            return _("Move the board along the arrow.")
+        return _("Just right. Put it down!") if self.is_marked() else _("It would tip. Try another place.")
+
+    def how(self) -> str:
+        if self.aim.carried:
+            return _("Scroll turns it. Let go or click to lay it.")
+        if self.is_marked():
+            return _("Click it, or press Enter.")
+        if self.helper and (way := self.way()) and way[1]:
+            return _("Drag the gold knob, or click it.")
+        return _("Drag the board. The gold knob turns it.")
+
+    @property
+    def at_mm(self) -> complex:
+        """Where it is aimed, once the helper's magnet has drawn it in."""
+        if not (self.helper and self.advice):
+            return self.aim.at_mm
+        goal_mm = self.advice.centre_mm(self.aim.angle_deg)
+        return drawn_in(self.aim.at_mm, goal_mm, MAGNET_REACH_MM * self.table.scale, MAGNET_KEEPS)
+
+    def way(self) -> tuple[complex, float] | None:
+        """How far to move and to turn the board. None until the advice has come."""
+        at_mm = complex(*BENCH_MM) * self.table.scale if self.aim.waits else self.at_mm
+        return self.advice.way(at_mm, self.aim.angle_deg) if self.advice else None
+
+    def is_over_its_place(self) -> bool:
+        return abs(self.aim.at_mm - self.middle_mm) <= NEAR_THE_TOWER_MM * self.table.scale
+
+    def is_marked(self) -> bool:
+        return super().is_marked() or (
+            self.helper
+            and self.way() == (0j, 0.0)
+            and not self.refusal()
+            and not tipping_level(self.statics())
+        )
+
+    def _turn_left_deg(self, angle_deg: float) -> float:
+        assert self.advice
+        return math.remainder(self.advice.angle_deg - angle_deg, 360)
+
+    def turn_steps(self, steps: float) -> None:
+        """The helper takes long steps, and stops at the right angle."""
+        if not (self.helper and self.advice):
+            super().turn_steps(steps)
+            return
+        by_deg, left_deg = steps * HELPED_STEP_DEG, self._turn_left_deg(self.aim.angle_deg)
+        arrives = left_deg * by_deg > 0 and 0.1 < abs(left_deg) <= abs(by_deg) + NEAR_ENOUGH_DEG
+        self.turn(left_deg if arrives else by_deg)
+
+    def turn_by_knob(self) -> None:
+        if not (self.helper and self.advice):
+            self.turn(KNOB_STEP_DEG)
+        elif abs(left_deg := self._turn_left_deg(self.aim.angle_deg)) > 0.1:
+            self.turn_steps(math.copysign(1, left_deg))
+
+    def twist_to(self, angle_deg: float) -> None:
+        if self.helper and self.advice and abs(left_deg := self._turn_left_deg(angle_deg)) < KNOB_MAGNET_DEG:
+            angle_deg += left_deg
+        super().twist_to(angle_deg)
+
+    def knob_board(self, shown: Poses) -> Piece | None:
+        """A carried board would take its knob away from the pointer."""
+        return None if self.aim.carried else shown[len(self.view.pieces)]
+
+    def _move(self, shake_mm: complex = 0j, shake_deg: float = 0.0) -> PlaceBoard:
+        angle_deg = round((self.aim.angle_deg + shake_deg) % 360, 2)
+        return PlaceBoard(as_point(self.at_mm + shake_mm), angle_deg, self.loaded_mm)
+
+    def refusal(self) -> IllegalMove | None:
+        return None if self.aim.waits else self._why_not(self._move())
+
+    def warning(self) -> IllegalMove | None:
+        return None if self.aim.carried and not self.is_over_its_place() else self.refusal()
+
+    def move(self) -> PlaceBoard:
+        shaken = self._move(*self._shake())
+        return self._move() if self._why_not(shaken) else shaken
+
+    def _over_discs(self, move: PlaceBoard) -> Piece:
+        view = self.view
+        return board_over(view.deck, view.top_discs, view.board.id, move.at_mm, move.angle_deg)
+
+    def poses(self) -> Poses:
+        if self.aim.waits:
+            lying = bench_poses(self.view)[len(self.view.pieces)]
+            return loaded_poses(self.view, replace(lying, quat=yaw_quat(self.aim.shown_deg)), self.loaded_mm)
+        shake_mm, shake_deg = self._shake()
+        board = self._over_discs(self._move(shake_mm, shake_deg + self.aim.shown_deg - self.aim.angle_deg))
+        lift_mm = self._hover_mm
+        if self._leaning and not self.refusal():  # a raised corner may be in the way
+            landed = self._preview(self._move()).structure.pieces[len(self.view.pieces)]
+            lift_mm += max(0.0, landed.at_mm[2] - self._over_discs(self._move()).at_mm[2])
+        return loaded_poses(self.view, board.raised(lift_mm), self.loaded_mm)
+
+    def in_hand(self) -> Sequence[int]:
+        return range(len(self.view.pieces), len(self.view.pieces) + 1 + len(self.loaded_mm))
+
+    def statics(self) -> Statics:
+        return self.view.statics if self.aim.waits or self.refusal() else self._preview(self._move())
+
+    def take_hint(self, advice: Advice) -> None:
+        self.aim.turn_to(advice.angle_deg)
+        self._mark(advice.centre_mm(advice.angle_deg))
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        view, board, overlays = self.view, shown[len(self.view.pieces)], list[Overlay]()
+        is_near = not self.aim.waits and self.is_over_its_place()
+        for disc in view.top_discs:
+            misses = is_near and not overlaps_board(view.deck, board.board_id, board.own_point(disc))
+            overlays.append(self.table.outline(disc, REFUSED if misses else ALLOWED, 2, True))
+        if not self.loaded_mm:
+            overlays += self._spot_marks(board, view.raven or ())
+        if self.advice and self.hinted:
+            angle_deg = self.advice.angle_deg
+            hint = self._over_discs(PlaceBoard(as_point(self.advice.centre_mm(angle_deg)), angle_deg))
+            overlays.append(self.table.outline(hint.raised(self._hover_mm), HINT, 5, True))
+        if self.helper and (way := self.way()):
+            move_mm, turn_deg = way
+            if turn_deg and self.knob_board(shown):
+                overlays += knob_arrow(self.table, board, turn_deg)
+            elif move_mm or turn_deg or self.is_marked():
+                # The board is carried at the height of the top, so the arrow must end up there.
+                rise_mm = self.plane()[0][2] - board.at_mm[2] if self.aim.waits else 0.0
+                overlays += guide(board, move_mm, turn_deg, self.table.scale, rise_mm)
+        if self.knob_board(shown):
+            overlays += knob_overlays(self.table, board)
+        return overlays
+
+
+# How near a tower is to tipping, in the few grades that a finger or an ear can tell apart.
+
+
+class Give(IntEnum):
+    """How easily a tower gives."""
+
+    FIRM = 0
+    SOME = 1
+    EASY = 2  # what the balance view shows in amber
+    HAIR = 3
+
+
+_LEAST_SHARES = (0.5, THIN_MARGIN, 0.1)  # of the disc's radius, for each grade but the last
+
+
+def weakest_of(view: View) -> LevelMargin | None:
+    return min(view.margins, key=lambda level: level.margin_mm, default=None)
+
+
+def give_of(weakest: LevelMargin | None, deck: Deck) -> Give:
+    share = margin_share(weakest.margin_mm, deck) if weakest else 1.0
+    return Give(sum(share <= least for least in _LEAST_SHARES))
+
+
+def is_close_call(step: Step, before: Step | None, deck: Deck) -> bool:
+    """A release that stood, with little to spare. A move that left the weakest level no worse is no news."""
+    if step.held or step.collapse or isinstance(step.move, Concede) or not step.weakest:
+        return False
+    was = before.weakest if before and not before.held else None
+    is_news = was is None or len(step.margins) > len(before.margins if before else ())
+    is_worse = was is not None and step.weakest.margin_mm < was.margin_mm - 0.05
+    return give_of(step.weakest, deck) >= Give.EASY and (is_news or is_worse)
+
+
+# A disc in the hand.
+
+
+DISC_MAGNET_MM = 14.0
+_COLOURS = {"red": N_("red"), "green": N_("green"), "blue": N_("blue"), "yellow": N_("yellow")}
+_DISC_RULES = ("touch-the-colour", "no-overlap", "on-the-board")
+
+
+class DiscPlacing(Placing):
+    """A disc, for the board on the table or for the top board. `index` is the piece that it is."""
+
+    def __init__(
+        self, view: View, hand: Hand, helper: bool, loaded_mm: tuple[Point, ...], index: int
+    ) -> None:
+        super().__init__(view, hand, helper, loaded_mm)
+        self.index, self.on_bench = index, view.needs == "board"
+        self._bench = bench_poses(view, loaded_mm)
+        self._board_index = len(view.pieces) if self.on_bench else view.pieces.index(view.top_board)
+        self.board = self._bench[self._board_index] if self.on_bench else view.pieces[self._board_index]
+        self.colours = view.vacant_colours
+        if loaded_mm and view.raven:
+            taken = touched_colours(view.deck, view.board, loaded_mm[0], view.raven)
+            self.colours = colours_left(view.raven, taken)
+        start_mm = above(self.board, complex(*view.board.spot_mm(self.colours[0])))
+        self.aim = Aim(start_mm, on_table(self.board), REACH_MM * self.table.scale)
+        self.pointed_at_mm: complex | None = None  # where a click would put a disc that is not carried
+        self.trembles &= not helper
+
+    def plane(self) -> tuple[Array, Array]:
+        return np.array(self.board.raised(self._hover_mm).at_mm), self.board.up
+
+    def prompt(self) -> str:
+        names = [_(_COLOURS[colour]) for colour in dict.fromkeys(self.colours)]
+        is_fallen = self.index < len(self.view.pieces)
+        if len(names) == 1 and is_fallen:
+            return _("Put the fallen disc back on {colour}.", colour=names[0])
+        if len(names) == 1:
+            return _("Put a disc on {colour}.", colour=names[0])
+        if is_fallen:
+            return _("Put the fallen disc back on {colour} or {other}.", colour=names[0], other=names[1])
+        return _("Put a disc on {colour} or {other}.", colour=names[0], other=names[1])
+
+    def how(self) -> str:
+        if self.helper:
+            return _("Drag it there, or click the spot.")
+        return _("Drag it there, or click. It only has to touch.")
+
+    def is_on_a_spot(self, at_mm: complex) -> bool:
+        spots_mm = (above(self.board, complex(*self.view.board.spot_mm(colour))) for colour in self.colours)
+        return any(abs(at_mm - spot_mm) <= self.view.deck.reach_mm for spot_mm in spots_mm)
+
+    def is_over_its_place(self) -> bool:
+        outline = board_polygon(self.view.deck, self.view.board)
+        point = shapely.Point(point_under(self.board, self.aim.at_mm))
+        return bool(outline.dwithin(point, DISC_MAGNET_MM * self.table.scale))
+
+    @cached_property
+    def _snaps_mm(self) -> list[Point]:
+        """For a disc that may not go on the nearest edge of its spot, as where two spots are close."""
+        assert self.advice
+        advice = self.advice
+        pairs = zip(advice.discs_mm if self.hinted else advice.snaps_mm, advice.discs_mm, strict=True)
+        legal = ([at for at in map(as_point, pair) if not self._refusal_at(at)] for pair in pairs)
+        return [places[0] for places in legal if places]
+
+    def _own_point(self, shake_mm: complex) -> Point:
+        return self._snapped(point_under(self.board, self.aim.at_mm + shake_mm))
+
+    def _snapped(self, at_mm: Point) -> Point:
+        if not (self.helper and self.advice):
+            return at_mm
+        spots_mm = (complex(*self.view.board.spot_mm(colour)) for colour in self.colours)
+        spot_mm = min(spots_mm, key=lambda spot_mm: abs(spot_mm - complex(*at_mm)))
+        drawn_mm = as_point(within(complex(*at_mm), spot_mm, self.view.deck.board.spot_diameter_mm / 2))
+        if not (self.hinted or self._refusal_at(drawn_mm)):
+            return drawn_mm
+        return min(self._snaps_mm, key=lambda snap: math.dist(snap, at_mm), default=at_mm)
+
+    def _refusal_at(self, at_mm: Point) -> IllegalMove | None:
+        if not self.on_bench:
+            return self._why_not(PlaceDisc(at_mm))
+        refusal = self._why_not(PlaceBoard((0, 0), 0, (*self.loaded_mm, at_mm)))
+        return refusal if refusal and refusal.rule in _DISC_RULES else None
+
+    def refusal(self) -> IllegalMove | None:
+        return self._refusal_at(self._own_point(0j))
+
+    def landing_mm(self) -> Point:
+        """Where it is seen now, or where it is aimed if the trembling would break a rule."""
+        shaken_mm = self._own_point(self._shake()[0])
+        return self._own_point(0j) if self._refusal_at(shaken_mm) else shaken_mm
+
+    def poses(self) -> Poses:
+        deck, scale = self.view.deck, self.table.scale
+        if self.aim.waits:
+            at_mm = (WAITING_DISC_MM[0] * scale, WAITING_DISC_MM[1] * scale, self._disc_mm / 2)
+            return self._bench | {self.index: Piece("disc", at_mm)}
+        own_mm, held_mm = self._own_point(self._shake()[0]), point_under(self.board, self.aim.at_mm)
+        if self.aim.carried and math.dist(own_mm, held_mm) > DISC_MAGNET_MM * scale:
+            own_mm = held_mm
+        return self._bench | {self.index: disc_on(deck, self.board, own_mm).raised(self._hover_mm)}
+
+    def in_hand(self) -> Sequence[int]:
+        return (self.index,)
+
+    def statics(self) -> Statics:
+        counts = not (self.on_bench or self.aim.waits or self.refusal())
+        return self._preview(PlaceDisc(self._own_point(0j))) if counts else self.view.statics
+
+    def take_hint(self, advice: Advice) -> None:
+        self._mark(above(self.board, advice.discs_mm[0]))
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        board = shown[self._board_index]
+        overlays = self._spot_marks(board, self.colours)
+        if self.advice and self.hinted:
+            hints = (disc_on(self.view.deck, board, as_point(at_mm)) for at_mm in self.advice.discs_mm)
+            overlays += [self.table.outline(disc.raised(-self._disc_mm), HINT, 4) for disc in hints]
+        if self.pointed_at_mm is not None and not self.aim.carried:
+            at_mm = self._snapped(point_under(self.board, self.pointed_at_mm))
+            landing = disc_on(self.view.deck, board, at_mm).raised(-self._disc_mm)
+            overlays.append(self.table.outline(landing, FAINT if self._refusal_at(at_mm) else GOLD, 3))
+        if self.aim.waits:
+            return [*overlays, self.table.outline(shown[self.index], GOLD, 5)]
+        colour = REFUSED if self.is_over_its_place() and self.refusal() else ALLOWED
+        return [*overlays, self.table.outline(shown[self.index], colour)]
+
+    @property
+    def _disc_mm(self) -> float:
+        return self.view.deck.disc.height_mm
+
+
+# Running a fingertip over the top board, to feel a lean, and which way and how easily the tower gives.
+
+
+LEAST_FELT_DEG = 0.1
+_HAND_SIZE = 0.5  # small, so that it hides neither the board nor the arrow
+# Anticlockwise from the right.
+_LEANS = (
+    N_("The top leans {angle:.1f}° to the right."),
+    N_("The top leans {angle:.1f}° to the back right."),
+    N_("The top leans {angle:.1f}° away from you."),
+    N_("The top leans {angle:.1f}° to the back left."),
+    N_("The top leans {angle:.1f}° to the left."),
+    N_("The top leans {angle:.1f}° to the front left."),
+    N_("The top leans {angle:.1f}° toward you."),
+    N_("The top leans {angle:.1f}° to the front right."),
+)
+_GIVES = (
+    N_("It gives to the right."),
+    N_("It gives to the back right."),
+    N_("It gives away from you."),
+    N_("It gives to the back left."),
+    N_("It gives to the left."),
+    N_("It gives to the front left."),
+    N_("It gives toward you."),
+    N_("It gives to the front right."),
+)
+_EASES = {
+    Give.FIRM: N_("The tower feels firm."),
+    Give.SOME: N_("The tower would take a push."),
+    Give.EASY: N_("A light touch rocks the tower."),
+    Give.HAIR: N_("A breath would tip the tower!"),
+}
+_FEELING_COLOURS = {
+    Give.FIRM: GOOD,
+    Give.SOME: GOLD,
+    Give.EASY: (255, 130, 20, 255),
+    Give.HAIR: REFUSED,
+}
+
+
+def downhill(board: Piece) -> complex:
+    """The way that a board leans, one millimetre long."""
+    return cmath.rect(1, math.atan2(board.up[1], board.up[0]))
+
+
+def describe_lean(board: Piece, yaw_deg: float) -> str:
+    """As seen by someone who has walked `yaw_deg` round the table."""
+    if board.slope_deg < LEAST_FELT_DEG:
+        return _("The top is level.")
+    seen_deg = math.degrees(cmath.phase(downhill(board))) - yaw_deg
+    return _(_LEANS[round(seen_deg / 45) % 8], angle=board.slope_deg)
+
+
+def describe_give(weakest: LevelMargin | None, deck: Deck, yaw_deg: float) -> str:
+    """A finger feels no millimetres, and no direction in a tower that is firm."""
+    give = give_of(weakest, deck)
+    if weakest is None or give == Give.FIRM:
+        return _(_EASES[give])
+    return f"{_(_EASES[give])} {_(_GIVES[round((weakest.toward_deg - yaw_deg) / 45) % 8])}"
+
+
+class Feeling(Tool):
+    def __init__(self, view: View, yaw_deg: Callable[[], float]) -> None:
+        super().__init__(view, Hand())
+        self._board, self._yaw_deg = view.pieces[board_indices(view.pieces)[-1]], yaw_deg
+        self._outline = board_polygon(view.deck, view.deck.board_by_id(self._board.board_id or ""))
+        middle_mm = on_table(self._board)
+        self.aim = Aim(middle_mm, middle_mm, shapely.minimum_bounding_radius(self._outline))
+        self._weakest = weakest_of(view)
+        self.give = give_of(self._weakest, view.deck)
+        self.colour = _FEELING_COLOURS[self.give]
+        self.gives_mm = 0j  # an arrow, which is longer the more easily it gives
+        if self._weakest and self.give != Give.FIRM:
+            length_mm = (16 + 12 * self.give) * self.table.scale
+            self.gives_mm = cmath.rect(length_mm, math.radians(self._weakest.toward_deg))
+
+    def plane(self) -> tuple[Array, Array]:
+        return np.array(self._board.at_mm), self._board.up
+
+    def _tip_mm(self) -> Array:
+        """The finger stays on the board."""
+        point = nearest_points(self._outline, shapely.Point(point_under(self._board, self.aim.at_mm)))[0]
+        return self._board.to_table(np.array([point.x, point.y, 0.0]))
+
+    def prompt(self) -> str:
+        return describe_give(self._weakest, self.view.deck, self._yaw_deg())
+
+    def lean(self) -> str:
+        return describe_lean(self._board, self._yaw_deg())
+
+    def props(self) -> list[Item]:
+        return [pointing_hand(self._tip_mm(), self._yaw_deg(), _HAND_SIZE * self.table.scale)]
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        x, y, z = self._tip_mm().tolist()
+        if not self.gives_mm:
+            return [ring(complex(x, y), z, 9 * self.table.scale, GOOD, 4)]
+        return arrow(complex(x, y), self.gives_mm, z, self.table.scale, self.colour)
+
+
+# What a player is asked when a move would fall, or when a hint finds none that holds.
+
+
+Action = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """Its texts are translated when shown. The first answer is the safe one. None only closes the card."""
+
+    title: str
+    text: str
+    answers: tuple[tuple[str, Action | None], ...]
+
+
+def tips(view: View, move: Move, engine: str) -> bool:
+    """Whether a level would tip, or a board come down, on letting go. It may simulate."""
+    placed = view.preview(move)
+    return tipping_level(placed) is not None or falls(placed, engine)
+
+
+def would_fall(do_it: Action | None) -> Confirmation:
+    anyway = ((N_("Do it anyway"), do_it),) if do_it else ()
+    return Confirmation(N_("Careful!"), N_("That would tip over."), ((N_("Try again"), None), *anyway))
+
+
+def nothing_holds(undo: Action | None, take_disc_off: Action | None) -> Confirmation:
+    ways_back = ((N_("Take a disc off"), take_disc_off), (N_("Undo the last move"), undo))
+    return Confirmation(
+        N_("Nothing holds"),
+        N_("The expert finds no move from here that leaves the tower standing."),
+        (*(way for way in ways_back if way[1]), (N_("Keep playing"), None)),
+    )

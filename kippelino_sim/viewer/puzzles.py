@@ -1,0 +1,414 @@
+"""The screen that lists the puzzles, with one player's stars."""
+
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from iceberg import Game, Move, Score, Solver
+from kippelino_sim.files.decks import load_deck
+from kippelino_sim.files.records import PlayerRecord, add_to_record, all_records, name_key
+from kippelino_sim.files.towers import builtin_puzzles, load_tower
+from kippelino_sim.files.user import PUZZLE_PLAYER, read_preference, write_preference
+from kippelino_sim.game.puzzle import MOST_STARS, ReadyPuzzle, margin_left_mm, puzzle_start
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.pieces import Pieces, plate_discs
+from kippelino_sim.model.text import N_, _, is_unnamed, ngettext, shown_name, unnamed_player
+from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.scene import Scene
+from kippelino_sim.render.tower import spare_disc_count, table_for
+from kippelino_sim.rules import DAILY_DECK
+from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, score_rows, status_panel
+from kippelino_sim.viewer.iceberg.play import IcebergPlayScreen
+from kippelino_sim.viewer.navigation import Routes
+from kippelino_sim.viewer.play.panels import PLAY_KEYS, corner_panel, ending_raven_panel
+from kippelino_sim.viewer.play.screen import PlayScreen
+from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.widgets import (
+    BAD,
+    FAINT,
+    GOOD,
+    HEADING,
+    MUTED,
+    WARNING,
+    Button,
+    Children,
+    Choice,
+    Column,
+    Gap,
+    Panel,
+    Row,
+    Text,
+)
+
+# Who is playing the puzzles, and the stars that they win.
+
+
+def current_player() -> str:
+    """The one who was chosen last, or else the one who played last, with a name if anyone has one."""
+    chosen = read_preference(PUZZLE_PLAYER, "").strip()
+    return chosen or min(
+        (record.name for record in all_records()[0]), key=is_unnamed, default=unnamed_player(1)
+    )
+
+
+def choose_player(name: str) -> None:
+    write_preference(PUZZLE_PLAYER, name)
+
+
+def place_among_builtin(path: Path) -> int | None:
+    """Counted from 0. None for a user's own puzzle."""
+    paths = [each.resolve() for each in builtin_puzzles(path.suffix or ".json")]
+    return paths.index(path.resolve()) if path.resolve() in paths else None
+
+
+def puzzle_after(path: Path) -> Path | None:
+    place = place_among_builtin(path)
+    return None if place is None else next(iter(builtin_puzzles(path.suffix)[place + 1 :]), None)
+
+
+def record_try(player: str, path: Path, stars: int) -> None:
+    """Only a built-in puzzle's stars are kept. Raises CannotWrite."""
+    won = {path.stem: stars} if stars and place_among_builtin(path) is not None else {}
+    add_to_record(PlayerRecord(player, stars=won, days=(date.today().isoformat(),)))
+
+
+def star_row(stars: int, size: float) -> Row:
+    colours = [WARNING] * stars + [FAINT] * (MOST_STARS - stars)
+    marks = "★" * stars + "☆" * (MOST_STARS - stars)
+    return Row([Text(mark, size, colour) for mark, colour in zip(marks, colours, strict=True)], 0, "centre")
+
+
+_COLUMNS = 10
+_TILE, _GAP = 60.0, 7.0
+_WIDTH = _COLUMNS * (_TILE + _GAP) - _GAP
+_LONGEST_NAME = 24
+
+
+def _start_of(path: Path) -> tuple[Deck, Pieces]:
+    tower = load_tower(path)
+    table_for(tower.deck).paint_boards()
+    return tower.deck, puzzle_start(tower).pieces
+
+
+class PuzzleListScreen(Screen):
+    """The next tower puzzle stands on the table beside the list."""
+
+    def __init__(self, routes: Routes) -> None:
+        super().__init__()
+        self._routes = routes
+        self._towers, self._icebergs = builtin_puzzles(), builtin_puzzles(".iceberg")
+        self._records = {name_key(record.name): record for record in all_records()[0]}
+        self.player = self._record_of(current_player())
+        deck = load_deck(DAILY_DECK)
+        self._stand((deck, plate_discs(deck)))
+
+    def on_enter(self) -> None:
+        self._preview()
+
+    def _record_of(self, name: str) -> PlayerRecord:
+        return self._records.setdefault(name_key(name), PlayerRecord(name))
+
+    def _next(self) -> Path | None:
+        """The first that is not solved, or else the first with a star to win."""
+        paths = (*self._towers, *self._icebergs)
+        return min(paths, key=lambda path: self.player.stars.get(path.stem, 0), default=None)
+
+    def _preview(self) -> None:
+        if (path := self._next()) in self._towers and path:
+            self.work(partial(_start_of, path), self._stand)
+
+    def _stand(self, start: tuple[Deck, Pieces]) -> None:
+        deck, self._pieces = start
+        self._table = table_for(deck)
+        shot = self._table.shot(self._pieces)
+        distance_mm = 1.25 * shot.distance_mm
+        self.camera.reset(Shot((-0.27 * distance_mm, 0.0, shot.target_mm[2]), distance_mm, 0.0, 20.0))
+
+    def _choose(self, name: str) -> None:
+        self.player = self._record_of(name)
+        self._preview()
+        choose_player(self.player.name)
+
+    def _add_player(self, typed: str) -> None:
+        name = " ".join(typed.split())[:_LONGEST_NAME]
+        if not name:
+            raise BadInput(_("Type a name."))
+        add_to_record(PlayerRecord(name))
+        self._choose(name)
+
+    def _open(self, path: Path) -> None:
+        self.work(partial(self._routes.puzzle, path, self.player.name), self.shell.show)
+
+    def scene(self) -> Scene:
+        return self._table.scene(self._pieces, (), spare_disc_count(self._table.deck, self._pieces))
+
+    def _tiles(self, paths: list[Path]) -> list[Row]:
+        following = self._next()
+        tiles = []
+        for number, path in enumerate(paths, start=1):
+            stars = self.player.stars.get(path.stem, 0)
+            button = Button(
+                path.stem,
+                partial(self._open, path),
+                primary=path == following,
+                selected=stars > 0 and path != following,
+                width=_TILE,
+                face=str(number),
+                size=19,
+            )
+            tiles.append(Column([button, star_row(min(stars, MOST_STARS), 15)], 0))
+        return [Row(tiles[first : first + _COLUMNS], _GAP) for first in range(0, len(tiles), _COLUMNS)]
+
+    def _player_row(self) -> Row:
+        names = sorted((record.name for record in self._records.values()), key=name_key)
+        choice = Choice(
+            _("Player"),
+            list(map(shown_name, names)),
+            names.index(self.player.name),
+            lambda index: self._choose(names[index]),
+            240,
+        )
+        ask = partial(self.shell.ask, _("Who is playing?"), "", self._add_player, verb=_("Add"))
+        return Row([Text(_("Puzzles"), HEADING, bold=True), Gap(), choice, Button(_("New player"), ask)])
+
+    def hud(self) -> list[Panel | None]:
+        paths = (*self._towers, *self._icebergs)
+        won = sum(self.player.stars.get(path.stem, 0) for path in paths)
+        most = MOST_STARS * len(paths)
+        total = ngettext("{won} of {n} star", "{won} of {n} stars", most, won=won)
+        rows = [
+            self._player_row(),
+            Text(_("Towers: add boards, and let nothing fall"), 16, bold=True, width=_WIDTH),
+            *self._tiles(self._towers),
+            Text(_("Iceberg: find the one move that wins"), 16, bold=True, width=_WIDTH),
+            *self._tiles(self._icebergs),
+            Row([Button(_("Back"), self.shell.back), Gap(), Text(total, 17, bold=True)]),
+        ]
+        return [Panel(rows, "left", _WIDTH, offset=(16, 0), gap=10, padding=22, menu=True)]
+
+
+# Playing an Iceberg puzzle: one move, which wins or does not.
+
+
+class IcebergPuzzleScreen(IcebergPlayScreen):
+    """It solves the position, so make it in the background. Each wrong move costs a star, down to one."""
+
+    def __init__(self, routes: Routes, game: Game, path: Path, player: str) -> None:
+        super().__init__(routes, game)
+        self._path, self._player = path, player
+        self._number, self._following = (place_among_builtin(path) or 0) + 1, puzzle_after(path)
+        self._outcomes = Solver(game.start.variant).move_values(game.start)
+        self.stars_to_win = MOST_STARS
+
+    def _save(self) -> None:
+        """One move must not take the last game's place."""
+
+    def _think(self) -> None:
+        """There is no reply."""
+
+    @property
+    def awaits_move(self) -> bool:
+        return not self.game.moves
+
+    def _lead(self, move: Move) -> int:
+        return self._outcomes[move] * self.game.start.turn.sign
+
+    def _play(self, move: Move) -> None:
+        super()._play(move)
+        wins = self._lead(move) > 0
+        if not wins:
+            self.stars_to_win = max(1, self.stars_to_win - 1)
+        self.work(partial(record_try, self._player, self._path, self.stars_to_win if wins else 0))
+
+    def _again(self) -> None:
+        self._show(replace(self.game, moves=()))
+
+    def _show_solution(self) -> None:
+        self.stars_to_win = 1
+        self._again()
+        self._ask_for_hint()
+
+    def _go_on(self) -> None:
+        if self._following:
+            self.work(partial(self._routes.puzzle, self._following, self._player), self.shell.show)
+
+    def _play_on(self) -> None:
+        self.shell.push(self._routes.iceberg_play(self.game))
+
+    def _leave(self) -> None:
+        self.shell.show(self._routes.puzzles())
+
+    def on_escape(self) -> None:
+        if self.choice.origin is None:
+            self._leave()
+        self.choice.origin = None
+
+    def _result_rows(self, move: Move) -> Children:
+        score, lead = Score.from_value(self._outcomes[move]), self._lead(move)
+        ending = _(
+            "With the best moves, Red ends with {red} and Blue with {blue}.", red=score.red, blue=score.blue
+        )
+        goes_on = lead > 0 and self._following is not None
+        title = _("Solved!") if lead > 0 else _("That loses") if lead else _("Only a draw")
+        return [
+            Text(title, HEADING, GOOD if lead > 0 else BAD, True, width=CARD_WIDTH),
+            star_row(self.stars_to_win, 44) if lead > 0 else None,
+            Text(ending, 15, width=CARD_WIDTH),
+            Button(_("Next puzzle"), self._go_on, primary=True, size=15) if goes_on else None,
+            Button(_("Try again"), self._again, primary=lead <= 0, size=15),
+            None if self.game.position.is_over else Button(_("Play it out"), self._play_on, size=15),
+        ]
+
+    def _puzzle_panel(self) -> Panel:
+        is_answered = bool(self.game.moves) and self._jump_s is None
+        is_solved = is_answered and self._lead(self.game.moves[0]) > 0
+        task = [Text(_("You are Red. Just one move wins. Which?"), 16, width=CARD_WIDTH)]
+        rows = [
+            Text(_("Puzzle {number}", number=self._number), 17, bold=True),
+            *(self._result_rows(self.game.moves[0]) if is_answered else task),
+            None if is_solved else Button(_("Show me"), self._show_solution, size=15),
+            Gap(2),
+            Button(_("All puzzles"), self._leave, size=15),
+        ]
+        return Panel(rows, "top-right", CARD_WIDTH, padding=14, menu=is_answered)
+
+    def hud(self) -> list[Panel | None]:
+        game, jumping = self.game, self._jump_s is not None
+        shown = game.positions[-2] if jumping else game.position
+        return [
+            *([] if jumping else height_tags(shown, self.camera.shot, self.project)),
+            *self._tags().values(),
+            Panel([score_rows(game, shown)], "top-left", padding=14),
+            status_panel(game, self.choice, jumping, self._hint, False)
+            if jumping or self.awaits_move
+            else None,
+            self._puzzle_panel(),
+            Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
+        ]
+
+
+# Playing a tower puzzle, or watching its solution.
+
+
+_TOWER_WIDTH = 330.0
+_TASKS = {
+    "board": N_("Place this awkward board."),
+    "lean": N_("Save this lean."),
+    "finish": N_("Finish this tower."),
+}
+
+
+class TowerPuzzleScreen(PlayScreen):
+    """A try is not autosaved. With `shows_solution`, the stored moves are made for the player."""
+
+    def __init__(
+        self, routes: Routes, ready: ReadyPuzzle, path: Path, player: str, *, shows_solution: bool = False
+    ) -> None:
+        super().__init__(routes, ready.demonstration(player) if shows_solution else ready.try_by(player))
+        self._ready, self._path, self._player = ready, path, player
+        self.shows_solution = shows_solution
+        self._place, self._following = place_among_builtin(path), puzzle_after(path)
+        self._recorded: object = None
+
+    @property
+    def stars(self) -> int:
+        is_over = self.flow.snapshot.progress.ending and not self.shows_solution
+        return self._ready.stars(self.flow.match) if is_over else 0
+
+    def update(self, elapsed_s: float) -> bool:
+        moving, snapshot = super().update(elapsed_s), self.flow.snapshot
+        if snapshot.progress.ending and snapshot is not self._recorded and not self.shows_solution:
+            self._recorded = snapshot
+            self.work(partial(record_try, self._player, self._path, self.stars))
+        return moving
+
+    def _again(self, *, shows_solution: bool = False) -> None:
+        self.shell.show(
+            TowerPuzzleScreen(
+                self._routes, self._ready, self._path, self._player, shows_solution=shows_solution
+            )
+        )
+
+    def _show_solution(self) -> None:
+        self._again(shows_solution=True)
+
+    def _go_on(self) -> None:
+        if self._following:
+            self.work(partial(self._routes.puzzle, self._following, self._player), self.shell.show)
+
+    def pause(self) -> None:
+        """A puzzle is too short to need a pause."""
+        self.shell.show(self._routes.puzzles())
+
+    def _title(self) -> str:
+        title = _(self._ready.start.title or self._path.stem)
+        if self._place is None:
+            return title
+        return _("Puzzle {number}: {title}", number=self._place + 1, title=title)
+
+    def _idea(self) -> Text | None:
+        idea = self._ready.puzzle.idea
+        return Text(_(idea), 16, width=_TOWER_WIDTH) if idea else None
+
+    def _task_panel(self) -> Panel:
+        puzzle = self._ready.puzzle
+        task = [_(_TASKS[puzzle.kind])] if puzzle.kind else []
+        if puzzle.kind != "board" or puzzle.boards > 1:
+            task.append(ngettext("Add {n} board.", "Add {n} boards.", puzzle.boards))
+        buttons = [
+            Button(_("Try again"), self._again, size=14, stretches=True),
+            None
+            if self.shows_solution
+            else Button(_("Show me"), self._show_solution, size=14, stretches=True),
+        ]
+        rows = [
+            Text(self._title(), 17, bold=True, width=_TOWER_WIDTH, max_lines=2),
+            Text(" ".join(task), 14, MUTED, width=_TOWER_WIDTH),
+            self._idea(),
+            Gap(2),
+            Row(buttons),
+        ]
+        return Panel(rows, "top-left", _TOWER_WIDTH, offset=(0, 134), gap=3, padding=13)
+
+    def _margin_words(self) -> list[str]:
+        match, stars = self.flow.match, self.stars
+        if match.game.steps[-1].outcome == "leaning":
+            return [_("It stands, but it leans. A straight tower wins more stars.")]
+        words = [_("It stands with {margin:.1f} mm to spare.", margin=margin_left_mm(match.game))]
+        if match.used_hints:
+            words.append(_("Do it without a hint for more stars."))
+        elif 0 < stars < MOST_STARS:
+            words.append(
+                _("The next star needs {margin:.1f} mm.", margin=self._ready.star_margins_mm[stars - 1])
+            )
+        return words
+
+    def _result_rows(self) -> Children:
+        if self.flow.snapshot.progress.ending != "complete":
+            return [Text(_("It fell!"), 28, BAD, True, width=_TOWER_WIDTH), self._idea()]
+        margins = Text(" ".join(self._margin_words()), 16, width=_TOWER_WIDTH)
+        if self.shows_solution:
+            return [Text(_("Like this!"), 28, GOOD, True, width=_TOWER_WIDTH), self._idea(), margins]
+        return [Text(_("Solved!"), 28, GOOD, True, width=_TOWER_WIDTH), star_row(self.stars, 56), margins]
+
+    def _ending_panel(self) -> Panel:
+        goes_on = bool(self.stars and self._following)
+        is_done = self.stars == MOST_STARS and not goes_on
+        rows = [
+            Text(self._title(), 15, MUTED, width=_TOWER_WIDTH, max_lines=2),
+            *self._result_rows(),
+            Gap(2),
+            Button(_("Next puzzle"), self._go_on, primary=True) if goes_on else None,
+            Button(_("Try again"), self._again, primary=not (goes_on or is_done)),
+            Button(_("Undo"), self.flow.undo, PLAY_KEYS["undo"]) if self.flow.snapshot.can_undo else None,
+            Button(_("Show me"), self._show_solution),
+            Button(_("All puzzles"), self.pause, primary=is_done),
+        ]
+        return Panel(rows, "left", _TOWER_WIDTH, gap=7, padding=20, menu=True)
+
+    def hud(self) -> list[Panel | None]:
+        if self.flow.snapshot.progress.ending:
+            return [ending_raven_panel(self.flow), self._ending_panel(), corner_panel(self)]
+        return [self._task_panel(), *super().hud()]

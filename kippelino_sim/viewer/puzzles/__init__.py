@@ -1,1 +1,0 @@
-"""Choosing and playing the puzzles of both games."""

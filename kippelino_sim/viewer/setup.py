@@ -1,0 +1,331 @@
+"""All that players choose before a game."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from kippelino_sim.files.decks import load_deck
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.moves import HouseRules
+from kippelino_sim.model.spelling import SEATS
+from kippelino_sim.model.text import (
+    N_,
+    _,
+    format_date,
+    is_unnamed,
+    shown_deck_name,
+    shown_name,
+    unnamed_player,
+)
+from kippelino_sim.model.tower import HandSetting, MatchSetup, Mode, Seat, TowerFile
+from kippelino_sim.rules import DAILY_DECK, daily_seed
+from kippelino_sim.viewer.widgets import (
+    CONTROL_HEIGHT,
+    HEADING,
+    MUTED,
+    SMALL,
+    Button,
+    Choice,
+    Column,
+    Gap,
+    Panel,
+    Row,
+    Text,
+    TextField,
+    Widget,
+)
+
+
+def new_seed() -> int:
+    return random.randrange(1, 100_000)
+
+
+def as_typed(seat: Seat) -> Seat:
+    """A seat that was given no name has an empty field again."""
+    return replace(seat, name="") if is_unnamed(seat.name) else seat
+
+
+@dataclass
+class Choices:
+    """A person's name may be empty, and `deal` is empty for a new shuffle."""
+
+    deck: Deck
+    mode: Mode = "team"
+    seats: list[Seat] = field(default_factory=lambda: [Seat("", hand="practice")])
+    first_seat: int = 0
+    minus_point_limit: int = 3
+    rules: HouseRules = field(default_factory=HouseRules)
+    deal: str = ""
+    last_seed: int | None = None
+    day: date | None = None  # whose deal it is; then only the players can be chosen
+
+    @staticmethod
+    def as_in(tower: TowerFile) -> "Choices":
+        """The same company at the same table, with a new shuffle."""
+        if not tower.match:
+            return Choices(tower.deck)
+        setup = tower.match.setup
+        seats, limit = list(map(as_typed, setup.seats)), setup.minus_point_limit
+        return Choices(tower.deck, setup.mode, seats, setup.first_seat, limit, tower.rules, "", setup.seed)
+
+    def for_day(self, day: date) -> "Choices":
+        """The same company at the deal of the day."""
+        deal = str(daily_seed(day))
+        return Choices(load_deck(DAILY_DECK), "team", list(self.seats), self.first_seat, deal=deal, day=day)
+
+    @property
+    def fewest_seats(self) -> int:
+        return 2 if self.mode == "versus" else 1
+
+    def set_mode(self, mode: Mode) -> None:
+        if mode != self.mode:
+            self.mode, self.rules = mode, replace(self.rules, holding=mode == "team")
+        if len(self.seats) < self.fewest_seats:
+            self.seats = [replace(self.seats[0], hand="normal")]
+            self.add_seat()
+
+    def add_seat(self) -> None:
+        if len(self.seats) < SEATS:
+            self.seats.append(Seat("", hand=self.seats[0].hand))
+
+    def remove_seat(self, number: int) -> None:
+        del self.seats[number]
+        self.first_seat = 0 if number == self.first_seat else self.first_seat - (number < self.first_seat)
+
+    def names(self) -> list[str]:
+        """No two are the same."""
+        names: list[str] = []
+        for number, seat in enumerate(self.seats, start=1):
+            name = seat.builder.capitalize() if seat.builder else seat.name.strip() or unnamed_player(number)
+            names.append(f"{name} {number}" if name in names else name)
+        return names
+
+    def setup(self) -> MatchSetup:
+        try:
+            seed = int(self.deal) if self.deal.strip() else new_seed()
+        except ValueError:
+            raise BadInput(
+                _("A deal is a whole number, such as 7. Leave it empty for a new shuffle.")
+            ) from None
+        seats = tuple(
+            Seat(name, seat.builder) if seat.builder else replace(seat, name=name)
+            for seat, name in zip(self.seats, self.names(), strict=True)
+        )
+        return MatchSetup(seats, self.mode, self.first_seat, self.minus_point_limit, seed)
+
+
+# The page on which a game is set up.
+
+
+Action = Callable[[], object]
+
+WIDTH = 800.0
+_HAND_NAMES = {"practice": N_("Practice"), "normal": N_("Normal"), "shaky": N_("Shaky")}
+HANDS: dict[HandSetting, str] = {
+    "practice": N_("Practice: a steady hand, undo, hints and a view of the balance."),
+    "normal": N_("Normal: a careful adult's hand, and no aids."),
+    "shaky": N_("Shaky: the hand trembles, so pick your moment."),
+}
+_HELPER = N_(
+    "Child's helper: discs snap to their spots, arrows guide the board, and pictures teach the first turn."
+)
+_AIMS = {
+    "team": (N_("Build as a team"), N_("Everyone wins when the last board stands.")),
+    "versus": (
+        N_("Play against each other"),
+        N_("Whoever makes it fall takes a minus point. The fewest wins."),
+    ),
+}
+_BUILDER_NOTES = {
+    "beginner": N_("The computer, at its very first game"),
+    "novice": N_("The computer, after a few games"),
+    "steady": N_("The computer, as a careful adult"),
+    "expert": N_("The computer, at its best"),
+    "stacker": N_("One habit: every board square over the plate"),
+    "centrer": N_("One habit: each pair centred over the plate"),
+    "straddler": N_("One habit: each pair astride the plate's centre"),
+    "seesaw": N_("One habit: boards jut out to either side in turn"),
+}
+
+
+class SetupPage:
+    def __init__(self, choices: Choices, builders: Sequence[str], decks: list[Deck]) -> None:
+        self.choices, self._decks = choices, decks
+        self._players: list[str | None] = [None, *builders]
+        for number, seat in enumerate(choices.seats):
+            if seat.builder not in self._players:
+                self._change_seat(number, builder=None)
+        self.use_deck(choices.deck)
+
+    def use_deck(self, deck: Deck) -> None:
+        self.choices.deck = deck
+        if deck not in self._decks:
+            self._decks.append(deck)
+
+    def _change_seat(self, number: int, **changes: Any) -> None:
+        self.choices.seats[number] = replace(self.choices.seats[number], **changes)
+
+    def _change_rules(self, **changes: Any) -> None:
+        self.choices.rules = replace(self.choices.rules, **changes)
+
+    def _setter(self, name: str) -> Callable[[object], None]:
+        return lambda value: setattr(self.choices, name, value)
+
+    def _seat_row(self, number: int) -> Row:
+        choices, seat, hands = self.choices, self.choices.seats[number], list(HANDS)
+
+        def change(**changes: Any) -> None:
+            self._change_seat(number, **changes)
+
+        def change_player(index: int) -> None:
+            change(builder=self._players[index], name="" if seat.builder else seat.name)
+
+        players = [shown_name(name.capitalize()) if name else _("Person") for name in self._players]
+        settings: list[Widget] = [
+            TextField(
+                _("Name"),
+                seat.name,
+                lambda name: change(name=name),
+                None,
+                _("Player {number}", number=number + 1),
+                200,
+                24,
+            ),
+            Choice(
+                _("Hand"),
+                [_(_HAND_NAMES[hand]) for hand in hands],
+                hands.index(seat.hand),
+                lambda n: change(hand=hands[n]),
+                160,
+            ),
+            Button(
+                _("Child's helper"),
+                lambda: change(helper=not seat.helper),
+                selected=seat.helper,
+                face=("☑ " if seat.helper else "☐ ") + _("Child's helper"),
+                width=186,
+            ),
+        ]
+        if seat.builder:
+            note = _BUILDER_NOTES.get(seat.builder, N_("A builder of your own"))
+            settings = [Text(_(note), 16, MUTED, width=560, max_lines=1)]
+        may_go = len(choices.seats) > choices.fewest_seats
+        return Row(
+            [
+                Choice(_("Player"), players, self._players.index(seat.builder), change_player, 170),
+                *settings,
+                Gap(),
+                Button(_("Remove"), lambda: choices.remove_seat(number), face="✕") if may_go else None,
+            ]
+        )
+
+    def _number_row(
+        self, label: str, least: int, most: int, value: int, change: Callable[[int], object]
+    ) -> Row:
+        numbers = sorted({*range(least, most + 1), value})
+        choice = Choice(
+            label, list(map(str, numbers)), numbers.index(value), lambda n: change(numbers[n]), 120
+        )
+        return Row([Text(label, 16, width=200, max_lines=2), Gap(), choice])
+
+    def _table_column(self, choose_deck: Action) -> Column:
+        choices = self.choices
+        decks, last = [shown_deck_name(deck.name) for deck in self._decks], str(choices.last_seed)
+        rows: dict[str, list[Widget]] = {
+            _("Begins"): [
+                Choice(
+                    _("Begins"),
+                    list(map(shown_name, choices.names())),
+                    choices.first_seat,
+                    self._setter("first_seat"),
+                    340,
+                )
+            ],
+            _("Deck"): [
+                Choice(
+                    _("Deck"),
+                    decks,
+                    self._decks.index(choices.deck),
+                    lambda n: self.use_deck(self._decks[n]),
+                    190,
+                ),
+                Button(_("Own file…"), choose_deck, width=142),
+            ],
+            _("Deal"): [
+                TextField(_("Deal"), choices.deal, self._setter("deal"), None, _("A new shuffle"), 190, 20),
+                Button(
+                    _("Same again"),
+                    lambda: self._setter("deal")(last),
+                    enabled=choices.last_seed is not None,
+                    width=142,
+                ),
+            ],
+        }
+        return Column(
+            [Row([Text(label, 16, width=80, max_lines=1), *controls]) for label, controls in rows.items()]
+        )
+
+    def _rules_column(self) -> Column:
+        choices, rules = self.choices, self.choices.rules
+        holding = Choice(
+            _("Holding"),
+            (_("No"), _("Yes")),
+            rules.holding,
+            lambda n: self._change_rules(holding=bool(n)),
+            120,
+        )
+        rows = [
+            Row([Text(_("Holding the tower"), 16), Gap(), holding]),
+            self._number_row(
+                _("Adjustments a turn"), 0, 3, rules.adjustments, lambda n: self._change_rules(adjustments=n)
+            ),
+            self._number_row(
+                _("Minus points to end"), 1, 9, choices.minus_point_limit, self._setter("minus_point_limit")
+            )
+            if choices.mode == "versus"
+            else Gap(CONTROL_HEIGHT),
+        ]
+        return Column(rows, width=330)
+
+    def _game_rows(self, choose_deck: Action) -> list[Widget]:
+        if self.choices.day:
+            words = _(
+                "Today everyone, everywhere, draws the same boards in the same order. How high can you build?"
+            )
+            return [Text(words, width=WIDTH)]
+        return [
+            Row([Text(_("The game"), bold=True, width=462), Text(_("House rules"), bold=True)]),
+            Row([self._table_column(choose_deck), Gap(), self._rules_column()]),
+        ]
+
+    def panel(self, start: Action, back: Action, choose_deck: Action) -> Panel:
+        choices = self.choices
+        title, aim = map(_, _AIMS[choices.mode])
+        if choices.day:
+            title, aim = _("Deal of the day"), format_date(choices.day, "full")
+        people = [seat for seat in choices.seats if not seat.builder]
+        notes = [words for hand, words in HANDS.items() if any(seat.hand == hand for seat in people)]
+        notes += [_HELPER] * any(seat.helper for seat in people)
+        rows = [
+            Row(
+                [
+                    Text(title, HEADING, bold=True),
+                    Gap(),
+                    Text(aim, 14, MUTED, align="right", width=440),
+                ]
+            ),
+            *map(self._seat_row, range(len(choices.seats))),
+            Row([Button(_("Add a player"), choices.add_seat, width=200)])
+            if len(choices.seats) < SEATS
+            else None,
+            Column([Text(_(note), SMALL, MUTED, width=WIDTH) for note in notes], 2),
+            Gap(2),
+            *self._game_rows(choose_deck),
+            Gap(2),
+            Row([Button(_("Back"), back), Gap(), Button(_("Start"), start, primary=True, width=220)]),
+        ]
+        # At the top, so that no control moves from under the pointer as the page grows.
+        return Panel(rows, "top", WIDTH, (0, 24), gap=10, padding=26, modal=True, on_escape=back)

@@ -1,0 +1,382 @@
+"""The card that Share opens: a choice, then the progress, and then where the file went."""
+
+import sys
+import tempfile
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from iceberg import Game
+from iceberg.files import SUFFIX, record_bytes
+from kippelino_sim.analysis.history import without_players
+from kippelino_sim.files.iceberg_records import without_names
+from kippelino_sim.files.io import describe_os_error
+from kippelino_sim.files.towers import tower_to_bytes
+from kippelino_sim.files.user import shared_folder
+from kippelino_sim.model.errors import KippelinoError, as_failure
+from kippelino_sim.model.text import N_, _, language, speaking
+from kippelino_sim.model.tower import TowerFile
+from kippelino_sim.processes import ChildProcess, Died, OnProgress
+from kippelino_sim.render.film import Film
+from kippelino_sim.render.shapes import Rect, RoundedBox, Shape2D
+from kippelino_sim.viewer.saving import Destination, split_ending
+from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.widgets import (
+    BAD,
+    GOOD,
+    HEADING,
+    MUTED,
+    SAND,
+    Button,
+    Children,
+    Choice,
+    Drawing,
+    Gap,
+    Panel,
+    Row,
+    Text,
+    TextField,
+)
+
+# Long work for a replay, in a process of its own.
+#
+# A thread would not do: it cannot be stopped, it slows every frame, and a Mac lets only the main one open a
+# window to draw in.
+
+
+Result = TypeVar("Result")
+
+
+def _guarded(code: str, job: Callable[[OnProgress], Result], on_progress: OnProgress) -> Result:
+    try:
+        with speaking(code):
+            return job(on_progress)
+    except Exception as error:  # any other kind would end the process with a traceback
+        raise as_failure(error) from None
+
+
+class Errand(Generic[Result]):
+    """It starts at once. The job and its result must pickle. Once it is cancelled, nothing is called."""
+
+    def __init__(
+        self,
+        screen: Screen,
+        job: Callable[[OnProgress], Result],
+        then: Callable[[Result], object],
+        failed: Callable[[KippelinoError], object],
+    ) -> None:
+        self.share_done: float | None = None  # from 0 to 1, if the job says
+        self._cancelled = threading.Event()
+        screen.work(
+            partial(self._run, job),
+            lambda result: self._cancelled.is_set() or then(result),
+            lambda error: self._cancelled.is_set() or failed(error),
+            own_thread=True,
+        )
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _note(self, done: int, total: int) -> None:
+        self.share_done = done / total
+
+    def _run(self, job: Callable[[OnProgress], Result]) -> Result:
+        child = ChildProcess(__name__, self._cancelled)
+        try:
+            return child.run_reporting(partial(_guarded, language(), job), self._note)
+        except CancelledError:
+            return None  # type: ignore[return-value]  # no one is told
+        except Died:
+            raise KippelinoError(_("the process that did the work ended without an answer")) from None
+        except OSError as error:
+            raise KippelinoError(
+                _("no process could be started: {cause}", cause=describe_os_error(error))
+            ) from None
+        finally:
+            child.close()
+
+
+# What each game is shared as. It runs in a process of its own, so the imports are late.
+
+
+PAGE = ".html"
+DRAWN = (".gif", ".png", ".webp", ".mp4", ".glb")  # these never hold a name
+
+
+class Shareable(ABC):
+    usual_name: ClassVar[str]
+    own_suffix: ClassVar[str]  # of the file that the program saves
+    own_label: ClassVar[str]
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        return (PAGE, *DRAWN, self.own_suffix)
+
+    @property
+    @abstractmethod
+    def has_names(self) -> bool:
+        """A title counts, as it may hold one."""
+
+    @abstractmethod
+    def _own_bytes(self, names: bool) -> bytes: ...
+
+    @abstractmethod
+    def _save_page(self, path: Path, names: bool) -> None: ...
+
+    @abstractmethod
+    def _film(self) -> Film: ...
+
+    def make(self, suffix: str, names: bool, on_progress: OnProgress) -> bytes:
+        if suffix == self.own_suffix:
+            return self._own_bytes(names)
+        from kippelino_sim.export.film import export
+
+        with tempfile.TemporaryDirectory(prefix="kippelino-") as folder:
+            path = Path(folder, f"shared{suffix}")
+            if suffix == PAGE:
+                self._save_page(path, names)
+            else:
+                export(self._film(), path, on_progress=on_progress)
+            return path.read_bytes()
+
+
+@dataclass(frozen=True)
+class SharedTower(Shareable):
+    tower: TowerFile
+
+    usual_name = N_("Our tower")
+    own_suffix = ".json"
+    own_label = N_("Tower file")
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.tower.match or self.tower.title)
+
+    def _own_bytes(self, names: bool) -> bytes:
+        return tower_to_bytes(self.tower if names else without_players(self.tower))
+
+    def _save_page(self, path: Path, names: bool) -> None:
+        from kippelino_sim.export.page import save_tower_page
+
+        save_tower_page(self.tower, path, names=names)
+
+    def _film(self) -> Film:
+        from kippelino_sim.render.tower import TowerFilm
+
+        return TowerFilm(self.tower)
+
+
+@dataclass(frozen=True)
+class SharedIceberg(Shareable):
+    game: Game
+
+    usual_name = N_("Our Iceberg game")
+    own_suffix = SUFFIX
+    own_label = N_("Game record")
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.game.red.name or self.game.blue.name or self.game.title)
+
+    def _own_bytes(self, names: bool) -> bytes:
+        return record_bytes(self.game if names else without_names(self.game))
+
+    def _save_page(self, path: Path, names: bool) -> None:
+        from kippelino_sim.export.page import save_iceberg_page
+
+        save_iceberg_page(self.game, path, names=names)
+
+    def _film(self) -> Film:
+        from kippelino_sim.render.iceberg import IcebergFilm
+
+        return IcebergFilm(self.game)
+
+
+WIDTH = 560.0
+TICK_S = 0.15
+_SWEEP_TICKS = 16
+_NAMES = (N_("Leave the names out"), N_("Put the names in"))
+_USES = {
+    PAGE: N_(
+        "A web page plays the game in 3D, with its review, on any phone or computer. It needs no network."
+    ),
+    ".gif": N_("A GIF is a short film of the whole game, which plays in a chat."),
+    ".png": N_("A picture shows how the game ended."),
+    ".webp": N_("A WebP is a short film of the whole game."),
+    ".mp4": N_("An MP4 is a video of the whole game."),
+    ".glb": N_("A GLB is a model for a 3D program."),
+}
+_OWN_USE = N_("This file is for someone who has this program, to watch the game or to play on.")
+
+
+def _show_in_folder(path: Path) -> None:
+    import typer
+
+    # Windows' Explorer reports a failure even when it opens.
+    if typer.launch(str(path), locate=True) and sys.platform != "win32":
+        raise KippelinoError(_("No program was found that shows a folder."))
+
+
+class ShareCard:
+    def __init__(self, screen: Screen, subject: Shareable, on_close: Callable[[], object]) -> None:
+        self._screen = screen
+        self._subject = subject
+        self._on_close = on_close
+        self._typed = _(subject.usual_name)
+        self._picked = PAGE
+        self._names = False
+        self._problem = ""
+        self._ticks = 0
+        self.errand: Errand[bytes] | None = None
+        self.saved: Path | None = None
+
+    @property
+    def suffix(self) -> str:
+        """A typed ending picks the format."""
+        return split_ending(self._typed)[1] or self._picked
+
+    def close(self) -> None:
+        self._stop()
+        self._on_close()
+
+    def _stop(self) -> None:
+        if self.errand:
+            self.errand.cancel()
+        self.errand = None
+
+    def _type(self, text: str) -> None:
+        self._typed = text
+        self._problem = ""
+
+    def _pick(self, suffix: str) -> None:
+        name, ending = split_ending(self._typed)
+        self._picked = suffix
+        self._type(name + suffix if ending else self._typed)
+
+    def _choose_names(self, index: int) -> None:
+        self._names = bool(index)
+
+    def _start(self) -> None:
+        subject, suffix = self._subject, self.suffix
+        suffixes = tuple(dict.fromkeys((self._picked, *subject.suffixes)))
+        destination = Destination(self._typed, suffixes, shared_folder(), _(subject.usual_name))
+        try:
+            destination.check()
+        except KippelinoError as error:
+            self._fail(error)
+            return
+
+        def store(data: bytes) -> None:
+            self._screen.work(lambda: destination.save(data), self._finish, self._fail)
+
+        self._problem = ""
+        self.errand = Errand(self._screen, partial(subject.make, suffix, self._names), store, self._fail)
+        self._tick(self.errand)
+
+    def _tick(self, errand: Errand[bytes]) -> None:
+        """Each tick brings a frame, which shows the progress."""
+        if errand is self.errand:
+            self._ticks += 1
+            self._screen.shell.after(TICK_S, lambda: self._tick(errand))
+
+    def _finish(self, path: Path) -> None:
+        self.errand = None
+        self.saved = path
+
+    def _fail(self, error: KippelinoError) -> None:
+        self.errand = None
+        self._problem = str(error)
+
+    def _choice_rows(self) -> Children:
+        subject, suffix = self._subject, self.suffix
+        labels = {
+            PAGE: _("Web page"),
+            ".gif": "GIF",
+            ".png": _("Picture"),
+            subject.own_suffix: _(subject.own_label),
+        }
+        formats = [
+            Button(label, partial(self._pick, each), selected=each == suffix, width=(WIDTH - 24) / 4)
+            for each, label in labels.items()
+        ]
+        use = _(_OWN_USE if suffix == subject.own_suffix else _USES.get(suffix, ""))
+        may_name = subject.has_names and suffix not in DRAWN
+        where = _(
+            "The file goes into the folder {folder}. To put it somewhere else, type a whole path.",
+            folder=shared_folder(),
+        )
+        return [
+            Text(_("Share this game"), HEADING, bold=True),
+            Row(formats),
+            Row([Text(use, 15, width=WIDTH - 40), Gap(40)], gap=0, from_top=True),  # two lines' room
+            Row(
+                [
+                    Text(_("File name"), 15, bold=True),
+                    TextField(
+                        _("File name"), self._typed, self._type, self._start, max_length=1000, stretches=True
+                    ),
+                ]
+            ),
+            Text(self._problem or where, 14, BAD if self._problem else MUTED, width=WIDTH),
+            Row(
+                [
+                    Choice(_("Names"), [*map(_, _NAMES)], self._names, self._choose_names)
+                    if may_name
+                    else None,
+                    Gap(),
+                    Button(_("Cancel"), self.close),
+                    Button(_("Save"), self._start, primary=True, width=130),
+                ]
+            ),
+        ]
+
+    def _progress_rows(self, share_done: float | None) -> Children:
+        def draw(rect: Rect) -> list[Shape2D]:
+            if share_done is None:  # a block goes to and fro
+                along = abs(self._ticks % _SWEEP_TICKS / _SWEEP_TICKS * 2 - 1)
+                filled = rect._replace(x=rect.x + along * rect.width * 0.8, width=rect.width * 0.2)
+            else:
+                filled = rect._replace(width=max(rect.height, rect.width * share_done))
+            return [RoundedBox(rect, SAND, 7), RoundedBox(filled, GOOD, 7)]
+
+        note = (
+            _("This takes a moment.")
+            if share_done is None
+            else _("{share:.0%} of it is drawn.", share=share_done)
+        )
+        return [
+            Text(_("Making the file…"), HEADING, bold=True),
+            Drawing(WIDTH, 14, draw),
+            Row([Text(note, 15, MUTED), Gap(), Button(_("Stop"), self._stop)]),
+        ]
+
+    def _saved_rows(self, path: Path) -> Children:
+        def show() -> None:
+            self._screen.work(lambda: _show_in_folder(path), own_thread=True)
+
+        named = self._names and self._subject.has_names and self.suffix not in DRAWN
+        return [
+            Text(_("It is ready to send."), HEADING, GOOD, bold=True),
+            Text(_("It is saved as “{name}”.", name=path.name), 16, bold=True, width=WIDTH),
+            Text(_("It is in the folder {folder}.", folder=path.parent), 15, width=WIDTH),
+            Text(_("It holds the players' names.") if named else _("It holds no names."), 15, MUTED),
+            Row(
+                [
+                    Gap(),
+                    Button(_("Show the folder"), show),
+                    Button(_("Done"), self.close, primary=True, width=130),
+                ]
+            ),
+        ]
+
+    def panel(self) -> Panel:
+        if self.saved:
+            rows = self._saved_rows(self.saved)
+        else:
+            rows = self._progress_rows(self.errand.share_done) if self.errand else self._choice_rows()
+        return Panel(rows, width=WIDTH, gap=12, padding=24, modal=True, on_escape=self.close)

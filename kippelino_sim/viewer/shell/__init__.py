@@ -1,1 +1,0 @@
-"""The window, input, dialogs, sound and background work. It knows no game."""

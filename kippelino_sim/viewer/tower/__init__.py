@@ -1,1 +1,0 @@
-"""Kippelino's screens, and its saved games."""

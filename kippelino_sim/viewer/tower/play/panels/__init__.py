@@ -1,1 +1,0 @@
-"""The cards and buttons over the table during play."""

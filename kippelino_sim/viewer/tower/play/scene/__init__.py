@@ -1,1 +1,0 @@
-"""What is on the table during play."""

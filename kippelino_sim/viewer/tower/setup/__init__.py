@@ -1,1 +1,0 @@
-"""Choosing the players, the deck and the house rules."""

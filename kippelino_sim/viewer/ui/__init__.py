@@ -1,1 +1,0 @@
-"""Widgets, layout and focus. It knows no game."""

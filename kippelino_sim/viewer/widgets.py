@@ -1,0 +1,474 @@
+"""What the HUD is made of, apart from its controls. Widgets are values: build them anew for each frame."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from kippelino_sim.model.deck import Point
+from kippelino_sim.render.scene import Rgba, Texture
+from kippelino_sim.render.shapes import Lettering, Rect, RoundedBox, Shape2D, Sprite
+from kippelino_sim.render.text import LINE_HEIGHT, fitted, shortened, text_width
+from kippelino_sim.viewer.keys import Key, key_cap
+
+# The HUD's colours and measures: paper cards on a wooden table.
+
+
+LEAST_SIZE = (1280, 720)  # in HUD units; the HUD is scaled so that the window is never smaller
+MARGIN = 16.0
+CONTROL_HEIGHT = 40.0
+
+SMALL, BODY, HEADING, TITLE = 14.0, 17.0, 24.0, 44.0  # font sizes
+
+PAPER: Rgba = (255, 248, 232, 255)
+WHITE: Rgba = (255, 255, 255, 255)
+INK: Rgba = (58, 38, 24, 255)
+MUTED: Rgba = (122, 98, 74, 255)
+FAINT: Rgba = (182, 164, 138, 255)
+SAND: Rgba = (241, 224, 190, 255)
+EDGE: Rgba = (208, 180, 134, 255)
+GOOD: Rgba = (52, 124, 62, 255)
+WARNING: Rgba = (206, 128, 16, 255)
+BAD: Rgba = (190, 46, 36, 255)
+GOLD: Rgba = (255, 204, 84, 255)
+FOCUS: Rgba = (28, 100, 220, 255)
+SHADOW: Rgba = (24, 12, 4, 80)
+DIM: Rgba = (20, 10, 4, 130)
+NIGHT: Rgba = (40, 26, 18, 228)
+
+
+def shaded(colour: Rgba, factor: float) -> Rgba:
+    red, green, blue, alpha = colour
+    return (min(255, int(red * factor)), min(255, int(green * factor)), min(255, int(blue * factor)), alpha)
+
+
+Align = Literal["left", "centre", "right"]
+Anchor = Literal[
+    "top-left", "top", "top-right", "left", "centre", "right", "bottom-left", "bottom", "bottom-right"
+]
+
+_SHARE = {"left": 0.0, "centre": 0.5, "right": 1.0}
+_WIDEST_TEXT = LEAST_SIZE[0] * 0.8
+
+
+class Look(NamedTuple):
+    """How the user is engaging a control just now."""
+
+    hovered: bool = False
+    focused: bool = False
+    pressed: bool = False
+
+
+class Widget:
+    """To make a new kind, give it an `extent` and a `paint`."""
+
+    stretches = False  # takes up the spare width of a row
+
+    @cached_property
+    def extent(self) -> Point:
+        """The least width and height."""
+        return (0.0, 0.0)
+
+    def arrange(self, rect: Rect, placed: list[tuple["Widget", Rect]]) -> None:
+        placed.append((self, rect))
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        return ()
+
+
+Children = Sequence[Widget | None]  # None is left out, so that `Text(...) if wanted else None` works
+
+
+def centred_text(rect: Rect, text: str, size: float, colour: Rgba, bold: bool = False) -> Lettering:
+    x, y = rect.centre
+    size, (text,) = fitted(text, size, bold, rect.width, 1)
+    return Lettering((x, y - size * LINE_HEIGHT / 2), text, size, colour, bold, 0.5)
+
+
+def centred_label(rect: Rect, text: str, size: float, colour: Rgba) -> list[Lettering]:
+    """In bold, on one line, or else on two smaller ones."""
+    line = centred_text(rect, text, size, colour, bold=True)
+    if line.text == text:
+        return [line]
+    size, lines = fitted(text, size * 0.85, True, rect.width, 2)
+    x, y = rect.centre
+    step = size * 1.12
+    top = y - (size * LINE_HEIGHT + step * (len(lines) - 1)) / 2
+    return [Lettering((x, top + row * step), each, size, colour, True, 0.5) for row, each in enumerate(lines)]
+
+
+@dataclass(frozen=True)
+class Text(Widget):
+    """It wraps at its `width`. Past `max_lines` it is set a little smaller, and at last cut short."""
+
+    text: str
+    size: float = BODY
+    colour: Rgba = INK
+    bold: bool = False
+    align: Align = "left"
+    width: float | None = None
+    max_lines: int = 8
+
+    @cached_property
+    def _fitted(self) -> tuple[float, tuple[str, ...]]:
+        return fitted(self.text, self.size, self.bold, self.width or _WIDEST_TEXT, self.max_lines)
+
+    @cached_property
+    def extent(self) -> Point:
+        size, lines = self._fitted
+        width = self.width or max(text_width(line, size, self.bold) for line in lines)
+        return (width, len(lines) * size * LINE_HEIGHT)
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        size, lines = self._fitted
+        share = _SHARE[self.align]
+        x = rect.x + rect.width * share
+        return [
+            Lettering((x, rect.y + row * size * LINE_HEIGHT), line, size, self.colour, self.bold, share)
+            for row, line in enumerate(lines)
+        ]
+
+
+@dataclass(frozen=True)
+class Picture(Widget):
+    """Keep the texture from frame to frame. Its picture may be RGBA, and is best twice the size shown."""
+
+    texture: Texture
+    height: float
+
+    @cached_property
+    def extent(self) -> Point:
+        return (self.height * self.texture.image.width / self.texture.image.height, self.height)
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        width, height = self.extent
+        return [Sprite(Rect(rect.centre[0] - width / 2, rect.y, width, height), self.texture)]
+
+
+@dataclass(frozen=True)
+class Drawing(Widget):
+    """Shapes of one's own, which `draw` makes in each frame, for the place that it is given."""
+
+    width: float
+    height: float
+    draw: Callable[[Rect], Sequence[Shape2D]]
+
+    @cached_property
+    def extent(self) -> Point:
+        return (self.width, self.height)
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        return self.draw(rect)
+
+
+@dataclass(frozen=True)
+class Gap(Widget):
+    """Empty space. With no `size`, it pushes its neighbours in a row apart."""
+
+    size: float = 0.0
+
+    @property
+    def stretches(self) -> bool:  # type: ignore[override]
+        return not self.size
+
+    @cached_property
+    def extent(self) -> Point:
+        return (self.size, self.size)
+
+
+@dataclass(frozen=True)
+class Row(Widget):
+    children: Children
+    gap: float = 8.0
+    align: Align = "left"
+    from_top: bool = False  # or else each child is centred in the row's height
+
+    @cached_property
+    def extent(self) -> Point:
+        extents = [child.extent for child in self.children if child]
+        width = sum(width for width, _ in extents) + self.gap * max(0, len(extents) - 1)
+        return (width, max((height for _, height in extents), default=0.0))
+
+    def arrange(self, rect: Rect, placed: list[tuple[Widget, Rect]]) -> None:
+        children = [child for child in self.children if child]
+        spare, stretching = rect.width - self.extent[0], sum(child.stretches for child in children)
+        x = rect.x + (0 if stretching else spare * _SHARE[self.align])
+        for child in children:
+            width, height = child.extent
+            width += spare / stretching if child.stretches else 0
+            y = rect.y if self.from_top else rect.y + (rect.height - height) / 2
+            child.arrange(Rect(x, y, width, height), placed)
+            x += width + self.gap
+
+
+@dataclass(frozen=True)
+class Column(Widget):
+    """Every child is given the column's whole width."""
+
+    children: Children
+    gap: float = 8.0
+    width: float = 0.0  # at least
+
+    @cached_property
+    def extent(self) -> Point:
+        extents = [child.extent for child in self.children if child]
+        height = sum(height for _, height in extents) + self.gap * max(0, len(extents) - 1)
+        return (max([self.width, *(width for width, _ in extents)]), height)
+
+    def arrange(self, rect: Rect, placed: list[tuple[Widget, Rect]]) -> None:
+        y = rect.y
+        for child in self.children:
+            if child:
+                child.arrange(Rect(rect.x, y, rect.width, child.extent[1]), placed)
+                y += child.extent[1] + self.gap
+
+
+@dataclass(frozen=True)
+class Panel(Widget):
+    """A card that holds a column, at an `anchor` of the window or centred on a point, and moved by `offset`.
+
+    A `menu` takes the arrow keys and Enter. So does a `modal` one, which also dims and blocks all before it.
+    Escape calls the `on_escape` of the last panel that has one. With no `colour` there is no card.
+    """
+
+    children: Children
+    anchor: Anchor | Point = "centre"
+    width: float = 0.0  # at least, inside the padding
+    offset: Point = (0.0, 0.0)
+    gap: float = 8.0
+    padding: float = 16.0
+    colour: Rgba | None = PAPER
+    menu: bool = False
+    modal: bool = False
+    on_escape: Callable[[], object] | None = None
+
+    @property
+    def _shares(self) -> Point:
+        """How far across and down the panel its pivot is."""
+        if not isinstance(self.anchor, str):
+            return (0.5, 0.5)
+        across = 0 if "left" in self.anchor else 1 if "right" in self.anchor else 0.5
+        return (across, 0 if "top" in self.anchor else 1 if "bottom" in self.anchor else 0.5)
+
+    def pivot(self, window: Point) -> Point:
+        """The point of the window that it is anchored to."""
+        if not isinstance(self.anchor, str):
+            return self.anchor
+        (across, down), margin = self._shares, MARGIN
+        return (margin + (window[0] - 2 * margin) * across, margin + (window[1] - 2 * margin) * down)
+
+    def place(self, window: Point) -> list[tuple[Widget, Rect]]:
+        column, padding = Column(self.children, self.gap, self.width), self.padding if self.colour else 0
+        width, height = (length + 2 * padding for length in column.extent)
+        (x, y), (across, down) = self.pivot(window), self._shares
+        x, y = x - width * across, y - height * down
+        rect = Rect(x, y, width, height).moved(*self.offset)
+        placed: list[tuple[Widget, Rect]] = [(self, rect)]
+        column.arrange(rect.grown(-padding), placed)
+        return placed
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        if self.colour is None:
+            return ()
+        # Only the shadow's lower edge shows, and software GL pays for every pixel.
+        shadow = Rect(rect.x, rect.y + rect.height - 26, rect.width, 30)
+        return [RoundedBox(shadow, SHADOW, 15), RoundedBox(rect, self.colour, 14)][self.colour[3] < 255 :]
+
+
+# The widgets that take input. Each works by pointer alone and by keyboard alone.
+
+
+RADIUS = 10.0
+
+
+class Control(Widget):
+    """The focus finds a control again in the next frame by its `label`, or by its place if that changes."""
+
+    label: str
+    enabled = True
+
+    def on_point(self, rect: Rect, at: Point) -> None:
+        """The pointer went down here, or was dragged on from here."""
+
+    def on_click(self, rect: Rect, at: Point) -> None:
+        """The pointer went down here and came up here."""
+
+    def on_key(self, key: Key) -> bool:
+        """A key while this has the focus. True if it was used."""
+        return False
+
+
+def focus_ring(rect: Rect, look: Look) -> list[Shape2D]:
+    return [RoundedBox(rect.grown(4), FOCUS, RADIUS + 4, 3)] if look.focused else []
+
+
+@dataclass(frozen=True)
+class Button(Control):
+    """`key`, such as "u" or "ctrl+z", presses it from anywhere and is shown on it. `face` replaces the label.
+
+    A `primary` button is green and has a menu's focus at first. A `selected` one is lit.
+    """
+
+    label: str
+    action: Callable[[], object]
+    key: str | None = None
+    primary: bool = False
+    selected: bool = False
+    enabled: bool = True
+    width: float | None = None
+    face: str | None = None
+    size: float = 16.0
+    stretches: bool = False
+
+    @cached_property
+    def _cap(self) -> str:
+        return key_cap(self.key) if self.key and not self.face else ""
+
+    @cached_property
+    def _cap_width(self) -> float:
+        return text_width(self._cap, 12) + 10 if self._cap else 0.0
+
+    @cached_property
+    def extent(self) -> Point:
+        width = text_width(self.face or self.label, self.size, True) + self._cap_width + 26
+        return (self.width or min(max(width, 44.0), 600.0), CONTROL_HEIGHT * self.size / 16)
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        fill = GOLD if self.selected else GOOD if self.primary else SAND
+        ink = WHITE if fill == GOOD else INK
+        if not self.enabled:
+            fill, ink = SAND, FAINT
+        top = Rect(rect.x, rect.y + 2 * look.pressed, rect.width, rect.height - 3)
+        words = Rect(top.x + 6, top.y, top.width - 12 - self._cap_width, top.height)
+        shapes: list[Shape2D] = [
+            *focus_ring(rect, look),
+            RoundedBox(rect, shaded(fill, 0.78 if self.enabled else 0.94), RADIUS),
+            RoundedBox(top, shaded(fill, 1.08) if look.hovered else fill, RADIUS),
+            *centred_label(words, self.face or self.label, self.size, ink),
+        ]
+        if self._cap:
+            cap = Rect(words.x + words.width - 4, top.y, self._cap_width, top.height)
+            shapes.append(centred_text(cap, self._cap, 12, (*ink[:3], 170)))
+        return shapes
+
+    def on_click(self, rect: Rect, at: Point) -> None:
+        self.action()
+
+    def on_key(self, key: Key) -> bool:
+        if key.name in ("enter", "space") and not key.repeat:
+            self.action()
+        return key.name in ("enter", "space")
+
+
+@dataclass(frozen=True)
+class Choice(Control):
+    """One of several options, between two arrows. The `label` is not drawn: put a Text beside it."""
+
+    label: str
+    options: Sequence[str]
+    index: int
+    on_change: Callable[[int], object]
+    width: float | None = None
+    enabled: bool = True
+    stretches: bool = False
+
+    @cached_property
+    def extent(self) -> Point:
+        widest = max(text_width(option, 16, True) for option in self.options)
+        return (self.width or min(widest + 68, 420.0), CONTROL_HEIGHT)
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        x, y, width, height = rect
+        ink, arrows = (INK, GOOD) if self.enabled else (FAINT, FAINT)
+        return [
+            *focus_ring(rect, look),
+            RoundedBox(rect, MUTED if look.hovered else EDGE, RADIUS),
+            RoundedBox(rect.grown(-1.5), WHITE if self.enabled else PAPER, RADIUS - 1.5),
+            centred_text(Rect(x + 4, y, 26, height), "◀", 14, arrows),
+            *centred_label(Rect(x + 30, y, width - 60, height), self.options[self.index], 16, ink),
+            centred_text(Rect(x + width - 30, y, 26, height), "▶", 14, arrows),
+        ]
+
+    def _step(self, by: int) -> None:
+        self.on_change((self.index + by) % len(self.options))
+
+    def on_click(self, rect: Rect, at: Point) -> None:
+        self._step(-1 if at[0] < rect.x + max(34, rect.width / 4) else 1)
+
+    def on_key(self, key: Key) -> bool:
+        if by := {"left": -1, "right": 1, "enter": 1, "space": 1}.get(key.name):
+            self._step(by)
+        return bool(by)
+
+
+@dataclass(frozen=True)
+class TextField(Control):
+    """One line of text. On gaining the focus it is all selected, so that typing replaces it."""
+
+    label: str
+    value: str
+    on_change: Callable[[str], object]
+    on_submit: Callable[[], object] | None = None
+    placeholder: str = ""
+    width: float = 220.0
+    max_length: int = 60
+    enabled: bool = True
+    stretches: bool = False
+
+    @cached_property
+    def extent(self) -> Point:
+        return (self.width, CONTROL_HEIGHT)
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        return self.paint_with_caret(rect, look, None)
+
+    def paint_with_caret(self, rect: Rect, look: Look, caret: int | None) -> Sequence[Shape2D]:
+        """A caret of None means that everything is selected."""
+        room, size = rect.width - 24, BODY
+        x, y = rect.x + 12, rect.centre[1] - size * LINE_HEIGHT / 2
+        before = self.value[:caret] if look.focused else ""
+        shown_before = shortened(before[::-1], size, False, room - 20)[::-1]
+        shown = shortened(shown_before + self.value[len(before) :] or self.placeholder, size, False, room)
+        shapes = [
+            *focus_ring(rect, look),
+            RoundedBox(rect, MUTED if look.hovered else EDGE, RADIUS),
+            RoundedBox(rect.grown(-1.5), WHITE if self.enabled else PAPER, RADIUS - 1.5),
+        ]
+        if look.focused:
+            width = text_width(shown_before, size)
+            if caret is None and self.value:
+                shapes.append(
+                    RoundedBox(Rect(x - 1, y, width + 2, size * LINE_HEIGHT), (176, 208, 255, 255), 3)
+                )
+            else:
+                shapes.append(RoundedBox(Rect(x + width, y, 2, size * LINE_HEIGHT), FOCUS))
+        ink = INK if self.value and self.enabled else FAINT
+        return [*shapes, Lettering((x, y), shown, size, ink)]
+
+    def insert(self, text: str, caret: int | None) -> int:
+        """Type at the caret, and give the new one."""
+        before, after = ("", "") if caret is None else (self.value[:caret], self.value[caret:])
+        text = "".join(filter(str.isprintable, text))[: max(0, self.max_length - len(before + after))]
+        self.on_change(before + text + after)
+        return len(before + text)
+
+    def edit(self, key_name: str, caret: int | None) -> int | None:
+        """Apply one of EDITING_KEYS, and give the new caret."""
+        start, end = (0, len(self.value)) if caret is None else (max(0, caret - 1), caret + 1)
+        if key_name in ("backspace", "delete"):
+            if caret is not None:
+                start, end = (start, caret) if key_name == "backspace" else (caret, end)
+            self.on_change(self.value[:start] + self.value[end:])
+            return start
+        return {"left": start, "right": min(end, len(self.value)), "home": 0, "end": len(self.value)}[
+            key_name
+        ]
+
+    def on_key(self, key: Key) -> bool:
+        if key.name == "enter" and self.on_submit:
+            self.on_submit()
+            return True
+        return False
+
+
+EDITING_KEYS = ("backspace", "delete", "left", "right", "home", "end")

@@ -1,0 +1,104 @@
+"""What a replay page holds, and what it leaves out."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+
+from iceberg import Player, load_game, save_game
+from kippelino_sim.analysis.history import without_players
+from kippelino_sim.cli.replay import replay
+from kippelino_sim.export import page as writer
+from kippelino_sim.export.stories import iceberg_story, tower_story
+from kippelino_sim.files.iceberg_records import read_game_with_warnings
+from kippelino_sim.files.towers import load_tower, save_tower
+from kippelino_sim.model.meshes import SCENARIOS
+from tests.render.samples import collapsed, finished, iceberg_game, kippelino, match
+
+PRIVATE = re.compile("Ada <b>|Ada .u003cb|Ada &lt;b|Grace|Rainy day")
+
+
+def page_of(story, folder):
+    """With no poster, which is slow to draw."""
+    path = folder / "page.html"
+    path.write_bytes(writer.page_bytes(story, "data:,"))
+    return path
+
+
+def test_a_page_in_german_holds_the_same_game_and_none_of_the_english_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "_poster", lambda _story: "data:,")
+    save_tower(collapsed(), tmp_path / "tower.json")
+    save_game(iceberg_game(), tmp_path / "game.iceberg")
+    for file in ("tower.json", "game.iceberg"):
+        games, words = [], []
+        for code in (None, "de"):
+            replay(tmp_path / file, tmp_path / "page.html", language=code)
+            page = (tmp_path / "page.html").read_text(encoding="utf-8")
+            assert f'<html lang="{code or "en"}">' in page
+            body, game, reel, _script = page.partition("</style>")[2].split("<script")
+            shown = re.findall(r'(?:>|label="|title="|alt=")([^<>"]+)', body)
+            shown += re.findall(r'"(?:caption|note|label|ending|play)":"([^"]+)', reel)
+            games.append(game)
+            words.append({text for text in shown if text.strip()})
+        assert games[0] == games[1]
+        assert len(words[0]) > 30 and not words[0] & words[1]
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_a_tower_has_its_names_only_if_asked(tmp_path, names):
+    tower = replace(match(), title="Rainy day")
+    path = page_of(tower_story(tower, names=names), tmp_path)
+    text, opened = path.read_text(encoding="utf-8"), load_tower(path)
+    assert bool(PRIVATE.search(text)) == names
+    assert ("Played by Ada &lt;b&gt;, Grace" in text) == names
+    assert opened.title == ("Rainy day" if names else None)
+    assert [step.pieces for step in opened.build.steps] == [step.pieces for step in tower.build.steps]
+
+
+@pytest.mark.parametrize("names", [False, True])
+def test_an_iceberg_game_has_its_names_only_if_asked(tmp_path, names):
+    game = replace(iceberg_game(), red=Player("Ada <b>"), blue=Player("Grace"), title="Rainy day")
+    path = page_of(iceberg_story(game, names=names), tmp_path)
+    assert bool(PRIVATE.search(path.read_text(encoding="utf-8"))) == names
+    assert read_game_with_warnings(path) == (game if names else iceberg_game(), [])
+
+
+@pytest.mark.parametrize(("level", "side"), [(None, "Red"), ("easy", "Blue")])
+def test_an_iceberg_page_names_a_person_s_mistake_before_the_computer_s(level, side):
+    game = load_game(SCENARIOS / "iceberg" / "a-game-of-blunders.iceberg")
+    story = iceberg_story(replace(game, red=Player(level=level), blue=Player()), names=False)
+    assert f"where {side} moved" in story.panels[1].text
+
+
+def test_each_answer_of_the_review_has_its_own_sight():
+    fallen, standing = (tower_story(tower, names=False).panels for tower in (collapsed(), finished()))
+    assert [panel.button for panel in fallen] == ["Why?", "See the better move", "Show me"]
+    assert [panel.button for panel in standing] == ["", "See the closest call"]
+
+
+def test_a_page_that_is_too_large_gets_coarser_and_keeps_its_game(tmp_path, monkeypatch):
+    story = tower_story(collapsed(), names=False)
+    size = page_of(story, tmp_path).stat().st_size
+    assert size < writer.MOST_BYTES == 3_000_000
+    monkeypatch.setattr(writer, "MOST_BYTES", size)
+    path = page_of(story, tmp_path)
+    assert path.stat().st_size < size
+    assert load_tower(path).build.moves == without_players(collapsed()).build.moves
+
+
+def test_the_command_says_when_a_page_is_too_large_all_the_same(tmp_path, monkeypatch, capsys):
+    save_tower(collapsed(), tmp_path / "t.json")
+    monkeypatch.setattr(writer, "MOST_BYTES", 1000)
+    replay(tmp_path / "t.json", tmp_path / "t.html")
+    assert "MB, as it holds the whole of a large tower file" in capsys.readouterr().err
+
+
+def test_the_commands_write_a_page_and_read_it_as_the_tower(tmp_path):
+    save_tower(collapsed(), tmp_path / "t.json")
+    done = kippelino(tmp_path, "replay", "t.json", "--out", "t.html")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "Wrote t.html\n", "")
+    assert json.loads(kippelino(tmp_path, "review", "t.html", "--json").stdout)["outcome"] == "collapsed"
+    assert (
+        "1 move came out the same as recorded" in kippelino(tmp_path, "replay", "t.html", "--verify").stdout
+    )

@@ -1,0 +1,132 @@
+"""The cues of a tower in danger, and a builder's turn."""
+
+import numpy as np
+import pytest
+
+from kippelino_sim.model.moves import PlaceBoard
+from kippelino_sim.model.tower import Seat
+from kippelino_sim.viewer.play.flow import HELD_BREATH_S
+from kippelino_sim.viewer.play.screen import reaction_to
+from tests.viewer.playing import ADA, Table, match_of
+
+FRAME_S = 0.04
+ROBOT = Seat("Robot", builder="steady")
+
+
+def with_spare(spare_mm, side=1):
+    """A table at which the first board is about to be let go with this margin, on the far or near side."""
+    table = Table(match_of())
+    table.put()
+    table.put()
+    tool = table.flow.tool
+
+    def margin_mm(y_mm):
+        return tool.view.margins_after(PlaceBoard((0, y_mm), 0, tool.loaded_mm))[0].margin_mm
+
+    y_mm = min(side * np.arange(3, 10, 0.1), key=lambda y_mm: abs(margin_mm(y_mm) - spare_mm))
+    tool.aim.go_to(1j * y_mm if spare_mm < 5 else 0j)
+    table.heard.clear()
+    return table
+
+
+def watch(table):
+    """Let go, and give the raven's mood and the pieces in each frame of the release."""
+    flow, frames = table.flow, []
+    flow.confirm()
+    while flow.playback:
+        frames.append((reaction_to(flow.snapshot, flow.playback).mood, flow.playback.pieces()))
+        flow.advance(FRAME_S)
+    return frames
+
+
+def mood(table):
+    return reaction_to(table.flow.snapshot, None).mood
+
+
+@pytest.mark.parametrize(("spare_mm", "after"), [(0.2, "breathless"), (1.5, "worried")])
+def test_a_close_call_creaks_and_takes_the_ravens_breath_and_moves_nothing(spare_mm, after):
+    table = with_spare(spare_mm)
+    frames = watch(table)
+    step = table.match.game.steps[-1]
+    assert step.weakest.margin_mm == pytest.approx(spare_mm, abs=0.06)
+    assert table.heard.count("creak") == 1
+    assert [mood for mood, _ in frames].count("breathless") == pytest.approx(HELD_BREATH_S / FRAME_S, abs=1.5)
+    assert {pieces for _, pieces in frames} == {step.placed} == {step.pieces}
+    assert mood(table) == after
+
+
+@pytest.mark.parametrize(("spare_mm", "after"), [(7.5, "pleased"), (2.8, "calm")])
+def test_a_release_with_room_to_spare_raises_no_alarm(spare_mm, after):
+    table = with_spare(spare_mm)
+    assert {mood for mood, _ in watch(table)} == {"calm"}
+    assert "creak" not in table.heard
+    assert mood(table) == after
+
+
+def test_the_raven_takes_fright_at_a_fall_only_once_it_can_be_seen():
+    table = with_spare(-2)
+    moods = [mood for mood, _ in watch(table)]
+    assert table.flow.snapshot.progress.ending == "collapsed"
+    assert (moods[0], mood(table), table.heard[-1]) == ("calm", "shocked", "caw")
+
+
+@pytest.mark.parametrize(
+    ("spare_mm", "side", "yaw_deg", "words"),
+    [
+        (0.2, 1, 0, "A breath would tip the tower! It gives away from you."),
+        (0.2, 1, 90, "A breath would tip the tower! It gives to the right."),
+        (1.5, -1, 0, "A light touch rocks the tower. It gives toward you."),
+        (2.8, -1, 0, "The tower would take a push. It gives toward you."),
+        (7.5, 1, 0, "The tower feels firm."),
+    ],
+)
+def test_a_finger_feels_which_way_and_how_easily_a_level_tower_gives(spare_mm, side, yaw_deg, words):
+    table = with_spare(spare_mm, side)
+    table.put()
+    pieces = table.match.view.pieces
+    table.flow.feel(lambda: yaw_deg)
+    table.wait()
+    assert (table.flow.tool.prompt(), table.flow.tool.lean()) == (words, "The top is level.")
+    assert table.match.view.pieces == pieces
+
+
+def robots_turn(skip):
+    """The table after it, and how long each thing that it did was shown."""
+    table = Table(match_of(ADA, ROBOT, seed=3))
+    flow, shown_s = table.flow, {}
+    table.put()
+    table.put()
+    flow.confirm()
+    while not flow.awaits_person:
+        if turn := flow.builders.turn:
+            assert len(table.match.game.steps) == 1
+            doing = (turn.beat.words, len(turn.beat.poses))
+            shown_s[doing] = shown_s.get(doing, 0) + FRAME_S
+            if skip:
+                flow.confirm()
+        flow.advance(FRAME_S)
+    return table, shown_s
+
+
+def test_a_builders_turn_is_acted_out_and_skipping_it_changes_no_move():
+    (watched, slow_s), (skipped, quick_s) = robots_turn(skip=False), robots_turn(skip=True)
+    assert [words for words, _ in slow_s] == [
+        "It puts a disc on.",
+        "It puts a disc on.",
+        "It lays the board.",
+    ]
+    assert min(slow_s.values()) > 0.5 > sum(quick_s.values())
+    assert watched.match.view.boards_placed == 2
+    assert watched.match.view.pieces == skipped.match.view.pieces
+    assert not skipped.flow.builders.skips
+
+
+def test_the_raven_praises_only_a_move_that_it_has_just_seen_but_warns_of_any_tower():
+    table = Table(match_of(laid=1))
+    assert mood(table) == "calm"
+    table.turn()
+    assert mood(table) == "pleased"
+    table.flow.undo()
+    assert mood(table) == "calm"
+    watch(close := with_spare(0.2))
+    assert mood(Table(close.match)) == "breathless"

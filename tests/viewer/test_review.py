@@ -1,0 +1,150 @@
+"""The review in the window, on towers whose fault is known from how they were built."""
+
+import os
+import time
+from dataclasses import replace
+
+import pytest
+
+from kippelino_sim.analysis.history import match_up_to, with_recording
+from kippelino_sim.files.towers import builtin_towers, load_tower, save_tower
+from kippelino_sim.game.match import ALONE, Match
+from kippelino_sim.model.moves import PlaceBoard
+from kippelino_sim.model.tower import Seat
+from kippelino_sim.render import marks
+from kippelino_sim.render.marks import SUPPORT
+from kippelino_sim.render.scene import Line, Mark
+from kippelino_sim.viewer.app import Router
+from kippelino_sim.viewer.play.screen import MatchBest
+from kippelino_sim.viewer.replay import explain_tip, reviewed
+from kippelino_sim.viewer.widgets import Button, Text
+from tests.render import samples
+from tests.viewer.playing import app_on, match_of
+from tests.viewer.test_keys import SIZE, shown
+
+CHILD, PARENT, ROBOT = Seat("Mia", helper=True), Seat("Tom", hand="shaky"), Seat("Robot", "expert")
+
+
+def lay(match, at_mm=(0, 0)):
+    view = match.view
+    match.play(PlaceBoard(at_mm, 0, tuple(map(view.board.spot_mm, view.raven))), exact=True)
+    return match
+
+
+def toppled(*seats):
+    """Board 3 is laid far beside the line of its two discs."""
+    match = match_of(*seats, laid=2)
+    first, second = (complex(*match.game.pieces[disc].at_mm[:2]) for disc in match.game.progress.top_pair)
+    aside_mm = 18j * (second - first) / abs(second - first)
+    lay(match, (aside_mm.real, aside_mm.imag))
+    assert match.game.ending == "collapsed"
+    return match
+
+
+def widgets(screen, kind):
+    return [
+        each for panel in screen.hud() if panel for each, _ in panel.place(SIZE) if isinstance(each, kind)
+    ]
+
+
+def test_why_then_the_mend_then_trying_again(tmp_path):
+    with app_on(tmp_path, toppled(CHILD, PARENT)) as app:
+        app.press("Why?")
+        app.wait_for_text("Board 3 tips. The arrow shows which way.")
+        assert app.ask("screen.playhead.playing, screen.film.has_collapsed(screen.playhead.time_s)") == (
+            False,
+            False,
+        )
+        assert all(
+            words in app.text()
+            for words in ("Mia, Tom", "Board 3 would have been better here.", "▼", "That was a mistake.")
+        )
+        colours = {colour for _, colour in app.screenshot().crop((170, 40, 450, 280)).getcolors(10**6)}
+        assert {SUPPORT[:3], marks.HINT[:3], marks.GOLD[:3]} <= colours
+
+        app.press("Show me")
+        app.wait_for_text("The mended tower")
+        app.key("End")
+        assert app.ask("[step.outcome != 'collapsed' for step in screen.film.steps]") == [True] * 3
+        app.press("Back to the real tower")
+
+        app.press("Try again")
+        app.wait_until("type(screen).__name__ == 'PlayScreen'")
+        assert app.ask("screen.flow.match.setup.seats, screen.flow.snapshot.seat") == ((CHILD, PARENT), CHILD)
+        assert app.ask("len(screen.flow.match.game.steps)") == 2
+        assert app.output == ""
+
+
+def test_the_marks_are_at_the_board_that_tips_and_only_what_is_above_it_is_see_through():
+    film = Router().replay(match_of(laid=4).to_tower()).film
+    pieces = film.steps[-1].placed
+    second = [piece for piece in pieces if piece.kind == "board"][1]
+    scene = explain_tip(film, 4, 2, 90).scene
+    for piece, item in zip(pieces, scene.items, strict=False):
+        assert (item.opacity < 1) == (piece.at_mm[2] > second.at_mm[2])
+    support = next(each for each in scene.overlays if isinstance(each, Line) and each.colour == SUPPORT)
+    assert {z for _, _, z in support.points_mm} == {second.at_mm[2]}
+    arrow = [
+        point
+        for each in scene.overlays
+        if isinstance(each, Mark) and each.colour == marks.GOLD
+        for point in each.points_mm
+    ]
+    assert min(y for _, y, _ in arrow) > max(abs(x) for x, _, _ in arrow)
+
+
+@pytest.mark.parametrize("name", builtin_towers())
+def test_every_button_of_a_built_in_tower_works_and_the_cards_stay_clear_of_the_timeline(name):
+    screen = shown(Router().replay(with_recording(load_tower(builtin_towers()[name]))))
+    screen.take_review(reviewed(screen.film.tower, print))
+    screen.playhead.seek(screen.film.duration_s)
+    plain = screen.scene()
+    for label in ("Balance", "Why?", "Closest call", "Better move"):
+        for button in (each for each in widgets(screen, Button) if each.label == label):
+            button.action()
+            assert screen.scene() != plain or (label == "Balance" and screen.film.steps[-1].collapse)
+            timeline, *cards = (panel.place(SIZE)[0][1] for panel in screen.hud() if panel)
+            assert all(card.y + card.height <= timeline.y for card in cards)
+
+
+def test_a_replay_is_headed_by_its_players_and_not_by_its_files_name_or_time(tmp_path):
+    path = tmp_path / "0001-autosave.json"
+    save_tower(match_of(CHILD, PARENT, laid=1).to_tower(), path)
+    os.utime(path, (0, time.mktime((2024, 3, 9, 12, 0, 0, 0, 0, -1))))
+    words = [text.text for text in widgets(shown(Router().replay_file(path)), Text)]
+    assert "Mia, Tom" in words and "2024" not in " ".join(words)
+    assert "autosave" not in " ".join(words)
+
+
+def test_long_names_and_a_tall_balance_view_stay_clear_of_the_timeline():
+    seats = [Seat(f"Wilhelmina-Margarethe {number}") for number in range(4)]
+    tower = match_of(*seats, laid=12).to_tower()
+    tower = replace(tower, title="Sunday", match=replace(tower.match, earlier=(tower.build,)))
+    screen = shown(Router().replay(tower))
+    screen.take_review(reviewed(screen.film.tower, print))
+    screen.playhead.seek(screen.film.duration_s)
+    screen.shows_balance = True
+    timeline, summary, *_ = (panel.place(SIZE)[0][1] for panel in screen.hud() if panel)
+    assert summary.y + summary.height <= timeline.y
+
+
+def test_a_retry_keeps_the_points_of_earlier_towers_and_takes_back_its_own():
+    whole = samples.match()
+    second = Match.retry(whole, 1)
+    assert (second.minus_points, second.seat.name, second.can_redo) == ((1, 0), "Ada <b>", False)
+    first = Match.retry(match_up_to(whole, 1), 0)
+    assert (first.minus_points, first.earlier, first.game.steps) == ((0, 0), (), ())
+    assert first.setup == whole.match.setup
+
+
+def test_a_builders_move_is_retried_from_the_persons_move_before_it():
+    again = Match.retry(match_of(CHILD, ROBOT, laid=4).to_tower(), 3)
+    assert (len(again.game.steps), again.seat) == (2, CHILD)
+    assert Match.retry(match_of(ROBOT, CHILD, laid=2).to_tower(), 0).setup == ALONE
+    assert Match.retry(match_of(ROBOT, laid=2).to_tower(), 1).setup == ALONE
+
+
+def test_a_second_try_sets_a_best_height_only_in_practice():
+    for hand, counts in (("normal", False), ("practice", True)):
+        tower = match_of(replace(CHILD, hand=hand), laid=2).to_tower()
+        assert MatchBest(Match.resume(Match.retry(tower, 1).to_tower())).counts == counts
