@@ -33,7 +33,7 @@ lint: .venv/testing
 
 # Run it after changing a text of the window or the page, and then fill in each empty msgstr.
 catalogues: .venv/playing
-	$(BIN)/pybabel --quiet extract --add-location=file --sort-by-file --project=Kippelino --output-file=.venv/texts.pot kippelino_sim
+	$(BIN)/pybabel --quiet extract --no-location --sort-output --project=Kippelino --output-file=.venv/texts.pot kippelino_sim
 	for file in kippelino_sim/locale/*.po; do $(BIN)/pybabel --quiet update --input-file=.venv/texts.pot \
 		--output-file=$$file --locale=$$(basename $$file .po) --width=110 \
 		--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date || exit; done

@@ -545,11 +545,11 @@ def doubts_about(model: QuickModel) -> Iterator[str]:
         ("a board's thickness", tables.thicknesses_mm, 0.2, 2, " mm"),
         ("the share of a board that holes and notches leave", 100 * filled, 75, 101, "%"),
     )
-    for what, values, least, most, unit in known:
+    for what, values, least, most, suffix in known:
         if np.min(values) < least:
-            yield f"{what} is {np.min(values):.3g}{unit}, and it knows no less than {least}{unit}"
+            yield f"{what} is {np.min(values):.3g}{suffix}, and it knows no less than {least}{suffix}"
         elif np.max(values) > most:
-            yield f"{what} is {np.max(values):.3g}{unit}, and it knows no more than {most}{unit}"
+            yield f"{what} is {np.max(values):.3g}{suffix}, and it knows no more than {most}{suffix}"
     if any(depths_mm(*each).min() < 0 for each in zip(tables.polygons, model.spots_mm, strict=True)):
         yield "a spot's centre is off its board, and it knows nothing of discs that fall off"
     marks_mm = np.array([complex(*mark) for mark in deck.plate.marks_mm])

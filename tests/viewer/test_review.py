@@ -15,7 +15,7 @@ from kippelino_sim.render import marks
 from kippelino_sim.render.marks import SUPPORT
 from kippelino_sim.render.scene import Line, Mark
 from kippelino_sim.viewer.app import Router
-from kippelino_sim.viewer.play.screen import MatchBest
+from kippelino_sim.viewer.play.flow import MatchBest
 from kippelino_sim.viewer.replay import explain_tip, reviewed
 from kippelino_sim.viewer.widgets import Button, Text
 from tests.render import samples

@@ -6,7 +6,7 @@ import pytest
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.model.tower import Seat
 from kippelino_sim.viewer.play.flow import HELD_BREATH_S
-from kippelino_sim.viewer.play.screen import reaction_to
+from kippelino_sim.viewer.play.panels import reaction_to
 from tests.viewer.playing import ADA, Table, match_of
 
 FRAME_S = 0.04
