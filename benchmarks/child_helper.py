@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from kippelino_sim import load_deck
-from kippelino_sim.game.expert import on_table
 from kippelino_sim.game.match import Match
+from kippelino_sim.model.geometry import on_table
 from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import BoardPlacing, DiscPlacing, above, turned

@@ -7,9 +7,8 @@ import cmath
 import math
 
 from kippelino_sim import Concede, Hand, PlaceBoard, View
-from kippelino_sim.game.expert import as_point, on_table
 from kippelino_sim.game.habits import GAP_MM, NOVICE, Straddler
-from kippelino_sim.model.geometry import nearest_on_segment
+from kippelino_sim.model.geometry import as_point, nearest_on_segment, on_table
 from kippelino_sim.model.moves import Move
 
 

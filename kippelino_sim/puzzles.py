@@ -20,12 +20,12 @@ from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.io import keeping_old, write_atomically
 from kippelino_sim.files.schema import json_text
 from kippelino_sim.files.towers import tower_to_data
-from kippelino_sim.game.expert import PlacementSearch, as_point, best_candidates, on_table
+from kippelino_sim.game.expert import PlacementSearch, best_candidates
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.view import HANDS, Hand, View
+from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.geometry import nearest_on_segment
-from kippelino_sim.model.meshes import SCENARIOS
+from kippelino_sim.model.geometry import as_point, nearest_on_segment, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import LEAN_DEG, board_indices, max_tilt_deg
 from kippelino_sim.model.text import N_

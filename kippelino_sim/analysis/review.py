@@ -11,13 +11,13 @@ import numpy as np
 
 from kippelino_sim.analysis.history import Played, history_of, tried, without_players
 from kippelino_sim.files.recording import move_to_data
-from kippelino_sim.game.expert import as_point, best_adjustment, on_table, placements
+from kippelino_sim.game.expert import best_adjustment, placements
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.verdict import engine_of, recorded
 from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.geometry import Points
+from kippelino_sim.model.geometry import Points, as_point, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import (
     LEAN_DEG,

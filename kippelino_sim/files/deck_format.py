@@ -28,9 +28,9 @@ from kippelino_sim.files.schema import (
     several,
     table,
 )
+from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.deck import COLOURS, Board, BoardStock, Deck, DiscStock, Plate, Point, Ring
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.meshes import SCENARIOS
 from kippelino_sim.model.spelling import (
     BOARD_POINTS,
     BOARDS,

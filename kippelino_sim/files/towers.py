@@ -60,9 +60,9 @@ from kippelino_sim.files.schema import (
     whole_number,
     word,
 )
+from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.meshes import SCENARIOS
 from kippelino_sim.model.moves import FreePiece, HouseRules, Move, PlaceBoard
 from kippelino_sim.model.spelling import (
     ART_IN_A_SAVE,

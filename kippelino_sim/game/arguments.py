@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from kippelino_sim.model.deck import Deck, Point
-from kippelino_sim.model.errors import BadInput, DeckWarning, IllegalMove, printable
-from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, Move, PlaceBoard, PlaceDisc
-from kippelino_sim.model.spelling import ANGLE_DEG, COUNT, TEXT_LENGTH
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput, DeckWarning, printable
+from kippelino_sim.model.moves import HouseRules
+from kippelino_sim.model.spelling import COUNT, TEXT_LENGTH
 from kippelino_sim.model.tower import MatchSetup, Seat
 
 DeckSource = Deck | str | os.PathLike[str]
@@ -85,58 +85,6 @@ def warn_of(texts: Iterable[str], prefix: str) -> None:
 
 
 _NOT_NUMBERS = (TypeError, ValueError, ArithmeticError)
-
-
-def plain_move(move: Any) -> Move:
-    """A move of floats, tuples and booleans alone. Raises IllegalMove for what is no move.
-
-    Play goes on from this one, so a save holds exactly what was played. A plain move keeps every bit.
-    """
-    try:
-        if isinstance(move, PlaceBoard):
-            discs_mm = tuple(map(_point, move.discs_mm))
-            return PlaceBoard(_point(move.at_mm), _angle_deg(move.angle_deg), discs_mm, hold=bool(move.hold))
-        if isinstance(move, PlaceDisc):
-            return PlaceDisc(_point(move.at_mm), hold=bool(move.hold))
-        if isinstance(move, Adjust):
-            return Adjust(
-                _level(move.level), _point(move.by_mm), _number(move.turn_deg), hold=bool(move.hold)
-            )
-    except _NOT_NUMBERS:
-        raise IllegalMove("not-a-move", "a position must be two finite numbers, and an angle one") from None
-    if isinstance(move, LetGo):
-        return LetGo()
-    if isinstance(move, Concede):
-        return Concede()
-    raise IllegalMove("not-a-move", f"{move!r:.80} is not a move")
-
-
-def _number(value: Any) -> float:
-    if not math.isfinite(value):  # which, unlike `float`, refuses text
-        raise ValueError(value)
-    return float(value)
-
-
-def _point(value: Any) -> Point:
-    x, y = value
-    return (_number(x), _number(y))
-
-
-def _angle_deg(value: Any) -> float:
-    least, most = ANGLE_DEG
-    if isinstance(value, int) and not least <= value <= most:  # as a float it might lose digits
-        return float(value % 360)
-    angle_deg = _number(value)
-    return angle_deg if least <= angle_deg <= most else angle_deg % 360
-
-
-def _level(value: Any) -> int:
-    try:
-        if _number(value).is_integer():
-            return int(value)
-    except _NOT_NUMBERS:
-        pass
-    raise IllegalMove("no-such-level", f"the tower has no level {value!s:.80}")
 
 
 def _count(value: Any, least: int) -> int:

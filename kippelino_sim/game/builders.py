@@ -14,7 +14,6 @@ from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Self, TypeVar
 
-from kippelino_sim.game.arguments import plain_move
 from kippelino_sim.game.expert import Expert
 from kippelino_sim.game.habits import (
     BEGINNER,
@@ -29,7 +28,7 @@ from kippelino_sim.game.habits import (
 )
 from kippelino_sim.game.view import Hand, View
 from kippelino_sim.model.errors import BadInput, KippelinoError, as_failure
-from kippelino_sim.model.moves import MOVE_SECONDS, Move
+from kippelino_sim.model.moves import MOVE_SECONDS, Move, plain_move
 from kippelino_sim.model.spelling import read_number, read_truth, read_word, unknown
 from kippelino_sim.processes import ChildProcess, Died, TimedOut, TimeLimit, Timer
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from kippelino_sim.game.view import Hand, View
 from kippelino_sim.model.deck import Point
-from kippelino_sim.model.geometry import Points, board_polygon, nearest_on_segments
+from kippelino_sim.model.geometry import Points, as_point, board_polygon, nearest_on_segments, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
-from kippelino_sim.model.pieces import LEAN_DEG, Array, Piece, board_indices
+from kippelino_sim.model.pieces import LEAN_DEG, Array, board_indices
 from kippelino_sim.physics.release import release
 from kippelino_sim.physics.statics import Statics, stands
 from kippelino_sim.rules import ADJUST_LIMIT_MM, colours_left, touched_colours
@@ -24,14 +24,6 @@ from kippelino_sim.rules import ADJUST_LIMIT_MM, colours_left, touched_colours
 _CLEARANCE_MM = 0.3  # kept from each limit of the rules
 _FAULT_MM = 100.0  # taken off a rating for each broken rule
 _SOFTNESS_MM = 0.7  # margins this near to the least count too
-
-
-def as_point(point: complex) -> Point:
-    return (round(float(point.real), 2), round(float(point.imag), 2))
-
-
-def on_table(piece: Piece) -> complex:
-    return complex(*piece.at_mm[:2])
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,12 @@ from kippelino_sim.game.arguments import (
     as_items,
     as_truth,
     as_whole,
-    plain_move,
     plain_rules,
     wrong_kind,
 )
 from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.moves import Concede, HouseRules, Move
+from kippelino_sim.model.moves import Concede, HouseRules, Move, plain_move
 from kippelino_sim.model.pieces import Pieces
 from kippelino_sim.model.showing import Shown, short_repr
 from kippelino_sim.model.spelling import SEATS

@@ -9,9 +9,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from kippelino_sim.game.expert import as_point, on_table
 from kippelino_sim.game.view import Hand, View
-from kippelino_sim.model.geometry import Points, board_polygon, nearest_on_segment, nearest_on_segments, unit
+from kippelino_sim.model.geometry import (
+    Points,
+    as_point,
+    board_polygon,
+    nearest_on_segment,
+    nearest_on_segments,
+    on_table,
+    unit,
+)
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import LEAN_DEG
 from kippelino_sim.rules import ADJUST_LIMIT_MM

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from kippelino_sim.game.arguments import plain_move, plain_rules, plain_setup
+from kippelino_sim.game.arguments import plain_rules, plain_setup
 from kippelino_sim.game.builders import BUILDERS, Builder
 from kippelino_sim.game.expert import hint
 from kippelino_sim.game.game import Game
@@ -13,7 +13,7 @@ from kippelino_sim.game.verdict import engine_of, recorded
 from kippelino_sim.game.view import HANDS, Hand, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard
+from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard, plain_move
 from kippelino_sim.model.spelling import SEATS
 from kippelino_sim.model.text import LONE_PLAYER, _
 from kippelino_sim.model.tower import EngineStamp, MatchRecord, MatchSetup, Seat, Step, Tower, TowerFile

@@ -6,10 +6,9 @@ from functools import cached_property
 from numbers import Real
 from random import Random
 
-from kippelino_sim.game.arguments import plain_move
 from kippelino_sim.model.deck import Board, Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.moves import Adjust, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.moves import Adjust, Move, PlaceBoard, PlaceDisc, plain_move
 from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, disc_on
 from kippelino_sim.model.showing import short_repr
 from kippelino_sim.model.tower import HandSetting, LevelMargin, Step

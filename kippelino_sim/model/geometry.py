@@ -15,11 +15,21 @@ import shapely
 from numpy.typing import NDArray
 
 from kippelino_sim.model.deck import Board, Deck, Point, Ring
-from kippelino_sim.model.pieces import Array
+from kippelino_sim.model.pieces import Array, Piece
 
 Points = NDArray[np.complex128]
 
 _LEAST_LENGTH_SQUARED = 1e-9  # keeps a segment of no length from dividing by zero
+
+
+def on_table(piece: Piece) -> complex:
+    """Where a piece's centre is, seen from above."""
+    return complex(*piece.at_mm[:2])
+
+
+def as_point(point: complex) -> Point:
+    """For a move: x and y to a hundredth of a millimetre, which keeps files readable."""
+    return (round(float(point.real), 2), round(float(point.imag), 2))
 
 
 def as_points(rows: NDArray[np.float64]) -> Points:

@@ -11,19 +11,9 @@ import numpy as np
 import shapely
 import trimesh
 
+from kippelino_sim.model.bundled import MESHES
 from kippelino_sim.model.deck import Board, Deck, Ring
 from kippelino_sim.model.geometry import board_rings, circle, plate_ring
-
-# Where the shipped meshes and scenarios are.
-
-
-_PACKAGE = Path(__file__).resolve().parent.parent
-# A wheel carries the two folders inside the package; a checkout has them beside it.
-_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
-
-MESHES = _ROOT / "meshes"
-SCENARIOS = _ROOT / "scenarios"
-
 
 DIGITS = 6
 PYRAMIDS_MM = {"small": (14.29, 25.40), "medium": (19.84, 34.93), "large": (25.40, 44.45)}  # base, height

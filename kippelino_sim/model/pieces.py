@@ -8,11 +8,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kippelino_sim.model.deck import Deck, Point
+from kippelino_sim.model.deck import Deck, Point, Vector
 from kippelino_sim.model.moves import Adjust, Kind
 
 Array = NDArray[np.float64]
-Vector = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # x, y, z, w
 
 UPRIGHT: Quat = (0.0, 0.0, 0.0, 1.0)

@@ -1,5 +1,6 @@
 """What a tower file holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,6 +37,11 @@ class LevelMargin:
     margin_mm: float
     toward_deg: float
     load_line_mm: Point
+
+
+def weakest_level(margins: Iterable[LevelMargin]) -> LevelMargin | None:
+    """The level with the least margin. Of several that differ only by rounding, it is the first."""
+    return min(margins, key=lambda level: round(level.margin_mm, 6), default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +102,12 @@ class Step:
 
     @property
     def weakest(self) -> LevelMargin | None:
-        return min(self.margins, key=lambda level: level.margin_mm, default=None)
+        return weakest_level(self.margins)
+
+    @property
+    def is_release(self) -> bool:
+        """Whether the move let go of the tower, and so put it to the test."""
+        return not self.held and not isinstance(self.move, Concede)
 
     @property
     def loses_tower(self) -> bool:
@@ -146,6 +157,11 @@ class Tower:
     free_pieces: tuple[FreePiece, ...] | None = None
     steps: tuple[Step, ...] | None = None
     stale_steps: tuple[Step, ...] | None = None
+
+    @property
+    def saved_steps(self) -> tuple[Step, ...]:
+        """Whatever recording it has, fresh or stale."""
+        return self.steps or self.stale_steps or ()
 
 
 @dataclass(frozen=True)

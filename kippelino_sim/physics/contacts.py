@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from kippelino_sim.model.pieces import UPRIGHT, Array, Piece, Pieces, Quat, Vector, dot, rotation_matrix
+from kippelino_sim.model.deck import Vector
+from kippelino_sim.model.pieces import UPRIGHT, Array, Piece, Pieces, Quat, dot, rotation_matrix
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Shapes, Solid, overlap_corners
 

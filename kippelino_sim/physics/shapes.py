@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from kippelino_sim.model import meshes
-from kippelino_sim.model.deck import Board, Deck
+from kippelino_sim.model.deck import Board, Deck, Vector
 from kippelino_sim.model.geometry import as_points, nearest_on_segments, rounded_rectangle
-from kippelino_sim.model.pieces import Array, Piece, Pieces, Vector, dot
+from kippelino_sim.model.pieces import Array, Piece, Pieces, dot
 from kippelino_sim.physics.settings import SETTINGS
 
 _TABLE_SIZE_MM = 2e6  # no piece can reach its edge

@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kippelino_sim.model.deck import Point
-from kippelino_sim.model.pieces import Array, Vector, rotation_matrix
+from kippelino_sim.model.deck import Point, Vector
+from kippelino_sim.model.pieces import Array, rotation_matrix
 from kippelino_sim.render.scene import TO_LAMP, Box, Item, Model, Scene, Size
 from kippelino_sim.render.shapes import Rect
 

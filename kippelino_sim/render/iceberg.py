@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw
 
 from iceberg import Colour, Game, Move, Outcome, Player, Position, Score
 from iceberg.rules import FILES, RANKS, SQUARE_NAMES, SQUARES, SUNK
-from kippelino_sim.model.deck import Point
+from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.meshes import PYRAMIDS_MM, shipped_mesh
-from kippelino_sim.model.pieces import Vector, yaw_quat
+from kippelino_sim.model.pieces import yaw_quat
 from kippelino_sim.model.text import N_, _, ngettext
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.film import Film

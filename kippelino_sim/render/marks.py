@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from kippelino_sim.analysis.review import Mistake
+from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.moves import Adjust, Move
-from kippelino_sim.model.pieces import Piece, Pieces, Vector, board_indices
+from kippelino_sim.model.pieces import Piece, Pieces, board_indices
 from kippelino_sim.physics.statics import Level, statics_of
 from kippelino_sim.render.overlays import at_height, circle_points, closed
 from kippelino_sim.render.scene import Item, Line, Mark, Overlay, Rgba, Scene

@@ -8,8 +8,8 @@ from struct import Struct
 
 import numpy as np
 
-from kippelino_sim.model.deck import Point
-from kippelino_sim.model.pieces import Array, Piece, Vector
+from kippelino_sim.model.deck import Point, Vector
+from kippelino_sim.model.pieces import Array, Piece
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.scene import Line, Overlay, Size
 

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from kippelino_sim.model.pieces import UPRIGHT, Array, Quat, Vector
+from kippelino_sim.model.deck import Vector
+from kippelino_sim.model.pieces import UPRIGHT, Array, Quat
 
 if TYPE_CHECKING:
     import trimesh

@@ -11,10 +11,9 @@ from typing import Literal, NamedTuple
 
 from kippelino_sim.analysis.deck import span_mm
 from kippelino_sim.analysis.statistics import Estimate, proportion
-from kippelino_sim.game.expert import on_table
 from kippelino_sim.game.game import Game
 from kippelino_sim.model.deck import Deck
-from kippelino_sim.model.geometry import nearest_on_segment
+from kippelino_sim.model.geometry import nearest_on_segment, on_table
 from kippelino_sim.model.pieces import Pieces, board_indices
 from kippelino_sim.model.tower import LevelMargin
 from kippelino_sim.physics.shapes import shapes_of

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
-from kippelino_sim.model.deck import Point
+from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.errors import KippelinoError, as_failure
-from kippelino_sim.model.pieces import Array, Vector
+from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import _, pgettext
 from kippelino_sim.render.camera import Camera
 from kippelino_sim.render.scene import Scene

@@ -5,7 +5,7 @@ import pytest
 
 from kippelino_sim import BadInput, DeckWarning, Game, load_deck, make_deck, save_deck
 from kippelino_sim.files.deck_format import deck_to_data
-from kippelino_sim.model.meshes import MESHES
+from kippelino_sim.model.bundled import MESHES
 
 
 def test_what_is_left_out_is_classics():

@@ -13,7 +13,7 @@ import kippelino_sim as api
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import save_deck
 from kippelino_sim.files.io import is_same_file, keeping_old, write_atomically
-from kippelino_sim.model.meshes import SCENARIOS
+from kippelino_sim.model.bundled import SCENARIOS
 from tests.stress.designs import EVEN, deck_of
 
 DEMO = ("demo", "--deck", "deck.json", "--json", "--out")

@@ -13,7 +13,7 @@ from kippelino_sim.export import page as writer
 from kippelino_sim.export.stories import iceberg_story, tower_story
 from kippelino_sim.files.iceberg_records import read_game_with_warnings
 from kippelino_sim.files.towers import load_tower, save_tower
-from kippelino_sim.model.meshes import SCENARIOS
+from kippelino_sim.model.bundled import SCENARIOS
 from tests.render.samples import collapsed, finished, iceberg_game, kippelino, match
 
 PRIVATE = re.compile("Ada <b>|Ada .u003cb|Ada &lt;b|Grace|Rainy day")

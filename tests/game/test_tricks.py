@@ -5,7 +5,7 @@ import pytest
 
 from kippelino_sim import Game, Hand, load_deck
 from kippelino_sim.game.builders import BUILDERS, DESCRIPTIONS, HABITS, load_builder
-from kippelino_sim.game.expert import on_table
+from kippelino_sim.model.geometry import on_table
 from tests.stress.designs import deck_of
 
 # Whatever the raven, the discs are off to one side. Classic's reach is 15 mm.

@@ -2,8 +2,9 @@ import math
 
 import pytest
 
+from kippelino_sim.model.bundled import MESHES
 from kippelino_sim.model.deck import DiscStock
-from kippelino_sim.model.meshes import MESHES, disc_prism, prism_mesh, shipped_mesh, write_meshes
+from kippelino_sim.model.meshes import disc_prism, prism_mesh, shipped_mesh, write_meshes
 from tests.towers import even_deck
 
 

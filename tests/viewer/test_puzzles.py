@@ -8,7 +8,7 @@ import pytest
 from iceberg import Solver, load_game
 from kippelino_sim.files.records import load_record
 from kippelino_sim.files.towers import builtin_puzzles, load_tower
-from kippelino_sim.game.expert import on_table
+from kippelino_sim.model.geometry import on_table
 from kippelino_sim.render.iceberg import tip_mm
 from tests.files.samples import FORMATS
 from tests.viewer.harness import App

@@ -9,7 +9,7 @@ from iceberg import Game, Player
 from iceberg.opponents import blunder_number
 from kippelino_sim.files.towers import builtin_towers, load_tower
 from kippelino_sim.game.match import Match
-from kippelino_sim.model.meshes import SCENARIOS
+from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.model.text import _
 from kippelino_sim.model.tower import Seat

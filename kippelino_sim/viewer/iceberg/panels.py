@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw
 from iceberg import Colour, Game, Grade, Move, Outcome, Position, Score
 from iceberg.rules import CAPS, SQUARE_NAMES, SQUARES
 from iceberg.words import bases_sunk, caps_taken
-from kippelino_sim.model.deck import Point
-from kippelino_sim.model.pieces import Vector
+from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.text import _, format_list, ngettext
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.iceberg import (

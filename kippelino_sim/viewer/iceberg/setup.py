@@ -13,8 +13,10 @@ from iceberg.words import bases_sunk
 from kippelino_sim.files.autosaves import autosaved_games, latest_autosave, summarise_iceberg
 from kippelino_sim.files.iceberg_records import KIND, read_game, read_game_with_warnings
 from kippelino_sim.files.user import named_saves
-from kippelino_sim.model.meshes import PYRAMIDS_MM, SCENARIOS
-from kippelino_sim.model.pieces import Array, Vector
+from kippelino_sim.model.bundled import SCENARIOS
+from kippelino_sim.model.deck import Vector
+from kippelino_sim.model.meshes import PYRAMIDS_MM
+from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import N_, _, unnamed_player
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.iceberg import (

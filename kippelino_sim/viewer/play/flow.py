@@ -13,13 +13,21 @@ import numpy as np
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.records import BestHeight, PlayerRecord, add_to_record, deck_key
 from kippelino_sim.files.towers import tower_to_bytes
-from kippelino_sim.game.arguments import plain_move
 from kippelino_sim.game.builders import BuilderProcess
 from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.game.view import Hand, View
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.errors import IllegalMove, KippelinoError, as_failure
-from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.moves import (
+    Adjust,
+    Concede,
+    HouseRules,
+    LetGo,
+    Move,
+    PlaceBoard,
+    PlaceDisc,
+    plain_move,
+)
 from kippelino_sim.model.pieces import Array, Piece, Pieces, pose_array
 from kippelino_sim.model.text import N_, _, shown_name
 from kippelino_sim.model.tower import LevelMargin, Seat, Step, TowerFile, blend_poses

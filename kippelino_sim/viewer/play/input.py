@@ -13,9 +13,8 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from kippelino_sim.game.expert import on_table
 from kippelino_sim.model.deck import Point
-from kippelino_sim.model.geometry import board_polygon
+from kippelino_sim.model.geometry import board_polygon, on_table
 from kippelino_sim.model.pieces import Array, Piece
 from kippelino_sim.viewer.keys import KeyActions, Pointer
 from kippelino_sim.viewer.play.flow import Flow

@@ -8,17 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from kippelino_sim.model.deck import Ring
-from kippelino_sim.model.pieces import (
-    Array,
-    Piece,
-    Quat,
-    Vector,
-    compose,
-    rotation_matrix,
-    slope_quat,
-    yaw_quat,
-)
+from kippelino_sim.model.deck import Ring, Vector
+from kippelino_sim.model.pieces import Array, Piece, Quat, compose, rotation_matrix, slope_quat, yaw_quat
 from kippelino_sim.render.art import COLOUR_RGB
 from kippelino_sim.render.film import eased
 from kippelino_sim.render.overlays import on_piece

@@ -17,16 +17,14 @@ from kippelino_sim.game.expert import (
     PlacementSearch,
     Plan,
     adjustment_that_holds,
-    as_point,
     best_candidates,
     falls,
     first_that_holds,
-    on_table,
 )
 from kippelino_sim.game.view import Hand, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.geometry import board_polygon
+from kippelino_sim.model.geometry import as_point, board_polygon, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import (
     LEAN_DEG,
