@@ -29,7 +29,7 @@ class Stopwatch:
     def __init__(self, window: Any) -> None:
         from pyglet import gl
 
-        from kippelino_sim.render import context as keeping_gil
+        from kippelino_sim.render import gl as keeping_gil
 
         self.window, self.motion, self.driver_s = window, "", 0.0
         self.python_s: list[float] = []

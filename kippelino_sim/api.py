@@ -16,7 +16,6 @@ from kippelino_sim.analysis.deck import designer_warnings
 from kippelino_sim.analysis.review import Review
 from kippelino_sim.design.aims import read_aims, read_limits
 from kippelino_sim.design.designer import USUAL_GAMES, Design, Designer, Unwatched, advice_on, best_so_far
-from kippelino_sim.export import sheets as deck_files
 from kippelino_sim.files import decks, towers
 from kippelino_sim.files.deck_format import check_marks
 from kippelino_sim.files.io import check_ending
@@ -92,7 +91,9 @@ def make_deck(data: Mapping[str, Any]) -> Deck:
 def save_deck(deck: DeckSource, path: str | os.PathLike[str]) -> None:
     """Write a deck file: TOML, JSON, CSV or SVG, as the name's ending says."""
     file = as_path(path)  # first, so that swapped arguments are not taken for a missing deck
-    deck_files.save_deck(as_deck(deck), file)
+    from kippelino_sim.export import sheets  # late: it brings the art
+
+    sheets.save_deck(as_deck(deck), file)
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

@@ -5,9 +5,7 @@ from functools import cached_property
 
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.view import Position, View
-from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
-from kippelino_sim.model.pieces import board_indices
-from kippelino_sim.model.text import _, format_number, ngettext
+from kippelino_sim.model.moves import Adjust, Concede, Move, PlaceBoard
 from kippelino_sim.model.tower import Step, TowerFile, builds_of
 from kippelino_sim.physics.statics import Statics, statics_of
 from kippelino_sim.rules import seat_to_blame
@@ -79,40 +77,6 @@ def without_players(tower: TowerFile) -> TowerFile:
     """The last tower alone. The title goes too, as it may hold a name."""
     steps = tower.build.steps and tuple(replace(step, seat=0) for step in tower.build.steps)
     return replace(tower, build=replace(tower.build, steps=steps), match=None, title=None)
-
-
-# What a replay says about a tower's moves.
-
-
-def millimetres(length_mm: float) -> str:
-    return format_number(length_mm, ".1f").replace("-", "−")
-
-
-def describe_move(step: Step, player: str | None) -> str:
-    """In whole sentences."""
-    level, name = len(board_indices(step.placed)), player or _("The builder")
-    match step.move:
-        case PlaceBoard(discs_mm=()):
-            deed = _("{name} lays board {level}.", name=name, level=level)
-        case PlaceBoard(discs_mm=discs):
-            deed = ngettext(
-                "{name} lays board {level} with a disc.",
-                "{name} lays board {level} with its discs.",
-                len(discs),
-                name=name,
-                level=level,
-            )
-        case PlaceDisc():
-            deed = _("{name} puts a disc on board {level}.", name=name, level=level)
-        case Adjust(level=adjusted):
-            deed = _("{name} adjusts board {level}.", name=name, level=adjusted)
-        case LetGo():
-            deed = _("{name} lets go.", name=name)
-        case Concede():
-            deed = _("{name} gives up.", name=name)
-        case None:
-            return _("This is a free build, let go all at once.")
-    return " ".join([deed, _("A hand holds the tower.")]) if step.held else deed
 
 
 # A tower's recording, for a replay or an export.

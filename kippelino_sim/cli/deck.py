@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.cells import cell_len, set_cell_size
 
-from kippelino_sim.analysis.deck import DeckReview
+from kippelino_sim.analysis.deck import DeckReview, estimates, measurements
 from kippelino_sim.cli.output import print_json, print_warnings, print_wrapped, replacing
-from kippelino_sim.export.printing import estimates, measurements
 from kippelino_sim.files.io import check_ending
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable

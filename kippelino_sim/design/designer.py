@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from kippelino_sim.analysis.deck import Suggestion, deck_warnings, suggest_moves
+from kippelino_sim.analysis.deck import deck_warnings
 from kippelino_sim.analysis.quick import QuickModel, estimate_rates, spots_of
+from kippelino_sim.analysis.spots import Suggestion, suggest_moves
 from kippelino_sim.analysis.statistics import Estimate, proportion
 from kippelino_sim.design.aims import Goal, Limits, measurements
 from kippelino_sim.design.search import Correction, LayoutSearch

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kippelino_sim.analysis.deck import CLEAR_MM, SpotRoom, rounded, with_spots
 from kippelino_sim.analysis.quick import (
     BoardTables,
     Indices,
@@ -22,6 +21,7 @@ from kippelino_sim.analysis.quick import (
     screen,
     stand_in,
 )
+from kippelino_sim.analysis.spots import CLEAR_MM, SpotRoom, rounded, with_spots
 from kippelino_sim.design.aims import Goal, Limits, Range
 from kippelino_sim.game.builders import load_builder
 from kippelino_sim.model.deck import Deck

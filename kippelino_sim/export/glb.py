@@ -7,114 +7,14 @@ import io
 import json
 import math
 import struct
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
 from kippelino_sim.model.pieces import Array, compose
-from kippelino_sim.render.film import Film
+from kippelino_sim.render.film import AT, QUAT, TIME, Film, Track, tracks_of
 from kippelino_sim.render.scene import Item, Texture
-
-# Following each item through a run of scenes, for the formats that keep key frames.
-
-
-# The columns of a key. The last four are the glow.
-TIME, AT, QUAT = 0, slice(1, 4), slice(4, 8)
-# How far a straight line may miss a key that is left out, by column.
-_CLOSE_ENOUGH = np.array([math.inf, *[0.05] * 3, *[0.0005] * 4, *[4.0] * 4])
-
-
-@dataclass(frozen=True, eq=False)
-class Track:
-    """An item shows from its first key until `gone_s`, which is None if it stays to the end."""
-
-    item: Item  # as last seen
-    keys: Array
-    gone_s: float | None
-
-
-class _Trail:
-    def __init__(self, item: Item, time_s: float) -> None:
-        self.item = item
-        self.seen = [(time_s, item)]
-        self.gone_s: float | None = None
-
-    def move(self, item: Item, earlier_s: float, time_s: float) -> None:
-        if self.seen[-1][0] < earlier_s:
-            self.seen.append((earlier_s, self.item))
-        self.seen.append((time_s, item))
-        self.item = item
-
-    def track(self, slack: float) -> Track:
-        keys = np.array([(time_s, *item.at_mm, *item.quat, *item.glow) for time_s, item in self.seen], float)
-        # q and -q are the same turn, but a blend between them passes through zero.
-        flips = np.where((keys[1:, QUAT] * keys[:-1, QUAT]).sum(axis=1) < 0, -1, 1)
-        keys[1:, QUAT] *= np.cumprod(flips)[:, None]
-        return Track(self.item, _thinned(keys, slack), self.gone_s)
-
-
-def _thinned(keys: Array, slack: float) -> Array:
-    kept = {0, len(keys) - 1}
-    spans = [(0, len(keys) - 1)]
-    while spans:
-        start, end = spans.pop()
-        if end - start < 2:
-            continue
-        inside = keys[start + 1 : end] - keys[start]
-        change = keys[end] - keys[start]
-        misses = (np.abs(inside - inside[:, :1] / change[TIME] * change) / _CLOSE_ENOUGH).max(axis=1)
-        if misses.max() > slack:
-            worst = start + 1 + int(misses.argmax())
-            kept.add(worst)
-            spans += [(start, worst), (worst, end)]
-    return keys[sorted(kept)]
-
-
-def _look(item: Item) -> Hashable:
-    return (item.model, item.tint, item.scale, item.opacity, item.name)
-
-
-def _matched(trails: Sequence[_Trail], items: Sequence[Item]) -> list[_Trail | None]:
-    """Each item's trail: one that stood still, else the one at its place in the list, else the nearest."""
-    free: dict[Hashable, list[_Trail]] = defaultdict(list)
-    for trail in trails:
-        free[_look(trail.item)].append(trail)
-    same_list = [_look(trail.item) for trail in trails] == [_look(item) for item in items]
-    matches: list[_Trail | None] = []
-    for item in items:
-        alike = free[_look(item)]
-        matches.append(still := next((trail for trail in alike if trail.item.at_mm == item.at_mm), None))
-        if still:
-            alike.remove(still)
-    for index, item in enumerate(items):
-        if matches[index] is None and (alike := free[_look(item)]):
-            gaps_mm = [0.0] if same_list else [math.dist(trail.item.at_mm, item.at_mm) for trail in alike]
-            matches[index] = alike.pop(gaps_mm.index(min(gaps_mm)))
-    return matches
-
-
-def tracks_of(frames: Iterable[tuple[float, Sequence[Item]]], slack: float = 1.0) -> list[Track]:
-    """Those of the last frame come first, in its order. More `slack` keeps fewer keys."""
-    showing: list[_Trail] = []
-    gone: list[_Trail] = []
-    earlier_s = 0.0
-    for time_s, items in frames:
-        matches = _matched(showing, items)
-        staying = set(matches)
-        for left in showing:
-            if left not in staying:
-                left.gone_s = time_s
-                gone.append(left)
-        showing = [match or _Trail(item, time_s) for match, item in zip(matches, items, strict=True)]
-        for trail, item in zip(showing, items, strict=True):
-            if trail.item is not item and trail.item != item:
-                trail.move(item, earlier_s, time_s)
-        earlier_s = time_s
-    return [trail.track(slack) for trail in (*showing, *gone)]
-
 
 METRES_PER_MM = 0.001
 _Z_UP_TO_Y_UP = (-math.sqrt(0.5), 0.0, 0.0, math.sqrt(0.5))

@@ -14,12 +14,12 @@ from jinja2 import Environment, StrictUndefined
 from PIL import Image
 
 from iceberg import Game
-from kippelino_sim.export.glb import tracks_of
 from kippelino_sim.export.stories import Clip, Moment, Story, iceberg_story, say, tower_story
 from kippelino_sim.files.io import GENERATOR, inert_json, write_atomically
 from kippelino_sim.model.text import language
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.render import scene as lighting
+from kippelino_sim.render.film import tracks_of
 from kippelino_sim.render.scene import Line, Model, Overlay, Scene, Texture
 from kippelino_sim.render.software import draw_plainly
 

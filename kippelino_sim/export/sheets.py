@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 from PIL import Image
 
-from kippelino_sim.export.printing import estimates, measurements
+from kippelino_sim.analysis.deck import estimates, measurements
 from kippelino_sim.files import decks
 from kippelino_sim.files.deck_drawings import (
     CUTS_LAYER,
@@ -39,12 +39,12 @@ from kippelino_sim.render.art import (
     board_back,
     board_front,
     extent_mm,
+    placed,
     plate_face,
     ringed,
     symbol_outline,
 )
 from kippelino_sim.render.scene import Rgb
-from kippelino_sim.render.software import placed
 from kippelino_sim.render.text import shortened, text_mask
 
 _NAMESPACES = {

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.pieces import Array, rotation_matrix
-from kippelino_sim.render.scene import TO_LAMP, Box, Item, Model, Scene, Size
-from kippelino_sim.render.shapes import Rect
+from kippelino_sim.render.scene import TO_LAMP, Box, Item, Model, Rect, Scene, Size
 
 Preset = Literal["table", "top", "side"]
 
 HALF_VIEW = math.tan(math.radians(15))
 NARROWEST_ASPECT = 1.6  # a narrower window shows more above and below, and no less across
+_REFERENCE_HEIGHT_PX = 720  # of the picture for which the widths of lines are given
 PITCH_RANGE_DEG = (2.0, 90.0)
 ZOOM_RANGE = (0.3, 3.0)
 EASE_S = 0.09
@@ -58,6 +58,10 @@ class Shot:
 
     def focal_length(self, size: Point) -> float:
         return self.lens * min(size[1], size[0] / NARROWEST_ASPECT) / 2 / HALF_VIEW
+
+    def pixel_angle(self, size: Point) -> float:
+        """How wide a pixel of a line is, for each millimetre from the eye."""
+        return size[1] / _REFERENCE_HEIGHT_PX / self.focal_length(size)
 
     def matrix(self, size: Point) -> Array:
         """4×4, from the table into GL's clip space."""

@@ -1,21 +1,13 @@
 """Starting pyglet, which must be given its options before any of its GL modules is imported."""
 
-import ctypes
 import ctypes.util
 import os
 import signal
 import sys
-from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from pyglet import gl as pyglet_gl
+from typing import Any
 
 from kippelino_sim.model.errors import KippelinoError
-
-if TYPE_CHECKING:
-    from kippelino_sim.render.gl import Renderer
-
 
 GL_VERSION = (3, 3)
 
@@ -44,7 +36,7 @@ def has_display() -> bool:
 
 
 def configure_pyglet(*, headless: bool = False) -> None:
-    """Has no effect once pyglet has chosen between a display and none."""
+    """Give pyglet its options. It has no effect once pyglet has chosen between a display and none."""
     import pyglet
 
     if "pyglet.gl" not in sys.modules:
@@ -73,45 +65,20 @@ def gl_config(*, double_buffer: bool = True) -> Any:
     )
 
 
-def offscreen() -> "tuple[Any, Renderer] | None":
-    """A hidden window and its renderer, or None where there is no usable GL.
-
-    A fork inherits a loaded driver without its threads, and would wait for them for ever.
-    """
-    return None if _inherited_gl else _hidden_window()
-
-
-@cache
-def _hidden_window() -> "tuple[Any, Renderer] | None":
+def hidden_window() -> Any:
+    """Open a window that only holds a GL context, with no display if EGL is there. It fails in many ways."""
     use_egl = sys.platform == "linux" and ctypes.util.find_library("EGL") is not None
     if not use_egl and not has_display():
-        return None
-    try:
-        configure_pyglet(headless=use_egl)
-        import pyglet.window
+        raise NoDisplay("there is neither EGL nor a display")
+    configure_pyglet(headless=use_egl)
+    import pyglet.window
 
-        from kippelino_sim.render.gl import Renderer
-
-        window = pyglet.window.Window(16, 16, visible=False, config=gl_config())
-        return (window, Renderer()) if window.context.get_info().have_version(*GL_VERSION) else None
-    except Exception:  # each platform and driver fails in a way of its own, and all mean the same here
-        return None
+    window = pyglet.window.Window(16, 16, visible=False, config=gl_config())
+    if not window.context.get_info().have_version(*GL_VERSION):
+        raise NoGraphics("OpenGL is too old")
+    return window
 
 
-# pyglet's `gl`, for the calls that a frame makes often and that do not wait.
-
-
-class _KeepingTheGil:
-    """ctypes gives up the GIL for each call, so beside a busy thread a frame would queue for it often."""
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(pyglet_gl, name)
-        # Constants have no `argtypes`, and nor has the stand-in that pyglet gives where it links late.
-        if getattr(found, "argtypes", None) is not None:
-            address = ctypes.cast(found, ctypes.c_void_p).value or 0
-            found = ctypes.PYFUNCTYPE(found.restype, *found.argtypes)(address)
-        setattr(self, name, found)
-        return found
-
-
-gl = _KeepingTheGil()
+def has_inherited_gl() -> bool:
+    """Whether this is a fork with a loaded driver. It would wait for ever for the driver's threads."""
+    return _inherited_gl

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import compress
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pyglet.gl
@@ -16,9 +16,22 @@ from pyglet.graphics.shader import Shader, ShaderException
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.render.camera import Shot, box_round, corners_of, reach_into, with_shadows
-from kippelino_sim.render.context import gl
-from kippelino_sim.render.overlays import overlay_vertices, pixel_angle
-from kippelino_sim.render.scene import Box, Item, Line, Model, Scene, Size, Texture, lamp_matrix
+from kippelino_sim.render.scene import (
+    Box,
+    Decal,
+    Item,
+    Lettering,
+    Line,
+    Model,
+    RoundedBox,
+    Scene,
+    Shape2D,
+    Size,
+    Sprite,
+    Texture,
+    lamp_matrix,
+    overlay_vertices,
+)
 from kippelino_sim.render.shaders import (
     BLUR,
     BOX,
@@ -30,16 +43,29 @@ from kippelino_sim.render.shaders import (
     SILHOUETTE,
     SPRITE,
 )
-from kippelino_sim.render.shapes import Decal, Lettering, RoundedBox, Shape2D, Sprite
 from kippelino_sim.render.text import text_mask
-
-# Thin owners of GL names.
-#
-# pyglet's ShaderProgram cannot hold a shadow sampler, and its uniforms cost more Python than a frame has.
-
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+
+class _KeepingTheGil:
+    """pyglet's `gl`, for the calls that a frame makes often and that do not wait.
+
+    ctypes gives up the GIL for each call, so beside a busy thread a frame would queue for it often.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(waiting_gl, name)
+        # Constants have no `argtypes`, and nor has the stand-in that pyglet gives where it links late.
+        if getattr(found, "argtypes", None) is not None:
+            address = ctypes.cast(found, ctypes.c_void_p).value or 0
+            found = ctypes.PYFUNCTYPE(found.restype, *found.argtypes)(address)
+        setattr(self, name, found)
+        return found
+
+
+gl = _KeepingTheGil()
 
 
 def new_name(generate: Callable[..., None]) -> int:
@@ -531,7 +557,7 @@ class Renderer:
         gl.glDisable(gl.GL_CULL_FACE)
         self._overlay.use()
         self._overlay.set_matrix("matrix", matrix)
-        self._overlay.set("eye", *shot.eye_mm, pixel_angle(shot, size))
+        self._overlay.set("eye", *shot.eye_mm, shot.pixel_angle(size))
         marks_first = sorted(scene.overlays, key=lambda overlay: isinstance(overlay, Line))
         for on_top in (False, True):
             if parts := [overlay_vertices(each) for each in marks_first if each.on_top == on_top]:

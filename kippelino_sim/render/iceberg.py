@@ -18,7 +18,6 @@ from kippelino_sim.model.pieces import yaw_quat
 from kippelino_sim.model.text import N_, _, ngettext
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.film import Film
-from kippelino_sim.render.overlays import at_height, circle_points, closed
 from kippelino_sim.render.scene import (
     CLEAR,
     WHITE,
@@ -33,6 +32,9 @@ from kippelino_sim.render.scene import (
     Scene,
     Size,
     Texture,
+    at_height,
+    circle_points,
+    closed,
     faceted_model,
 )
 from kippelino_sim.render.text import text_mask

@@ -11,8 +11,17 @@ from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.moves import Adjust, Move
 from kippelino_sim.model.pieces import Piece, Pieces, board_indices
 from kippelino_sim.physics.statics import Level, statics_of
-from kippelino_sim.render.overlays import at_height, circle_points, closed
-from kippelino_sim.render.scene import Item, Line, Mark, Overlay, Rgba, Scene
+from kippelino_sim.render.scene import (
+    Item,
+    Line,
+    Mark,
+    Overlay,
+    Rgba,
+    Scene,
+    at_height,
+    circle_points,
+    closed,
+)
 from kippelino_sim.render.tower import TowerFilm
 
 ALLOWED: Rgba = (255, 255, 255, 235)

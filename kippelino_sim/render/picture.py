@@ -1,8 +1,10 @@
-"""Still pictures. They need no display, and no GL either."""
+"""Pictures without a window: by GL where there is one, and by numpy where there is none."""
 
 import io
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image, PngImagePlugin
 
@@ -10,29 +12,48 @@ from kippelino_sim.files.io import write_atomically
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.pieces import Piece
 from kippelino_sim.render.camera import Shot, changed_box
-from kippelino_sim.render.context import offscreen
+from kippelino_sim.render.context import has_inherited_gl, hidden_window
 from kippelino_sim.render.scene import Scene, Size
 from kippelino_sim.render.software import draw_plainly
 from kippelino_sim.render.tower import table_for
 
+if TYPE_CHECKING:
+    from kippelino_sim.render.gl import Renderer
+
 PICTURE_SIZE = (1280, 720)
 
 
-def scene_picture(scene: Scene, shot: Shot, size: Size = PICTURE_SIZE, *, quick: bool = False) -> Image.Image:
-    """RGB. Call it from the main thread. With no GL, `quick` saves time by leaving the edges jagged."""
-    if (graphics := offscreen()) is None:
-        return draw_plainly(scene, shot, size, oversampling=1 if quick else 2)
+def offscreen() -> "Renderer | None":
+    """The hidden window's renderer, made current, or None where there is no usable GL."""
+    if has_inherited_gl() or (graphics := _graphics()) is None:
+        return None
     window, renderer = graphics
     window.switch_to()
-    return renderer.draw(scene, shot, size).read()
+    return renderer
+
+
+@cache
+def _graphics() -> "tuple[Any, Renderer] | None":
+    try:
+        window = hidden_window()
+        from kippelino_sim.render.gl import Renderer  # only now that pyglet has its options
+
+        return window, Renderer()
+    except Exception:  # each platform and driver fails in a way of its own, and all mean the same here
+        return None
+
+
+def scene_picture(scene: Scene, shot: Shot, size: Size = PICTURE_SIZE, *, quick: bool = False) -> Image.Image:
+    """Draw a scene in RGB, on the main thread. With no GL, `quick` saves time by leaving the edges jagged."""
+    if renderer := offscreen():
+        return renderer.draw(scene, shot, size).read()
+    return draw_plainly(scene, shot, size, oversampling=1 if quick else 2)
 
 
 def next_picture(earlier: Image.Image, before: Scene, scene: Scene, shot: Shot) -> Image.Image:
     """A quick `scene_picture`, given the picture of an earlier scene from the same place."""
-    if (graphics := offscreen()) is None:
+    if not (renderer := offscreen()):
         return scene_picture(scene, shot, earlier.size, quick=True)
-    window, renderer = graphics
-    window.switch_to()
     box = changed_box(before, scene, shot, earlier.size)
     image = earlier.copy()
     image.paste(renderer.draw_part(scene, shot, earlier.size, box), box)

@@ -5,17 +5,19 @@ Models and textures are compared by identity and sent to GL once, so build those
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING, Literal
+from struct import Struct
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from kippelino_sim.model.deck import Vector
-from kippelino_sim.model.pieces import UPRIGHT, Array, Quat
+from kippelino_sim.model.deck import Point, Vector
+from kippelino_sim.model.pieces import UPRIGHT, Array, Piece, Quat
 
 if TYPE_CHECKING:
     import trimesh
@@ -29,10 +31,27 @@ Box = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 WHITE: Rgb = (255, 255, 255)
 CLEAR: Rgba = (0, 0, 0, 0)
 
+# The one lamp that every renderer shares. Light adds up linearly, before gamma.
+TO_LAMP = np.array([-0.48, -0.36, 0.80]) / np.linalg.norm([-0.48, -0.36, 0.80])
+LAMP = np.array([0.60, 0.60, 0.56])
+SKY = np.array([0.54, 0.46, 0.40])
+BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
+# The room is brighter on the left, which keeps a disc round in a board's shadow.
+FROM_THE_LEFT = 0.5
+POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
+
+OVERLAY_LIFT = 0.0012  # of the way to the eye, so that a mark on a surface is not lost in it
+_DISC_SIDES = 32
+_THREE = Struct("3f")
+_FOUR = Struct("4f")
+
 
 @dataclass(frozen=True, eq=False)
 class Texture:
     image: Image.Image
+
+
+BLANK = Texture(Image.new("RGB", (1, 1), WHITE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +128,117 @@ class Scene:
     radius_mm: float = 190.0
 
 
-# Ways to make a drawable model.
+class Rect(NamedTuple):
+    """A part of the screen, in units that count from the top left."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def centre(self) -> Point:
+        return (self.x + self.width / 2, self.y + self.height / 2)
+
+    def holds(self, at: Point) -> bool:
+        return 0 <= at[0] - self.x < self.width and 0 <= at[1] - self.y < self.height
+
+    def grown(self, by: float) -> "Rect":
+        return Rect(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
+
+    def moved(self, right: float, down: float) -> "Rect":
+        return Rect(self.x + right, self.y + down, self.width, self.height)
 
 
-BLANK = Texture(Image.new("RGB", (1, 1), WHITE))
-DISC_SIDES = 32
+class RoundedBox(NamedTuple):
+    """A rounded rectangle. With a `border`, only its rim is drawn."""
+
+    rect: Rect
+    colour: Rgba
+    radius: float = 0.0
+    border: float = 0.0
+
+
+class Lettering(NamedTuple):
+    """One line of text. `align` is 0 if `at` is its top left, 0.5 its top centre and 1 its top right."""
+
+    at: Point
+    text: str
+    size: float
+    colour: Rgba
+    bold: bool = False
+    align: float = 0.0
+
+
+class Sprite(NamedTuple):
+    rect: Rect
+    texture: Texture
+
+
+class Decal(NamedTuple):
+    """A picture that is turned anticlockwise about its centre, tinted, and cut off outside `within`."""
+
+    rect: Rect
+    texture: Texture
+    within: Rect
+    turn_deg: float = 0.0
+    colour: Rgba = (255, 255, 255, 255)
+
+
+Shape2D = RoundedBox | Lettering | Sprite | Decal  # drawn flat over a scene
+
+
+@lru_cache(maxsize=32)
+def circle_points(centre: Point, radius_mm: float, sides: int = 40) -> tuple[Point, ...]:
+    angles = (math.tau * side / sides for side in range(sides))
+    return tuple((centre[0] + radius_mm * math.cos(a), centre[1] + radius_mm * math.sin(a)) for a in angles)
+
+
+def at_height(points: Sequence[Point], z_mm: float) -> tuple[Vector, ...]:
+    return tuple((x, y, z_mm) for x, y in points)
+
+
+def on_piece(piece: Piece, points: Sequence[Point], z_mm: float = 0.0) -> tuple[Vector, ...]:
+    """Points of a piece's own frame, `z_mm` above its middle, on the table."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = piece.rotation.tolist()
+    x, y, z = piece.at_mm
+    x = x + xz * z_mm
+    y = y + yz * z_mm
+    z = z + zz * z_mm
+    return tuple([(x + xx * u + xy * v, y + yx * u + yy * v, z + zx * u + zy * v) for u, v in points])
+
+
+def closed(points: tuple[Vector, ...]) -> tuple[Vector, ...]:
+    return (*points, points[0])
+
+
+@lru_cache(maxsize=256)
+def overlay_vertices(overlay: Overlay) -> bytes:
+    """Triangles, with 11 floats a corner: position, the way along a line, the pixels to its side, and colour.
+
+    They hold for any camera: it is the renderer that widens a line to face the eye.
+    """
+    pack = _FOUR.pack
+    colour = _FOUR.pack(*[part / 255 for part in overlay.colour])
+    points = overlay.points_mm
+    parts = list[bytes]()
+    if isinstance(overlay, Line):
+        half_px = overlay.width_px / 2
+        for start, end in pairwise(points):
+            x = end[0] - start[0]
+            y = end[1] - start[1]
+            z = end[2] - start[2]
+            left = pack(x, y, z, -half_px) + colour
+            right = pack(x, y, z, half_px) + colour
+            first = _THREE.pack(*start)
+            last = _THREE.pack(*end)
+            parts += (first, left, last, left, last, right, first, left, last, right, first, right)
+    elif len(points) > 2:
+        middle = _THREE.pack(*[sum(axis) / len(points) for axis in zip(*points, strict=True)])
+        flat = pack(0, 0, 0, 0) + colour
+        for start, end in pairwise(closed(points)):
+            parts += (middle, flat, _THREE.pack(*start), flat, _THREE.pack(*end), flat)
+    return b"".join(parts)
 
 
 def _model(vertices: Array, faces: np.ndarray, texture: Texture) -> Model:
@@ -165,26 +290,26 @@ def disc_model(radius_mm: float, height_mm: float, texture: Texture) -> Model:
         (radius_mm, bevel - top, 1, 0),
         (radius_mm - bevel, -top, 0, -1),
     ]
-    angles = np.arange(DISC_SIDES) * math.tau / DISC_SIDES
+    angles = np.arange(_DISC_SIDES) * math.tau / _DISC_SIDES
     cos = np.cos(angles)
     sin = np.sin(angles)
-    one = np.ones(DISC_SIDES)
+    one = np.ones(_DISC_SIDES)
     rings = []
     for radius, z, outward, upward in profile:
         x = radius * cos
         y = radius * sin
         uv = (0.5 + x / (2.1 * radius_mm), 0.5 + y / (2.1 * radius_mm))
         rings.append(np.column_stack([x, y, z * one, outward * cos, outward * sin, upward * one, *uv]))
-    firsts = range(0, 4 * DISC_SIDES, DISC_SIDES)
+    firsts = range(0, 4 * _DISC_SIDES, _DISC_SIDES)
     model = _model(np.vstack(rings), _drum_faces(firsts, 1), texture)
     return replace(model, shadow_faces=_drum_faces(firsts[1:3], 2))
 
 
 def _drum_faces(ring_firsts: range, stride: int) -> np.ndarray:
-    """Bands between rings of DISC_SIDES vertices, and a lid at each end. Only every `stride`th is used."""
+    """Bands between rings of _DISC_SIDES vertices, and a lid at each end. Only every `stride`th is used."""
     faces = []
-    for side in range(0, DISC_SIDES, stride):
-        following = (side + stride) % DISC_SIDES
+    for side in range(0, _DISC_SIDES, stride):
+        following = (side + stride) % _DISC_SIDES
         for upper, lower in pairwise(ring_firsts):
             faces += [(upper + side, lower + side, lower + following)]
             faces += [(upper + side, lower + following, upper + following)]
@@ -193,18 +318,6 @@ def _drum_faces(ring_firsts: range, stride: int) -> np.ndarray:
             bottom = ring_firsts[-1]
             faces += [(top, top + side, top + following), (bottom, bottom + following, bottom + side)]
     return np.array(faces, dtype=np.uint32)
-
-
-# The one lamp that the GL renderer and the plain one share. Light adds up linearly, before gamma.
-
-
-TO_LAMP = np.array([-0.48, -0.36, 0.80]) / np.linalg.norm([-0.48, -0.36, 0.80])
-LAMP = np.array([0.60, 0.60, 0.56])
-SKY = np.array([0.54, 0.46, 0.40])
-BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
-# The room is brighter on the left, which keeps a disc round in a board's shadow.
-FROM_THE_LEFT = 0.5
-POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
 
 
 @lru_cache(maxsize=4)

@@ -2,7 +2,7 @@
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.render import scene as lighting
-from kippelino_sim.render.overlays import LIFT
+from kippelino_sim.render.scene import OVERLAY_LIFT
 
 
 def _vec3(name: str, value: Array) -> str:
@@ -138,7 +138,7 @@ void main() {
 )
 
 OVERLAY = (
-    f"const float LIFT = {LIFT};"
+    f"const float LIFT = {OVERLAY_LIFT};"
     + """
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec4 along;  // and the pixels to the side

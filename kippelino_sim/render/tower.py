@@ -38,7 +38,6 @@ from kippelino_sim.render.art import (
 )
 from kippelino_sim.render.camera import NARROWEST_ASPECT, PITCH_RANGE_DEG, Shot, fitted, framing
 from kippelino_sim.render.film import Film, eased, even_times_s
-from kippelino_sim.render.overlays import at_height, circle_points, closed, on_piece
 from kippelino_sim.render.scene import (
     Ground,
     Item,
@@ -46,14 +45,18 @@ from kippelino_sim.render.scene import (
     Mark,
     Model,
     Overlay,
+    Rect,
     Rgba,
     Scene,
     Size,
     Texture,
+    at_height,
     card_model,
+    circle_points,
+    closed,
     disc_model,
+    on_piece,
 )
-from kippelino_sim.render.shapes import Rect
 
 TEXTURE_PX = 512  # along a board's longer side
 DISC_SIDE = np.array([200, 134, 72])

@@ -10,8 +10,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from kippelino_sim.analysis.deck import Suggestion, suggest_moves
 from kippelino_sim.analysis.quick import QuickModel, doubts_about
+from kippelino_sim.analysis.spots import Suggestion, suggest_moves
 from kippelino_sim.analysis.statistics import (
     Estimate,
     holm_significant,

@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
+from kippelino_sim.analysis.deck import measurements
 from kippelino_sim.export.page import page_bytes
-from kippelino_sim.export.printing import measurements
 from kippelino_sim.export.stories import tower_story
 from kippelino_sim.files.towers import load_tower
 from kippelino_sim.game.builders import DESCRIPTIONS, load_builder, stated_numbers

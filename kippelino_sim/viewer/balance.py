@@ -5,16 +5,25 @@ from functools import lru_cache
 
 import shapely
 
-from kippelino_sim.analysis.history import millimetres
+from kippelino_sim.analysis.review_words import millimetres
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.text import _
 from kippelino_sim.model.tower import THIN_MARGIN
 from kippelino_sim.physics.statics import Level, Statics, Support
 from kippelino_sim.render import marks
 from kippelino_sim.render.marks import DARK, REFUSED
-from kippelino_sim.render.overlays import at_height, circle_points
-from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba
-from kippelino_sim.render.shapes import Lettering, Rect, RoundedBox, Shape2D
+from kippelino_sim.render.scene import (
+    Lettering,
+    Line,
+    Mark,
+    Overlay,
+    Rect,
+    Rgba,
+    RoundedBox,
+    Shape2D,
+    at_height,
+    circle_points,
+)
 from kippelino_sim.viewer.widgets import BAD, GOOD, MUTED, SAND, SMALL, WARNING, Children, Drawing, Text
 
 # How a margin is coloured, in play and in a replay.

@@ -10,8 +10,7 @@ from kippelino_sim.model.deck import Point
 from kippelino_sim.model.text import N_, _, format_number, pgettext
 from kippelino_sim.render.camera import Preset, Shot
 from kippelino_sim.render.film import Film
-from kippelino_sim.render.scene import Rgba, Scene
-from kippelino_sim.render.shapes import Lettering, Rect, RoundedBox, Shape2D
+from kippelino_sim.render.scene import Lettering, Rect, Rgba, RoundedBox, Scene, Shape2D
 from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, KeyActions, KeyBinding, KeyTable
 from kippelino_sim.viewer.screen import Screen
 from kippelino_sim.viewer.share import Shareable, ShareCard

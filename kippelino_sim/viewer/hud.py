@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from kippelino_sim.model.deck import Point
-from kippelino_sim.render.shapes import Decal, Lettering, Rect, RoundedBox, Shape2D
+from kippelino_sim.render.scene import Decal, Lettering, Rect, RoundedBox, Shape2D
 from kippelino_sim.viewer.keys import Key
 from kippelino_sim.viewer.widgets import (
     DIM,

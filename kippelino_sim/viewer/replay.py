@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from kippelino_sim.analysis.history import describe_move, match_up_to, millimetres, with_recording
+from kippelino_sim.analysis.history import match_up_to, with_recording
 from kippelino_sim.analysis.review import Grade, Mend, Mistake, Review
-from kippelino_sim.analysis.review_words import Why, answers
+from kippelino_sim.analysis.review_words import Why, answers, describe_move, millimetres
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.moves import Adjust, Concede
 from kippelino_sim.model.pieces import Piece, Pieces, board_indices
@@ -30,8 +30,7 @@ from kippelino_sim.render.marks import (
     made_pieces,
     tip_scene,
 )
-from kippelino_sim.render.scene import Rgba, Scene
-from kippelino_sim.render.shapes import Rect
+from kippelino_sim.render.scene import Rect, Rgba, Scene
 from kippelino_sim.render.tower import Table, TowerFilm, corners_mm, side_view, table_for
 from kippelino_sim.viewer.balance import balance_bars, balance_overlays, margin_colour, margin_share
 from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row

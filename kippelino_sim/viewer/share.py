@@ -23,7 +23,7 @@ from kippelino_sim.model.text import N_, _, language, speaking
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.processes import ChildProcess, Died, OnProgress
 from kippelino_sim.render.film import Film
-from kippelino_sim.render.shapes import Rect, RoundedBox, Shape2D
+from kippelino_sim.render.scene import Rect, RoundedBox, Shape2D
 from kippelino_sim.viewer.saving import Destination, split_ending
 from kippelino_sim.viewer.screen import Screen
 from kippelino_sim.viewer.widgets import (

@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from kippelino_sim.model.deck import Point
-from kippelino_sim.render.scene import Rgba, Texture
-from kippelino_sim.render.shapes import Lettering, Rect, RoundedBox, Shape2D, Sprite
+from kippelino_sim.render.scene import Lettering, Rect, Rgba, RoundedBox, Shape2D, Sprite, Texture
 from kippelino_sim.render.text import LINE_HEIGHT, fitted, shortened, text_width
 from kippelino_sim.viewer.keys import Key, key_cap
 

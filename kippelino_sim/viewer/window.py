@@ -18,8 +18,7 @@ from kippelino_sim.model.errors import KippelinoError, UnforeseenError, as_failu
 from kippelino_sim.model.text import _
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.gl import Renderer, ShapeRenderer, Target
-from kippelino_sim.render.scene import Scene, Size
-from kippelino_sim.render.shapes import Shape2D
+from kippelino_sim.render.scene import Scene, Shape2D, Size
 from kippelino_sim.viewer.dialogs import Cards, Question, SettingsCard, WarningList, loss_panel
 from kippelino_sim.viewer.hud import Hud
 from kippelino_sim.viewer.input import Inputs

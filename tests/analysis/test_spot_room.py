@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from kippelino_sim import load_deck
-from kippelino_sim.analysis.deck import SpotRoom
+from kippelino_sim.analysis.spots import SpotRoom
 
 
 def test_spots_are_crowded_if_two_discs_would_overlap_on_their_centres():

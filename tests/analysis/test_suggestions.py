@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kippelino_sim.analysis.deck import deck_warnings, suggest_moves, with_spots
+from kippelino_sim.analysis.deck import deck_warnings
 from kippelino_sim.analysis.quick import QuickModel
+from kippelino_sim.analysis.spots import suggest_moves, with_spots
 from kippelino_sim.files.decks import load_deck, with_setting
 from kippelino_sim.game.habits import STEADY
 from kippelino_sim.model.deck import COLOURS

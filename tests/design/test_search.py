@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kippelino_sim.analysis.deck import deck_warnings, with_spots
+from kippelino_sim.analysis.deck import deck_warnings
 from kippelino_sim.analysis.quick import QuickModel, spots_of
+from kippelino_sim.analysis.spots import with_spots
 from kippelino_sim.design.aims import Goal, Limits, read_limits
 from kippelino_sim.design.designer import Designer, Unwatched, best_so_far
 from kippelino_sim.design.search import Correction, LayoutSearch, log_odds, rates_of

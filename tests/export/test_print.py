@@ -19,8 +19,7 @@ from kippelino_sim.export.sheets import contact_sheet
 from kippelino_sim.files.decks import load_deck, read_deck_data
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.geometry import board_rings
-from kippelino_sim.render.art import COLOUR_RGB
-from kippelino_sim.render.software import placed
+from kippelino_sim.render.art import COLOUR_RGB, placed
 
 PX_PER_MM = 5
 SPOTS = {"red": [-30, -15], "green": [28, 12], "blue": [-5, -16], "yellow": [31, -14]}

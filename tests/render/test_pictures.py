@@ -11,7 +11,7 @@ from kippelino_sim.model.pieces import Piece
 from kippelino_sim.render import picture as pictures
 from kippelino_sim.render.art import COLOUR_RGB, spot_image
 from kippelino_sim.render.camera import Shot
-from kippelino_sim.render.context import offscreen
+from kippelino_sim.render.picture import offscreen
 from kippelino_sim.render.software import draw_plainly
 from kippelino_sim.render.tower import table_for
 from tests.render.samples import DECK, collapsed, finished, kippelino

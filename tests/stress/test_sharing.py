@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kippelino_sim import stress_test
-from kippelino_sim.export.printing import measurements
+from kippelino_sim.analysis.deck import measurements
 from kippelino_sim.files.decks import save_deck, with_setting
 from kippelino_sim.model.spelling import without_folders
 from kippelino_sim.stress.run import split_builders

@@ -12,7 +12,7 @@ import time
 import traceback
 from multiprocessing.connection import Connection
 
-from kippelino_sim.render.shapes import Lettering
+from kippelino_sim.render.scene import Lettering
 from kippelino_sim.viewer import app
 from kippelino_sim.viewer.app import Router
 

@@ -3,8 +3,7 @@
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.model.pieces import Piece
 from kippelino_sim.render.art import spot_image
-from kippelino_sim.render.overlays import at_height, circle_points
-from kippelino_sim.render.scene import Mark, Texture
+from kippelino_sim.render.scene import Mark, Texture, at_height, circle_points
 from kippelino_sim.render.tower import table_for
 from kippelino_sim.viewer import widgets as theme
 from kippelino_sim.viewer.keys import KeyBinding, KeyTable

@@ -9,7 +9,7 @@ from babel.dates import get_day_names, get_month_names
 
 from kippelino_sim.files.user import TEXT_SIZES
 from kippelino_sim.model import text as language
-from kippelino_sim.render.shapes import Lettering, Rect
+from kippelino_sim.render.scene import Lettering, Rect
 from kippelino_sim.render.text import LINE_HEIGHT, text_width
 from kippelino_sim.viewer import sound
 from kippelino_sim.viewer.hud import Hud, keeps_clear, overlap

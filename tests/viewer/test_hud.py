@@ -1,6 +1,6 @@
 """The HUD's logic, with no window."""
 
-from kippelino_sim.render.shapes import Lettering
+from kippelino_sim.render.scene import Lettering
 from kippelino_sim.render.text import text_width
 from kippelino_sim.viewer.hud import Hud
 from kippelino_sim.viewer.keys import Key

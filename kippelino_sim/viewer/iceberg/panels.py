@@ -23,8 +23,7 @@ from kippelino_sim.render.iceberg import (
     squares,
     tip_mm,
 )
-from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Texture
-from kippelino_sim.render.shapes import Rect, RoundedBox, Shape2D
+from kippelino_sim.render.scene import Line, Mark, Overlay, Rect, Rgba, RoundedBox, Shape2D, Texture
 from kippelino_sim.viewer.iceberg.setup import MoveChoice
 from kippelino_sim.viewer.widgets import (
     BAD,

@@ -6,11 +6,9 @@ from PIL import Image
 
 from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.text import N_, _
-from kippelino_sim.render.art import INK, PAPER, board_front
+from kippelino_sim.render.art import INK, PAPER, Canvas, board_front, curve, placed
 from kippelino_sim.render.marks import GOLD
-from kippelino_sim.render.scene import Texture
-from kippelino_sim.render.shapes import Lettering, Rect, RoundedBox, Shape2D, Sprite
-from kippelino_sim.render.software import Canvas, curve, placed
+from kippelino_sim.render.scene import Lettering, Rect, RoundedBox, Shape2D, Sprite, Texture
 from kippelino_sim.render.tower import table_for
 from kippelino_sim.viewer import widgets as theme
 from kippelino_sim.viewer.play.tools import BoardPlacing, Placing

@@ -16,12 +16,10 @@ from kippelino_sim.model.pieces import Piece
 from kippelino_sim.model.text import N_, _, format_list, ngettext, shown_name
 from kippelino_sim.model.tower import Step
 from kippelino_sim.physics.statics import Statics
-from kippelino_sim.render.art import Mood, board_front, extent_mm, plate_face, raven_image
+from kippelino_sim.render.art import Canvas, Mood, board_front, extent_mm, plate_face, raven_image
 from kippelino_sim.render.camera import Camera
 from kippelino_sim.render.marks import ALLOWED, DARK, REFUSED
-from kippelino_sim.render.scene import Rgba, Texture
-from kippelino_sim.render.shapes import Decal, Lettering, Rect, RoundedBox, Shape2D
-from kippelino_sim.render.software import Canvas
+from kippelino_sim.render.scene import Decal, Lettering, Rect, Rgba, RoundedBox, Shape2D, Texture
 from kippelino_sim.render.text import shortened, text_width
 from kippelino_sim.rules import overlaps_board
 from kippelino_sim.viewer.balance import balance_gauge

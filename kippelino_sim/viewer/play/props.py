@@ -12,8 +12,7 @@ from kippelino_sim.model.deck import Ring, Vector
 from kippelino_sim.model.pieces import Array, Piece, Quat, compose, rotation_matrix, slope_quat, yaw_quat
 from kippelino_sim.render.art import COLOUR_RGB
 from kippelino_sim.render.film import eased
-from kippelino_sim.render.overlays import on_piece
-from kippelino_sim.render.scene import BLANK, Item, Mark, Model, Overlay
+from kippelino_sim.render.scene import BLANK, Item, Mark, Model, Overlay, on_piece
 
 CELEBRATION_S = 5.0
 _GLOVE = (250, 246, 238)

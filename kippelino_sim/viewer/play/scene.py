@@ -12,9 +12,7 @@ from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.camera import Preset, Shot, fitted
-from kippelino_sim.render.overlays import closed, on_piece
-from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
-from kippelino_sim.render.shapes import Rect
+from kippelino_sim.render.scene import Line, Mark, Overlay, Rect, Rgba, Scene, closed, on_piece
 from kippelino_sim.render.tower import REFERENCE_SIZE, Table, corners_mm, side_view, top_view
 from kippelino_sim.viewer.balance import balance_overlays
 from kippelino_sim.viewer.play.flow import Flow

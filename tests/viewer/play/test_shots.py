@@ -7,7 +7,7 @@ from kippelino_sim.files.decks import load_deck
 from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.render.camera import Camera
-from kippelino_sim.render.shapes import Decal, Rect
+from kippelino_sim.render.scene import Decal, Rect
 from kippelino_sim.render.tower import corners_mm
 from kippelino_sim.viewer.play.panels import top_view_panel
 from kippelino_sim.viewer.play.scene import lean_overlays, play_shot, play_views
