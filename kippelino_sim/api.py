@@ -57,9 +57,8 @@ from kippelino_sim.physics.settings import require_engine
 from kippelino_sim.stress.findings import risks_of
 from kippelino_sim.stress.folder import heading_row, row_of
 from kippelino_sim.stress.plan import MOST_GAMES, MOST_WORKERS, Plan, Variant
-from kippelino_sim.stress.report import json_lines
 from kippelino_sim.stress.results import Tally
-from kippelino_sim.stress.run import Run, read_builders, split_builders
+from kippelino_sim.stress.run import Run, json_lines, read_builders, split_builders
 from kippelino_sim.stress.workers import InProcessPool, LocalPool, Pool, usable_cores
 
 # Reading, making and writing decks, for Python programs.
@@ -152,15 +151,6 @@ def builder_name(builder: object) -> str:
 # Designing a deck, for Python programs.
 
 
-_ARGUMENTS = {
-    "--target": "targets",
-    "--at-most": "at_most",
-    "--keep": "keep",
-    "--most-move": "most_move",
-    "--vary": "vary",
-}
-
-
 def design_deck(
     deck: DeckSource = "classic",
     targets: Mapping[str, float] | None = None,
@@ -187,12 +177,8 @@ def design_deck(
     first = as_deck(deck)
     ranges = [_range(key, ends) for key, ends in _items(vary, "vary")]
     kept = None if isinstance(keep, str) else as_items(keep)
-    try:
-        aims = read_aims(_items(targets, "targets"), _items(at_most, "at_most"))
-        limits = read_limits(first, [keep] if kept is None else kept, most_move, ranges)
-    except BadInput as error:
-        flag, space, rest = (error.place or "").partition(" ")
-        raise BadInput(error.cause, error.file, _ARGUMENTS.get(flag, flag) + space + rest) from None
+    aims = read_aims(_items(targets, "targets"), _items(at_most, "at_most"))
+    limits = read_limits(first, [keep] if kept is None else kept, most_move, ranges)
     if aims:
         designer = Designer(replace(first, name="designed"), aims, limits, seed, games)
         with closing(LocalPool(workers)) as pool:

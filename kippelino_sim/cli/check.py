@@ -1,67 +1,28 @@
-"""`kippelino check`."""
+"""`kippelino check`: the verdict on a tower, and the trials that can be added to it."""
+
+from __future__ import annotations
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kippelino_sim.analysis.trials import STEEPEST_TILT_DEG, Tilt, rebuild, tilt_limits
-from kippelino_sim.cli.output import BAD_INPUT_STATUS, in_file, print_json, print_problem
-from kippelino_sim.game.verdict import Verdict
+from kippelino_sim.cli.output import (
+    BAD_INPUT_STATUS,
+    error_as_json,
+    in_file,
+    print_json,
+    print_problem,
+    tower_with_warnings,
+)
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 from kippelino_sim.model.text import counted, percent, percent_range
-from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import MOST_SECONDS, Engine
 
 if TYPE_CHECKING:
+    from kippelino_sim.analysis.trials import Tilt
     from kippelino_sim.game.verdict import Verdict
-
-
-# A verdict in words.
-
-
-_DIRECTIONS = ("+x", "+x +y", "+y", "-x +y", "-x", "-x -y", "-y", "+x -y")
-_BAR_WIDTH = 20
-
-
-def headline(verdict: "Verdict") -> str:
-    boards = counted(verdict.boards, "board")
-    if collapse := verdict.collapse:
-        when = f"on move {collapse.move}" if collapse.move else "when it was let go"
-        return f"collapsed {when}, with {boards}: level {collapse.level} touched the {collapse.touched}"
-    state = "standing" if verdict.outcome == "standing" else f"leaning by {verdict.max_tilt_deg:.1f}°"
-    remarks = {
-        "given up": verdict.conceded,
-        "still held": verdict.held,
-        f"move {verdict.restless_move} never came to rest": verdict.restless_move is not None,
-        "still moving": not verdict.settled and verdict.restless_move is None,
-        "topped out!": verdict.complete,
-    }
-    return ", ".join([state, boards, f"{verdict.height_mm:.1f} mm high", *filter(remarks.get, remarks)])
-
-
-def print_verdict(file: str, verdict: "Verdict") -> None:
-    print(f"{printable(file)}: {headline(verdict)}")
-    if verdict.note:
-        print(f"  Note: {verdict.note}.")
-    for caveat in verdict.caveats:
-        print(f"  Warning: {caveat}.")
-    if not verdict.margins:
-        if verdict.boards:
-            print(
-                "  No margins: a board was tilted or on the ground at the last release, or is not let go yet."
-            )
-        return
-    print("  Margins at the last release (how far the load is inside its support):")
-    print("  level     margin  would go toward")
-    widest_mm = max(1.0, *(level.margin_mm for level in verdict.margins))
-    for level in reversed(verdict.margins):
-        direction = _DIRECTIONS[round(level.toward_deg / 45) % 8]
-        bar = "#" * round(_BAR_WIDTH * level.margin_mm / widest_mm) if level.margin_mm > 0 else "tips"
-        mark = "  <- weakest" if level is verdict.weakest else ""
-        toward = f"{round(level.toward_deg) % 360:3}° ({direction})"
-        print(f"  {level.level:5} {level.margin_mm:7.2f} mm  {toward:15} {bar}{mark}")
-
+    from kippelino_sim.model.tower import TowerFile
 
 EXAMPLES = """\
 kippelino check tower.json
@@ -72,6 +33,11 @@ kippelino check finished --tilt --hand-error 1
 _MOST_ERROR_MM = 50
 _REBUILDS = 100
 _MOST_REBUILDS = 100_000
+_DIRECTIONS = ("+x", "+x +y", "+y", "-x +y", "-x", "-x -y", "-y", "+x -y")
+_BAR_WIDTH = 20
+
+
+_Trial = tuple[dict[str, Any] | None, str]  # its JSON and its words
 
 
 def check(
@@ -105,31 +71,24 @@ def check(
         raise BadInput(f"must be from 0 to {_MOST_ERROR_MM}", place="--hand-error")
     if rebuilds is not None and (hand_error is None or not 1 <= rebuilds <= _MOST_REBUILDS):
         raise BadInput(f"must be from 1 to {_MOST_REBUILDS:,}, and needs --hand-error", place="--rebuilds")
-    if tilt or hand_error is not None:
-        pass
-    from kippelino_sim.cli.output import tower_with_warnings
     from kippelino_sim.game import verdict as verdicts
 
     was_refused = False
     for file in files:
         try:
-            with in_file(file):
+            with error_as_json(file, as_json), in_file(file):
                 tower = tower_with_warnings(file)
                 verdict = verdicts.check(tower, engine.value, seconds)
-                trials = {"tilt": tilt_trial(tower, verdict, engine.value)} if tilt else {}
+                trials = {"tilt": _tilt_trial(tower, verdict, engine.value)} if tilt else {}
                 if tower.puzzle:
-                    from kippelino_sim.cli.play import puzzle_trial
-
-                    trials["puzzle"] = puzzle_trial(tower)
+                    trials["puzzle"] = _puzzle_trial(tower)
                 if hand_error is not None:
-                    trials["rebuild"] = rebuild_trial(
+                    trials["rebuild"] = _rebuild_trial(
                         tower, hand_error, rebuilds or _REBUILDS, seed, engine.value
                     )
         except KippelinoError as error:
             was_refused = True
             print_problem(error)
-            if as_json:
-                print_json({"file": file, "error": str(error)})
             continue
         if as_json:
             print_json(
@@ -143,13 +102,48 @@ def check(
         raise typer.Exit(BAD_INPUT_STATUS)
 
 
-# The trials that `kippelino check` can add to a verdict. Each gives its JSON and its words.
+def headline(verdict: Verdict) -> str:
+    boards = counted(verdict.boards, "board")
+    if collapse := verdict.collapse:
+        when = f"on move {collapse.move}" if collapse.move else "when it was let go"
+        return f"collapsed {when}, with {boards}: level {collapse.level} touched the {collapse.touched}"
+    state = "standing" if verdict.outcome == "standing" else f"leaning by {verdict.max_tilt_deg:.1f}°"
+    remarks = {
+        "given up": verdict.conceded,
+        "still held": verdict.held,
+        f"move {verdict.restless_move} never came to rest": verdict.restless_move is not None,
+        "still moving": not verdict.settled and verdict.restless_move is None,
+        "topped out!": verdict.complete,
+    }
+    return ", ".join([state, boards, f"{verdict.height_mm:.1f} mm high", *filter(remarks.get, remarks)])
 
 
-Trial = tuple[dict[str, Any] | None, str]
+def print_verdict(file: str, verdict: Verdict) -> None:
+    print(f"{printable(file)}: {headline(verdict)}")
+    if verdict.note:
+        print(f"  Note: {verdict.note}.")
+    for caveat in verdict.caveats:
+        print(f"  Warning: {caveat}.")
+    if not verdict.margins:
+        if verdict.boards:
+            print(
+                "  No margins: a board was tilted or on the ground at the last release, or is not let go yet."
+            )
+        return
+    print("  Margins at the last release (how far the load is inside its support):")
+    print("  level     margin  would go toward")
+    widest_mm = max(1.0, *(level.margin_mm for level in verdict.margins))
+    for level in reversed(verdict.margins):
+        direction = _DIRECTIONS[round(level.toward_deg / 45) % 8]
+        bar = "#" * round(_BAR_WIDTH * level.margin_mm / widest_mm) if level.margin_mm > 0 else "tips"
+        mark = "  <- weakest" if level is verdict.weakest else ""
+        toward = f"{round(level.toward_deg) % 360:3}° ({direction})"
+        print(f"  {level.level:5} {level.margin_mm:7.2f} mm  {toward:15} {bar}{mark}")
 
 
-def tilt_trial(tower: TowerFile, verdict: Verdict, engine: str) -> Trial:
+def _tilt_trial(tower: TowerFile, verdict: Verdict, engine: str) -> _Trial:
+    from kippelino_sim.analysis.trials import STEEPEST_TILT_DEG, tilt_limits
+
     if verdict.collapse or not verdict.boards:
         return None, "The table is not tilted, since no tower stands on it."
     limits = tilt_limits(tower.deck, verdict.pieces, engine)
@@ -163,7 +157,9 @@ def tilt_trial(tower: TowerFile, verdict: Verdict, engine: str) -> Trial:
     return asdict(limits), words
 
 
-def rebuild_trial(tower: TowerFile, error_mm: float, count: int, seed: int, engine: str) -> Trial:
+def _rebuild_trial(tower: TowerFile, error_mm: float, count: int, seed: int, engine: str) -> _Trial:
+    from kippelino_sim.analysis.trials import rebuild
+
     rebuilds = rebuild(tower, error_mm, count, seed, engine)
     rate = rebuilds.survival
     facts = {
@@ -184,3 +180,18 @@ def rebuild_trial(tower: TowerFile, error_mm: float, count: int, seed: int, engi
     if rebuilds.unsettled:
         words += f" {rebuilds.unsettled} never came to rest, counted neither way."
     return facts, words
+
+
+def _puzzle_trial(tower: TowerFile) -> _Trial:
+    """Play a puzzle's stored solution."""
+    from kippelino_sim.game.puzzle import ReadyPuzzle
+
+    assert tower.puzzle
+    task = f"A puzzle: add {counted(tower.puzzle.boards, 'board')} without a collapse."
+    facts = {"boards": tower.puzzle.boards, "solved": False, "margin_mm": None, "problem": None}
+    try:
+        margin_mm = ReadyPuzzle.of(tower).solution_margin_mm
+    except BadInput as error:
+        return {**facts, "problem": str(error)}, printable(f"{task} Its solution fails: {error}.")
+    words = f"{task} Its solution leaves {margin_mm:.2f} mm."
+    return {**facts, "solved": True, "margin_mm": margin_mm}, words

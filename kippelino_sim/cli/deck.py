@@ -1,4 +1,6 @@
-"""`kippelino deck`."""
+"""`kippelino deck`: how a deck balances and how hard it is, or the deck in another format."""
+
+from __future__ import annotations
 
 import io
 import sys
@@ -8,18 +10,22 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.cells import cell_len, set_cell_size
 
-from kippelino_sim.analysis.deck import DeckReview, estimates, measurements
-from kippelino_sim.cli.output import print_json, print_warnings, print_wrapped, replacing
-from kippelino_sim.files.io import check_ending
-from kippelino_sim.model.deck import Deck
-from kippelino_sim.model.errors import BadInput, KippelinoError, printable
-from kippelino_sim.model.text import percent
+from kippelino_sim.cli.output import (
+    as_flags,
+    error_as_json,
+    print_json,
+    print_warnings,
+    print_wrapped,
+    replacing,
+)
+from kippelino_sim.cli.stress import read_settings
+from kippelino_sim.files.io import check_ending, files_read, write_atomically
+from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.model.text import counted, percent
 
 if TYPE_CHECKING:
     from kippelino_sim.analysis.deck import DeckReview
-    from kippelino_sim.files.io import InputFiles
     from kippelino_sim.model.deck import Deck
 
 
@@ -31,6 +37,7 @@ kippelino deck mine.csv --out mine.png
 kippelino deck mine.csv --out mine.pdf --paper letter
 """
 _LISTED_LETTERS = 12
+_ID_WIDTH = 24
 
 
 class Paper(StrEnum):
@@ -64,79 +71,61 @@ def deck(
     ] = False,
 ) -> None:
     """Validate a deck, show how its boards balance and estimate how hard it is; convert, draw or print it."""
+    from kippelino_sim.analysis.deck import review_deck
+    from kippelino_sim.analysis.quick import QuickModel, estimate_rates
+    from kippelino_sim.files.deck_format import deck_to_data
     from kippelino_sim.files.decks import load_deck
-    from kippelino_sim.files.io import files_read
 
-    try:
+    written = None
+    with error_as_json(source, as_json):
         with files_read() as inputs:
             loaded = load_deck(source)
         loaded = _with_settings(loaded, source, settings) if settings else loaded
-        written = None if out is None else _write(loaded, inputs, out, paper)
-    except KippelinoError as error:
-        if as_json:
-            print_json({"file": source, "error": str(error)})
-        raise
-    from kippelino_sim.analysis.deck import review_deck
+        if out is not None:
+            from kippelino_sim.export.sheets import DECK_SUFFIXES
 
+            suffix = check_ending(out, (*DECK_SUFFIXES, ".png", ".pdf"), "--out")
+            inputs.check_output(out)
+            with replacing(out):
+                written = _write(loaded, out, suffix, paper)
     review = review_deck(loaded)
     if as_json or not written:
-        _print_deck(loaded, review, as_json=as_json)
+        quick = estimate_rates(QuickModel(loaded))
+        if as_json:
+            print_json(deck_to_data(loaded) | {"estimates": quick.rates, "doubts": list(quick.doubts)})
+        else:
+            _print_review(loaded, review)
+            print()
+            print_estimates(quick.rates, quick.doubts)
     remarks = [f"Warning: {warning}." for warning in review.warnings]
     for line in [*remarks, written] if written else remarks:
         print(printable(line), file=sys.stderr if as_json else sys.stdout)
 
 
-def _with_settings(loaded: "Deck", source: str, settings: list[str]) -> "Deck":
-    """As `stress` makes them, with the same errors and warnings."""
-    from kippelino_sim.stress.plan import is_rule, read_settings, variants_of
+def _with_settings(loaded: Deck, source: str, settings: list[str]) -> Deck:
+    """The deck with its `--set` changes, and the same errors and warnings that `stress` gives."""
+    from kippelino_sim.stress.plan import is_rule, variants_of
 
     fixed, _ = read_settings(settings, [])
     if rule := next((key for key, _ in fixed if is_rule(key)), None):
         raise BadInput(
             "a house rule is no part of a deck; set it for kippelino stress", place=f"--set {rule}"
         )
-    (variant,) = variants_of(source, loaded, fixed, [()])
+    with as_flags(set="--set"):
+        (variant,) = variants_of(source, loaded, fixed, [()])
     unused = variant.warnings[: len(variant.unused_keys)]
     return replace(variant.deck, warnings=(*unused, *variant.deck.warnings))
 
 
-def _print_deck(loaded: "Deck", review: "DeckReview", *, as_json: bool) -> None:
-    from kippelino_sim.analysis.quick import QuickModel, estimate_rates
-
-    pass
-    pass
-    from kippelino_sim.files.deck_format import deck_to_data
-
-    estimates = estimate_rates(QuickModel(loaded))
-    if as_json:
-        print_json(deck_to_data(loaded) | {"estimates": estimates.rates, "doubts": list(estimates.doubts)})
-    else:
-        print_review(loaded, review)
-        print()
-        print_estimates(estimates.rates, estimates.doubts)
-
-
-def _write(loaded: "Deck", inputs: "InputFiles", out: str, paper: Paper) -> str:
-    """Gives a line that says what was written."""
-    from kippelino_sim.export.sheets import DECK_SUFFIXES
-
-    suffix = check_ending(out, (*DECK_SUFFIXES, ".png", ".pdf"), "--out")
-    inputs.check_output(out)
-    with replacing(out):
-        return _write_as(suffix, loaded, out, paper)
-
-
-def _write_as(suffix: str, loaded: "Deck", out: str, paper: Paper) -> str:
-    from kippelino_sim.export.sheets import save_deck
-    from kippelino_sim.files.io import write_atomically
+def _write(loaded: Deck, out: str, suffix: str, paper: Paper) -> str:
+    """Write the deck in the format of `suffix`, and give a line that says what was written."""
+    from kippelino_sim.export.sheets import contact_sheet, save_deck
 
     if suffix in (".pdf", ".png"):
         _warn_of_missing_letters(loaded, out)
     if suffix == ".pdf":
         return _write_pdf(loaded, out, paper)
     if suffix == ".png":
-        from kippelino_sim.export.sheets import contact_sheet
-
         stream = io.BytesIO()
         contact_sheet(loaded).save(stream, "PNG")
         write_atomically(out, stream.getvalue())
@@ -152,7 +141,7 @@ def _write_as(suffix: str, loaded: "Deck", out: str, paper: Paper) -> str:
     return f"Wrote {out}."
 
 
-def _warn_of_missing_letters(loaded: "Deck", out: str) -> None:
+def _warn_of_missing_letters(loaded: Deck, out: str) -> None:
     from kippelino_sim.render.text import missing_letters
 
     if letters := missing_letters(printable("".join([loaded.name, *loaded.ids]))):
@@ -161,26 +150,21 @@ def _warn_of_missing_letters(loaded: "Deck", out: str) -> None:
         print_warnings(out, [f"{cause}; install a font that has them, such as one of Noto"])
 
 
-def _write_pdf(loaded: "Deck", out: str, paper: Paper) -> str:
+def _write_pdf(loaded: Deck, out: str, paper: Paper) -> str:
     from kippelino_sim.export.printing import PAPERS_MM, print_and_play, print_warnings_of
-    from kippelino_sim.files.io import write_atomically
 
     data, layout = print_and_play(loaded, PAPERS_MM[paper])
     write_atomically(out, data)
     print_warnings(out, print_warnings_of(loaded))
     size = "{:.0f} × {:.0f} mm".format(*layout.page_mm)
     size = paper.title() if layout.fits_paper else f"{size}, as a piece is too large for {paper.title()}"
-    sheets = f"{len(layout.sheets)} sheet{'s' * (len(layout.sheets) > 1)} of {size}"
+    sheets = f"{counted(len(layout.sheets), 'sheet')} of {size}"
     return f"Wrote {out}: {sheets}. Print at 100%, on both sides, flipped on the long edge."
 
 
-# What `kippelino deck` prints of a deck: its measurements, and the balance table.
+def _print_review(deck: Deck, review: DeckReview) -> None:
+    from kippelino_sim.analysis.deck import estimates, measurements
 
-
-_ID_WIDTH = 24
-
-
-def print_review(deck: Deck, review: DeckReview) -> None:
     count = len(review.warnings)
     print_wrapped(f"{deck.name}: a valid deck, with {count or 'no'} warning{'s' * (count != 1)}.")
     print_wrapped(f"{measurements(deck)}.")
@@ -204,6 +188,8 @@ def print_review(deck: Deck, review: DeckReview) -> None:
 
 
 def _print_table(review: DeckReview, radius_mm: float) -> None:
+    from rich.cells import cell_len, set_cell_size
+
     names = [printable(board_id) for board_id in review.balance]
     width = min(_ID_WIDTH, max(map(cell_len, ["board", *names])))
     headings = ["+".join(raven) for raven in review.ravens]
@@ -226,9 +212,6 @@ def _print_table(review: DeckReview, radius_mm: float) -> None:
     for sign, meaning in legend.items():
         if any(sign in text for texts in rows[1:] for text in texts):
             print(f"  {sign}  {meaning}")
-
-
-# The quick model's estimates, as `kippelino deck` and `kippelino design` print them.
 
 
 def print_estimates(rates: dict[str, float], doubts: Sequence[str]) -> None:

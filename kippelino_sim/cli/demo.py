@@ -1,4 +1,4 @@
-"""`kippelino demo`."""
+"""`kippelino demo`: a tower and its picture, with no window."""
 
 import os
 from itertools import count
@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from kippelino_sim.cli.check import print_verdict
-from kippelino_sim.cli.output import print_json, print_problem, replacing
-from kippelino_sim.files.io import check_ending
+from kippelino_sim.cli.output import deck_with_warnings, print_json, print_problem, replacing
+from kippelino_sim.files.io import check_ending, files_read
 from kippelino_sim.model.errors import printable
 
 EXAMPLES = """\
@@ -32,9 +32,7 @@ def demo(
 ) -> None:
     """Let the expert build a tower, and save it with a picture beside it."""
     from kippelino_sim import api
-    from kippelino_sim.cli.output import deck_with_warnings
     from kippelino_sim.export.film import save_beside
-    from kippelino_sim.files.io import files_read
     from kippelino_sim.files.towers import ENDINGS
     from kippelino_sim.render.picture import picture as draw
 
@@ -60,6 +58,6 @@ def demo(
 
 
 def _unused_path() -> Path:
-    """A name that the user did not choose never replaces a file."""
+    """The first free name, since one that the user did not choose must never replace a file."""
     paths = (Path("demo-tower.json" if number == 1 else f"demo-tower-{number}.json") for number in count(1))
     return next(path for path in paths if not any(map(os.path.lexists, (path, path.with_suffix(".png")))))

@@ -1,4 +1,6 @@
-"""`kippelino design`."""
+"""`kippelino design`: reading its flags, and printing its progress and the deck that it found."""
+
+from __future__ import annotations
 
 import sys
 import time
@@ -9,23 +11,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.live import Live
-from rich.text import Text
 
 from kippelino_sim.cli.deck import print_doubts, print_estimates
-from kippelino_sim.cli.output import INTERRUPTED_STATUS, print_json, print_warnings, print_wrapped, replacing
-from kippelino_sim.cli.stress import SchedulerOption, WorkersOption, open_pool
-from kippelino_sim.design.aims import TOLERANCE, Goal
-from kippelino_sim.design.designer import Design, DesignOutcome, Trial
-from kippelino_sim.files.io import check_ending
-from kippelino_sim.model.deck import Deck
-from kippelino_sim.model.errors import BadInput, KippelinoError, printable
+from kippelino_sim.cli.output import (
+    INTERRUPTED_STATUS,
+    as_flags,
+    deck_with_warnings,
+    error_as_json,
+    print_json,
+    print_warnings,
+    print_wrapped,
+    replacing,
+)
+from kippelino_sim.cli.stress import SchedulerOption, WorkersOption, check_games, open_pool
+from kippelino_sim.files.io import check_ending, files_read
+from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.model.spelling import TEXT_LENGTH
 from kippelino_sim.model.text import counted, listed, percent, percent_range
 
 if TYPE_CHECKING:
-    from kippelino_sim.design.aims import Limits
-    from kippelino_sim.design.designer import Designer
+    from kippelino_sim.design.aims import Goal, Limits, Wish
+    from kippelino_sim.design.designer import Design, Designer, DesignOutcome, Trial
     from kippelino_sim.model.deck import Deck
     from kippelino_sim.stress.workers import Pool
 
@@ -37,6 +43,7 @@ kippelino design mine.csv --target steady=75 --keep 1,2,3 --most-move 8 --out be
 kippelino design --target steady=65 --at-most stacker=40 --vary disc.height=4..9 --out tall.toml
 """
 _MISSED_STATUS = 1
+_QUIET_S = 10.0  # between lines of progress, where there is no terminal to redraw one
 
 
 def design(
@@ -82,19 +89,17 @@ def design(
 ) -> None:
     """Search for a deck that is as hard as you ask. With no aim, say which spot to move where."""
     start_s = time.perf_counter()
-    from kippelino_sim.cli.output import deck_with_warnings
-
-    pass
-    from kippelino_sim.design.aims import read_aims, read_limits, split_ranges, split_wishes
-    from kippelino_sim.design.designer import USUAL_GAMES, Designer, advice_on, best_so_far, check_games
-    from kippelino_sim.files.io import files_read
+    from kippelino_sim.design.aims import read_aims, read_limits
+    from kippelino_sim.design.designer import USUAL_GAMES, Designer, advice_on, best_so_far
 
     is_finished = True
-    try:
+    with error_as_json(source, as_json):
         with files_read() as inputs:
             deck = deck_with_warnings(source)
-        aims = read_aims(split_wishes(target or [], "--target"), split_wishes(at_most or [], "--at-most"))
-        limits = read_limits(deck, keep or [], most_move, split_ranges(vary or []))
+        with as_flags(targets="--target", at_most="--at-most"):
+            aims = read_aims(_wishes(target or [], "--target"), _wishes(at_most or [], "--at-most"))
+        with as_flags(keep="--keep", most_move="--most-move", vary="--vary"):
+            limits = read_limits(deck, keep or [], most_move, _ranges(vary or []))
         if aims:
             out = _checked_out(out, deck, limits)
             inputs.check_output(out)
@@ -108,17 +113,38 @@ def design(
         else:
             _refuse_without_aim(vary=vary, games=games, workers=workers, scheduler=scheduler, out=out)
             found = advice_on(deck, limits, seed)
-    except KippelinoError as error:
-        if as_json:
-            print_json({"file": source, "error": str(error)})
-        raise
     found = replace(found, wall_s=time.perf_counter() - start_s)
     if as_json:
         print_json(found.to_json())
+    elif found.aims:
+        _print_outcomes(found)
     else:
-        print_design(found)
+        _print_advice(found)
     if not found.met:
         raise typer.Exit(_MISSED_STATUS if is_finished else INTERRUPTED_STATUS)
+
+
+def _wishes(texts: Sequence[str], flag: str) -> list[Wish]:
+    """Builders and percentages, from `novice=50`, or `steady:hand_mm=2=50`."""
+    wishes: list[Wish] = []
+    for text in texts:
+        builder, _, percentage = text.rpartition("=")
+        if not builder.strip() or not percentage.strip():
+            raise BadInput(f"write it like {flag} novice=50", place=f"{flag} {text}")
+        wishes.append((builder, percentage))
+    return wishes
+
+
+def _ranges(texts: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Keys and their ends, from `disc.height=6..8`."""
+    ranges = []
+    for text in texts:
+        key, _, ends = text.partition("=")
+        low, _, high = ends.partition("..")
+        if not (key.strip() and low.strip() and high.strip()) or high.startswith("."):
+            raise BadInput("write it like --vary disc.height=4..8", place=f"--vary {text}")
+        ranges.append((key.strip(), low.strip(), high.strip()))
+    return ranges
 
 
 def _refuse_without_aim(**flags: object) -> None:
@@ -127,7 +153,7 @@ def _refuse_without_aim(**flags: object) -> None:
             raise BadInput("needs an aim, such as --target steady=75", place=f"--{name}")
 
 
-def _checked_out(out: str | None, deck: "Deck", limits: "Limits") -> str:
+def _checked_out(out: str | None, deck: Deck, limits: Limits) -> str:
     """Refuses now what could not be written after the work."""
     from kippelino_sim.export.sheets import DECK_SUFFIXES
     from kippelino_sim.files.deck_tables import left_out_of_csv
@@ -142,33 +168,20 @@ def _checked_out(out: str | None, deck: "Deck", limits: "Limits") -> str:
 
 
 def _name_for(out: str) -> str:
-    from kippelino_sim.model.spelling import TEXT_LENGTH
-
     return Path(out).stem.encode(errors="replace").decode()[:TEXT_LENGTH].strip() or "unnamed"
 
 
-def _work(designer: "Designer", pool: "Pool", out: str) -> bool:
-    """Whether it got to the end. However it ends, the best deck is written."""
-    pass
+def _work(designer: Designer, pool: Pool, out: str) -> bool:
+    """Run the search, and say whether it got to the end. However it ends, the best deck is written."""
     from kippelino_sim.export.sheets import save_deck
 
     try:
-        with closing(DesignProgress(designer.aims, lambda deck: save_deck(deck, out))) as progress:
+        with closing(_Progress(designer.aims, lambda deck: save_deck(deck, out))) as progress:
             designer.finish(pool, progress)
     except KeyboardInterrupt:
         save_deck(designer.search.best.deck, out)
         return False
     return True
-
-
-# What `kippelino design` prints at its end.
-
-
-def print_design(design: Design) -> None:
-    if design.aims:
-        _print_outcomes(design)
-    else:
-        _print_advice(design)
 
 
 def _print_advice(design: Design) -> None:
@@ -215,6 +228,8 @@ def _measurement(outcome: DesignOutcome) -> str:
 
 
 def _print_verdict(design: Design) -> None:
+    from kippelino_sim.design.aims import TOLERANCE
+
     if design.met:
         has_target = any(not outcome.aim.is_ceiling for outcome in design.aims)
         print("Every aim is met" + f", each target within {100 * TOLERANCE:.0f} points" * has_target + ".")
@@ -234,19 +249,16 @@ def _print_verdict(design: Design) -> None:
         )
 
 
-# What `kippelino design` shows on standard error while it works.
-
-
-_QUIET_S = 10.0  # between lines of progress, where there is no terminal to redraw one
-
-
-class DesignProgress:
-    """A line for each stage, and one that is kept up to date. `save` gets each deck that is played."""
+class _Progress:
+    """Shows a line for each stage, and one that is kept up to date. `save` gets each deck that is played."""
 
     def __init__(self, aims: Sequence[Goal], save: Callable[[Deck], None]) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
         self._aims = aims
         self._save = save
-        self._console = Console(stderr=True, highlight=False, soft_wrap=True)
+        self._console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         self._live = Live(console=self._console, transient=True, refresh_per_second=4, redirect_stdout=False)
         self._is_terminal = sys.stderr.isatty()
         self._games = 0
@@ -285,11 +297,11 @@ class DesignProgress:
 
     def _tell(self, words: str) -> None:
         self._told_s = time.monotonic()
-        self._live.update(Text())
-        self._console.print(Text(words))
+        self._live.update("")
+        self._console.print(words)
 
     def _update(self, words: str) -> None:
         if self._is_terminal:
-            self._live.update(Text(words))
+            self._live.update(words)
         elif time.monotonic() - self._told_s >= _QUIET_S:
             self._tell(words)

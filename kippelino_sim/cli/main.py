@@ -1,61 +1,23 @@
 """The `kippelino` command: its subcommands, and how each of them ends."""
 
+import errno
 import os
 import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib import import_module
 from traceback import walk_stack
 from types import FrameType
-from typing import Annotated
+from typing import Annotated, Any, TextIO, cast
 
 import typer
 
-from kippelino_sim.cli.output import (
-    BAD_INPUT_STATUS,
-    INTERRUPTED_STATUS,
-    print_problem,
-    silence,
-    watched_output,
-)
+from kippelino_sim.cli.output import BAD_INPUT_STATUS, INTERRUPTED_STATUS, print_problem
+from kippelino_sim.files.io import CannotWrite, describe_os_error
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.version import VERSION
-
-# Ctrl-C that waits for an import to end.
-#
-# trimesh catches everything while it looks for its optional libraries, and an extension module that is stopped
-# as it loads raises an error of its own. Ctrl-C would then be lost, or end in a traceback.
-
-
-@contextmanager
-def interrupts_after_imports() -> Iterator[None]:
-    """A second Ctrl-C does not wait, in case the import hangs."""
-    is_main_thread = threading.current_thread() is threading.main_thread()
-    if not is_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    signal.signal(signal.SIGINT, _on_interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
-def _on_interrupt(_number: int, frame: FrameType | None) -> None:
-    stack = [each for each, _line in walk_stack(frame)]
-    imports = [each for each in stack if each.f_code.co_filename == "<frozen importlib._bootstrap>"]
-    if not imports or imports[-1].f_trace is _interrupt_on_return:
-        raise KeyboardInterrupt
-    imports[-1].f_trace = _interrupt_on_return  # the outermost
-    sys.settrace(lambda *_: None)  # a frame's own trace function runs only while tracing is on
-
-
-def _interrupt_on_return(_frame: FrameType, event: str, _value: object) -> None:
-    if event == "return":
-        raise KeyboardInterrupt  # which also turns tracing off
-
 
 COMMANDS = ("play", "demo", "check", "review", "replay", "stress", "deck", "design", "iceberg")
 EXAMPLES = """\
@@ -107,7 +69,7 @@ def main() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
     try:
-        with interrupts_after_imports(), watched_output():
+        with interrupts_after_imports(), _watched_output():
             names = tuple(name for name in COMMANDS if name in sys.argv[1:2]) or COMMANDS
             make_app(names)(prog_name="kippelino")
     except KeyboardInterrupt:
@@ -121,5 +83,91 @@ def main() -> None:
         try:
             print_problem(error)
         except OSError:  # standard error is on the same full disk
-            silence(sys.stderr)
+            _silence(sys.stderr)
         sys.exit(BAD_INPUT_STATUS)
+
+
+@contextmanager
+def interrupts_after_imports() -> Iterator[None]:
+    """Make Ctrl-C wait for an import to end. A second one does not wait, in case the import hangs.
+
+    trimesh catches everything while it looks for its optional libraries, and an extension module that is
+    stopped as it loads raises an error of its own. Ctrl-C would then be lost, or end in a traceback.
+    """
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if not is_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, _on_interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def _on_interrupt(_number: int, frame: FrameType | None) -> None:
+    stack = [each for each, _line in walk_stack(frame)]
+    imports = [each for each in stack if each.f_code.co_filename == "<frozen importlib._bootstrap>"]
+    if not imports or imports[-1].f_trace is _interrupt_on_return:
+        raise KeyboardInterrupt
+    imports[-1].f_trace = _interrupt_on_return  # the outermost
+    sys.settrace(lambda *_: None)  # a frame's own trace function runs only while tracing is on
+
+
+def _interrupt_on_return(_frame: FrameType, event: str, _value: object) -> None:
+    if event == "return":
+        raise KeyboardInterrupt  # which also turns tracing off
+
+
+class _Failure(Exception):
+    """A fault of standard output. It is no OSError, so that no library or command takes it for its own."""
+
+    def __init__(self, error: OSError) -> None:
+        self.error = error
+
+
+class _Watched:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        try:
+            return self._stream.write(text)
+        except OSError as error:
+            raise _Failure(error) from None
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError as error:
+            raise _Failure(error) from None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def _watched_output() -> Iterator[None]:
+    """Tell a fault of standard output from any other: as BrokenPipeError, or else as CannotWrite."""
+    if sys.stdout is None:  # closed from the start, or under pythonw
+        yield
+        return
+    watched = _Watched(sys.stdout)
+    try:
+        with redirect_stdout(cast(TextIO, watched)):
+            try:
+                yield
+            finally:
+                watched.flush()
+    except _Failure as failure:
+        _silence(sys.stdout)
+        # Windows calls a closed pipe an invalid argument.
+        if failure.error.errno == errno.EPIPE or (os.name == "nt" and failure.error.errno == errno.EINVAL):
+            raise BrokenPipeError from None
+        raise CannotWrite("standard output", describe_os_error(failure.error)) from None
+
+
+def _silence(stream: TextIO) -> None:
+    """Discard a failed stream, which Python would flush on its way out and complain of again."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,23 +1,22 @@
-"""Printing for every command. Users' text is never read as markup."""
+"""What the commands share: printing results, warnings and errors. Users' text is never read as markup."""
 
-import errno
+from __future__ import annotations
+
 import json
-import os
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import TYPE_CHECKING, Any
 
-from kippelino_sim.analysis.deck import deck_warnings, tower_warnings
-from kippelino_sim.files.decks import load_deck
-from kippelino_sim.files.io import CannotWrite, describe_os_error, keeping_old
-from kippelino_sim.files.towers import open_tower
-from kippelino_sim.model.deck import Deck
-from kippelino_sim.model.errors import BadInput, IllegalMove, printable
+from kippelino_sim.files.io import keeping_old
+from kippelino_sim.model.errors import BadInput, IllegalMove, KippelinoError, printable
 from kippelino_sim.model.text import LANGUAGES
-from kippelino_sim.model.tower import TowerFile
+
+if TYPE_CHECKING:
+    from kippelino_sim.model.deck import Deck
+    from kippelino_sim.model.tower import TowerFile
 
 BAD_INPUT_STATUS = 2
 INTERRUPTED_STATUS = 130
@@ -62,75 +61,44 @@ def in_file(file: str) -> Iterator[None]:
         raise BadInput(error.cause, error.file or file, error.place) from None
 
 
-# Standard output that says when it fails, so that a full disk there is told from any other fault.
-
-
-class _Failure(Exception):
-    """No OSError and no KippelinoError, so that neither a library nor a command takes it for its own."""
-
-    def __init__(self, error: OSError) -> None:
-        self.error = error
-
-
-class _Watched:
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-
-    def write(self, text: str) -> int:
-        try:
-            return self._stream.write(text)
-        except OSError as error:
-            raise _Failure(error) from None
-
-    def flush(self) -> None:
-        try:
-            self._stream.flush()
-        except OSError as error:
-            raise _Failure(error) from None
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+@contextmanager
+def as_flags(**flags: str) -> Iterator[None]:
+    """Spell the parameter that an error names as its flag, as in `as_flags(targets="--target")`."""
+    try:
+        yield
+    except BadInput as error:
+        parameter, space, value = (error.place or "").partition(" ")
+        if parameter not in flags:
+            raise
+        raise BadInput(error.cause, error.file, flags[parameter] + space + value) from None
 
 
 @contextmanager
-def watched_output() -> Iterator[None]:
-    """Flushes at the end. Raises BrokenPipeError if the reader has gone, and otherwise CannotWrite."""
-    if sys.stdout is None:  # closed from the start, or under pythonw
-        yield
-        return
-    watched = _Watched(sys.stdout)
+def error_as_json(file: str, as_json: bool) -> Iterator[None]:
+    """With `--json`, a file that is refused still gets its line on standard output."""
     try:
-        with redirect_stdout(cast(TextIO, watched)):
-            try:
-                yield
-            finally:
-                watched.flush()
-    except _Failure as failure:
-        silence(sys.stdout)
-        # Windows calls a closed pipe an invalid argument.
-        if failure.error.errno == errno.EPIPE or (os.name == "nt" and failure.error.errno == errno.EINVAL):
-            raise BrokenPipeError from None
-        raise CannotWrite("standard output", describe_os_error(failure.error)) from None
-
-
-def silence(stream: TextIO) -> None:
-    """Python flushes once more on its way out, and would complain of the same fault."""
-    with suppress(OSError, ValueError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-# Loading decks and towers for a command, which shows their warnings on standard error.
+        yield
+    except KippelinoError as error:
+        if as_json:
+            print_json({"file": file, "error": str(error)})
+        raise
 
 
 def deck_with_warnings(source: str) -> Deck:
-    """A built-in deck, or a deck file."""
+    """Load a built-in deck or a deck file, and show its warnings."""
+    from kippelino_sim.analysis.deck import deck_warnings
+    from kippelino_sim.files.decks import load_deck
+
     deck = load_deck(source)
     print_warnings(source, deck_warnings(deck))
     return deck
 
 
 def tower_with_warnings(source: str | Path) -> TowerFile:
-    """A tower file, or a built-in tower."""
+    """Load a built-in tower or a tower file, and show its warnings."""
+    from kippelino_sim.analysis.deck import tower_warnings
+    from kippelino_sim.files.towers import open_tower
+
     tower = open_tower(source)
     print_warnings(source, tower_warnings(tower))
     return tower

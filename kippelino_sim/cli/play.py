@@ -1,19 +1,19 @@
 """`kippelino play`, and `kippelino` alone."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kippelino_sim.cli.output import check_language, print_warnings
-from kippelino_sim.game.puzzle import ReadyPuzzle
 from kippelino_sim.model.errors import BadInput, printable
 from kippelino_sim.model.moves import MOVE_SECONDS, check_move_seconds
-from kippelino_sim.model.text import ENGLISH, LANGUAGES, _, counted, ngettext, speaking
-from kippelino_sim.model.tower import TowerFile
+from kippelino_sim.model.text import ENGLISH, LANGUAGES, _, ngettext, speaking
 
 if TYPE_CHECKING:
     from kippelino_sim.game.builders import Builder
@@ -52,7 +52,6 @@ def play(
 ) -> None:
     """Open the 3D window."""
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.app import Router
     from kippelino_sim.viewer.dialogs import window_language
 
     if file and (deck is not None or seed is not None):
@@ -61,14 +60,14 @@ def play(
     check_language(language)
     with window_language(language), ExitStack() as processes:
         specs = dict.fromkeys(map(str.strip, builder or ()))
-        router = Router({spec: _load_builder(spec, move_seconds, processes) for spec in specs})
+        router = app.Router({spec: _load_builder(spec, move_seconds, processes) for spec in specs})
         screen, warnings = _resumed(router, file) if file else _menu(router, deck, seed)
         print_warnings(str(file or deck), warnings)
         app.run(screen, router, _notice(warnings))
 
 
-def _load_builder(spec: str, move_seconds: float, processes: ExitStack) -> "Builder":
-    """A user's own builder runs in a process, which ends with `processes`."""
+def _load_builder(spec: str, move_seconds: float, processes: ExitStack) -> Builder:
+    """Load a builder for a seat. A user's own runs in a process, which ends with `processes`."""
     from kippelino_sim.game.builders import BuilderProcess, is_own_builder, load_builder
 
     if is_own_builder(spec):
@@ -76,7 +75,7 @@ def _load_builder(spec: str, move_seconds: float, processes: ExitStack) -> "Buil
     return load_builder(spec)
 
 
-def _menu(router: "Router", source: str | None, seed: int | None) -> tuple["Screen", Sequence[str]]:
+def _menu(router: Router, source: str | None, seed: int | None) -> tuple[Screen, Sequence[str]]:
     if source is None:
         return router.menu(seed=seed), ()
     from kippelino_sim.analysis.deck import deck_warnings
@@ -86,12 +85,10 @@ def _menu(router: "Router", source: str | None, seed: int | None) -> tuple["Scre
     return router.menu(deck=deck, seed=seed), deck_warnings(deck)
 
 
-def _resumed(router: "Router", file: Path) -> tuple["Screen", Sequence[str]]:
-    from kippelino_sim.files.iceberg_records import holds_iceberg
+def _resumed(router: Router, file: Path) -> tuple[Screen, Sequence[str]]:
+    from kippelino_sim.files.iceberg_records import holds_iceberg, read_game_with_warnings
 
     if holds_iceberg(file):
-        from kippelino_sim.files.iceberg_records import read_game_with_warnings
-
         game, warnings = read_game_with_warnings(file)
         return router.iceberg_play(game), warnings
     from kippelino_sim.analysis.deck import tower_warnings
@@ -107,7 +104,7 @@ def _resumed(router: "Router", file: Path) -> tuple["Screen", Sequence[str]]:
 
 
 def _notice(warnings: Sequence[str]) -> str:
-    """The window covers the terminal, so it repeats the first warning."""
+    """The first warning, for the window to repeat, since it covers the terminal."""
     if not warnings:
         return ""
     sentences = [_("Warning: {warning}.", warning=warnings[0])]
@@ -117,6 +114,7 @@ def _notice(warnings: Sequence[str]) -> str:
 
 
 def play_or_demo() -> None:
+    """What `kippelino` alone does."""
     from kippelino_sim.cli.demo import demo
     from kippelino_sim.render.context import NoDisplay
 
@@ -125,24 +123,3 @@ def play_or_demo() -> None:
     except NoDisplay:
         print("kippelino: there is no display for the window, so here is `kippelino demo`.", file=sys.stderr)
         demo()
-
-
-# What `check` says of a puzzle.
-
-
-def puzzle_trial(tower: TowerFile) -> tuple[dict[str, Any], str]:
-    """The stored solution is played. Gives the facts, and the same in words."""
-    assert tower.puzzle
-    task = f"A puzzle: add {counted(tower.puzzle.boards, 'board')} without a collapse."
-    facts: dict[str, Any] = {
-        "boards": tower.puzzle.boards,
-        "solved": False,
-        "margin_mm": None,
-        "problem": None,
-    }
-    try:
-        margin_mm = ReadyPuzzle.of(tower).solution_margin_mm
-    except BadInput as error:
-        return {**facts, "problem": str(error)}, printable(f"{task} Its solution fails: {error}.")
-    facts |= {"solved": True, "margin_mm": margin_mm}
-    return facts, f"{task} Its solution leaves {margin_mm:.2f} mm."

@@ -1,5 +1,7 @@
 """`kippelino replay`: watch a file, export it, or verify it."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import replace
 from functools import partial
@@ -8,13 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kippelino_sim.cli.output import check_language, in_file, print_warnings, replacing
+from kippelino_sim.cli.output import check_language, in_file, print_warnings, replacing, tower_with_warnings
 from kippelino_sim.files.io import InputFiles, check_ending, files_read
 from kippelino_sim.model.errors import BadInput, printable
 from kippelino_sim.model.text import ENGLISH, LANGUAGES, counted, speaking
 
 if TYPE_CHECKING:
-    from iceberg import Game
     from kippelino_sim.model.tower import TowerFile
     from kippelino_sim.render.film import Film
 
@@ -25,9 +26,9 @@ kippelino replay tower.json --out build.gif
 kippelino replay match.json --tower 2 --out to-share.json
 kippelino replay tower.json --verify"""
 
-DIFFERENCE_STATUS = 1
-PAGE_SUFFIXES = (".html", ".htm")
-SIDE_PX = (16, 4096)
+_DIFFERENCE_STATUS = 1
+_PAGE_SUFFIXES = (".html", ".htm")
+_SIDE_PX = (16, 4096)
 
 
 def replay(
@@ -72,7 +73,9 @@ def replay(
     size_px = _read_size(size) if size else None
     is_iceberg = holds_iceberg(file)
     if out:
-        _check_ending(out, is_iceberg)
+        from kippelino_sim.export.film import SUFFIXES
+
+        check_ending(out, (*SUFFIXES, *_PAGE_SUFFIXES, *([] if is_iceberg else [".json"])))
     elif size:
         raise BadInput("is the size of an export, so it needs --out", place="--size")
     if names and not _is_page(out):
@@ -83,21 +86,14 @@ def replay(
 
 
 def _is_page(out: Path | None) -> bool:
-    return out is not None and out.suffix.lower() in PAGE_SUFFIXES
+    return out is not None and out.suffix.lower() in _PAGE_SUFFIXES
 
 
 def _read_size(text: str) -> tuple[int, int]:
     sides = re.fullmatch(r"([0-9]{1,5})[x×]([0-9]{1,5})", text.strip().lower())
-    if not sides or not all(SIDE_PX[0] <= int(side) <= SIDE_PX[1] for side in sides.groups()):
-        raise BadInput("must be like 640x360, each side from {} to {}".format(*SIDE_PX), place="--size")
+    if not sides or not all(_SIDE_PX[0] <= int(side) <= _SIDE_PX[1] for side in sides.groups()):
+        raise BadInput("must be like 640x360, each side from {} to {}".format(*_SIDE_PX), place="--size")
     return int(sides[1]), int(sides[2])
-
-
-def _check_ending(out: Path, is_iceberg: bool) -> None:
-    from kippelino_sim.export.film import SUFFIXES
-
-    endings = (*SUFFIXES, *PAGE_SUFFIXES)
-    check_ending(out, endings if is_iceberg else (*endings, ".json"))
 
 
 def _replay_tower(
@@ -110,7 +106,6 @@ def _replay_tower(
     language: str | None,
 ) -> None:
     from kippelino_sim.analysis.history import with_recording, without_players
-    from kippelino_sim.cli.output import tower_with_warnings
     from kippelino_sim.files.towers import save_tower
     from kippelino_sim.model.tower import builds_of
     from kippelino_sim.render.tower import TowerFilm
@@ -121,7 +116,7 @@ def _replay_tower(
         inputs.check_output(out)
     count = len(builds_of(whole))
     if number is not None and not 1 <= number <= count:
-        raise BadInput(f"has {count} tower{'s' * (count > 1)}, so there is no tower {number}", str(file))
+        raise BadInput(f"has {counted(count, 'tower')}, so there is no tower {number}", str(file))
     chosen = replace(whole, build=builds_of(whole)[(number or count) - 1])
     with in_file(str(file)):
         agrees = _verify(whole, file) if verify else True
@@ -146,15 +141,14 @@ def _replay_tower(
     elif out:
         _export(TowerFilm(chosen), out, size_px, language)
     if not agrees:
-        raise typer.Exit(DIFFERENCE_STATUS)
+        raise typer.Exit(_DIFFERENCE_STATUS)
 
 
-def _watch(tower: "TowerFile", whole: "TowerFile", number: int | None, language: str | None) -> None:
+def _watch(tower: TowerFile, whole: TowerFile, number: int | None, language: str | None) -> None:
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.app import Router
     from kippelino_sim.viewer.dialogs import window_language
 
-    router = Router()
+    router = app.Router()
     make_screen = partial(router.replay, whole=whole, number=number)
     with window_language(language):
         if tower.build.steps is not None:
@@ -197,20 +191,15 @@ def _replay_iceberg(
     elif out:
         _export(IcebergFilm(game), out, size_px, language)
     elif not verify:
-        _watch_iceberg(game, language)
+        from kippelino_sim.viewer import app
+        from kippelino_sim.viewer.dialogs import window_language
+
+        router = app.Router()
+        with window_language(language):
+            app.run(router.iceberg_replay(game), router)
 
 
-def _watch_iceberg(game: "Game", language: str | None) -> None:
-    from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.app import Router
-    from kippelino_sim.viewer.dialogs import window_language
-
-    router = Router()
-    with window_language(language):
-        app.run(router.iceberg_replay(game), router)
-
-
-def _export(film: "Film", out: Path, size_px: tuple[int, int] | None, language: str | None) -> None:
+def _export(film: Film, out: Path, size_px: tuple[int, int] | None, language: str | None) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -229,7 +218,7 @@ def _export(film: "Film", out: Path, size_px: tuple[int, int] | None, language: 
     print(printable(f"Wrote {out}"))
 
 
-def _verify(tower: "TowerFile", file: Path) -> bool:
+def _verify(tower: TowerFile, file: Path) -> bool:
     from kippelino_sim.game.verdict import verify
 
     result = verify(tower)

@@ -1,13 +1,18 @@
-"""`kippelino review`."""
+"""`kippelino review`: why a tower fell, and what would have saved it."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from kippelino_sim.analysis.review import Review
-from kippelino_sim.analysis.review_words import answers
-from kippelino_sim.cli.output import in_file, print_json, print_problem, print_wrapped, replacing
+from kippelino_sim.cli.output import (
+    in_file,
+    print_json,
+    print_problem,
+    print_wrapped,
+    replacing,
+    tower_with_warnings,
+)
 from kippelino_sim.files.io import check_ending, files_read
 from kippelino_sim.model.errors import printable
 
@@ -30,9 +35,7 @@ def review(
     if out:
         check_ending(out, (".json",))
     from kippelino_sim.analysis import review as reviewer
-    from kippelino_sim.cli.output import tower_with_warnings
-
-    pass
+    from kippelino_sim.analysis.review_words import answers
     from kippelino_sim.files.towers import save_tower
 
     with files_read() as inputs:
@@ -49,22 +52,15 @@ def review(
     if as_json:
         print_json(found.to_json() | {"file": file})
         return
-    print_review(file, found)
-    if out and found.mend:
-        print_wrapped(f"Wrote {out}")
-
-
-# A review, for the terminal.
-
-
-def print_review(file: str, review: Review) -> None:
     print(f"{printable(file)}:")
-    for question, text in answers(review):
+    for question, text in answers(found):
         print(f"\n{question}")
         print_wrapped(text)
-    if review.moves:
+    if found.moves:
         print("\n  move  board  least margin  grade")
-    for each in review.moves:
+    for each in found.moves:
         margin = "" if each.margin_mm is None else f"{each.margin_mm:.1f} mm"
-        mark = "  <- the costliest" if review.costliest and review.costliest.move == each.move else ""
+        mark = "  <- the costliest" if found.costliest and found.costliest.move == each.move else ""
         print(f"{each.move:6} {each.level:6} {margin:>13}  {each.grade}{mark}")
+    if out and found.mend:
+        print_wrapped(f"Wrote {out}")

@@ -1,75 +1,42 @@
-"""`kippelino stress`."""
+"""`kippelino stress`: reading its flags, and printing its progress and results."""
 
+from __future__ import annotations
+
+import csv
 import shutil
 import sys
 import textwrap
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kippelino_sim.cli.output import BAD_INPUT_STATUS, print_json, print_problem, print_warnings
+from kippelino_sim.cli.output import (
+    BAD_INPUT_STATUS,
+    as_flags,
+    error_as_json,
+    print_json,
+    print_problem,
+    print_warnings,
+)
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 from kippelino_sim.model.moves import MOVE_SECONDS, check_move_seconds
+from kippelino_sim.model.spelling import plain_key, read_id
 from kippelino_sim.model.text import percent, percent_range
 from kippelino_sim.physics.settings import Engine
-from kippelino_sim.stress.findings import (
-    CAVEAT,
-    Risks,
-    blame_words,
-    compare,
-    failure_words,
-    habit_words,
-    ladders_of,
-    order_words,
-    risks_of,
-    trouble_words,
-)
-from kippelino_sim.stress.report import json_lines
-from kippelino_sim.stress.results import Tally
-from kippelino_sim.stress.run import Run
-from kippelino_sim.stress.workers import Pool
 
 if TYPE_CHECKING:
-    from kippelino_sim.stress.plan import Plan, Variant
+    from kippelino_sim.stress.findings import Risks
+    from kippelino_sim.stress.plan import Setting, Variant
+    from kippelino_sim.stress.results import Tally
     from kippelino_sim.stress.run import Run
     from kippelino_sim.stress.workers import Pool
-
-
-# The workers that `--workers` and `--scheduler` ask for.
-
-
-WorkersOption = Annotated[
-    int | None, typer.Option(metavar="W", help="Processes on this machine. [default: one a core]")
-]
-SchedulerOption = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers instead.")
-]
-
-
-def check_workers(workers: int | None) -> None:
-    from kippelino_sim.stress.plan import MOST_WORKERS
-
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise BadInput(f"must be from 1 to {MOST_WORKERS:,}", place="--workers")
-
-
-def open_pool(workers: int | None, scheduler: str | None) -> "Pool":
-    check_workers(workers)
-    if scheduler is None:
-        from kippelino_sim.stress.workers import LocalPool, usable_cores
-
-        return LocalPool(workers or usable_cores())
-    from kippelino_sim.stress.cluster import DaskPool
-
-    if workers:
-        print_problem("--workers has no effect with --scheduler, whose workers are all used")
-    return DaskPool(scheduler, warn=print_problem)
-
 
 EXAMPLES = """\
 kippelino stress classic
@@ -81,6 +48,19 @@ kippelino stress classic --order 3,1,2,4,5,6,7,8,9,10,11,12
 kippelino stress classic --builder steady:hand_mm=2,adjusts=no --builder my_builder:build
 kippelino stress classic --games 10000 --scheduler tcp://127.0.0.1:8786 --out big
 """
+# Progress is printed as lines where there is no terminal for a bar.
+_FIRST_LINE_S = 3.0
+_LATER_LINES_S = 15.0
+_PACE_WINDOW_S = 300.0
+_WIDEST = 110
+
+
+WorkersOption = Annotated[
+    int | None, typer.Option(metavar="W", help="Processes on this machine. [default: one a core]")
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers instead.")
+]
 
 
 def stress(
@@ -136,13 +116,12 @@ def stress(
 ) -> None:
     """Play many games on each deck, and report how hard it is and which boards are to blame."""
     start_s = time.perf_counter()
-    pass
-    from kippelino_sim.stress.plan import MOST_CASES, MOST_GAMES, Plan, read_order
-    from kippelino_sim.stress.run import read_builders
+    from kippelino_sim.stress.folder import Folder
+    from kippelino_sim.stress.plan import MOST_CASES, Plan
+    from kippelino_sim.stress.run import Run, read_builders
 
-    if not 1 <= games <= MOST_GAMES:
-        raise BadInput(f"must be from 1 to {MOST_GAMES:,}", place="--games")
-    check_workers(workers)
+    check_games(games)
+    _check_workers(workers)
     check_move_seconds(move_seconds)
     pile = () if order is None else read_order(order)
     builders = read_builders(builder or ["steady"], move_seconds)
@@ -155,58 +134,115 @@ def stress(
     if variants:
         with ExitStack() as stack:
             pool = stack.enter_context(closing(open_pool(workers, scheduler)))
-            run = _run(plan, out, stack)
-            play_with_progress(run, pool)
-            print_results(run, pool, time.perf_counter() - start_s, as_json=as_json)
+            run = Run(plan, stack.enter_context(closing(Folder(out, plan))) if out else None)
+            _play_with_progress(run, pool)
+            _print_results(run, pool, time.perf_counter() - start_s, as_json=as_json)
     if was_refused:
         raise typer.Exit(BAD_INPUT_STATUS)
 
 
 def _variants(
     sources: list[str], fixed: list[str], sweeps: list[str], order: tuple[str, ...], *, as_json: bool
-) -> "tuple[tuple[Variant, ...], bool]":
+) -> tuple[tuple[Variant, ...], bool]:
     """Those of the decks that can be used, and whether any could not. It shows their warnings."""
     from kippelino_sim.files.decks import load_deck
-    from kippelino_sim.stress.plan import check_order, read_settings, told_apart, variants_of, warnings_of
+    from kippelino_sim.stress.plan import check_order, told_apart, variants_of, warnings_of
 
     changes, settings = read_settings(fixed, sweeps)
     variants = []
     was_refused = False
     for source in sources:
         try:
-            deck = load_deck(source)
-            if order:
-                check_order(order, deck, source)
-            variants += variants_of(source, deck, changes, settings)
+            with error_as_json(source, as_json):
+                deck = load_deck(source)
+                with as_flags(order="--order", set="--set", sweep="--sweep"):
+                    if order:
+                        check_order(order, deck, source)
+                    variants += variants_of(source, deck, changes, settings)
         except KippelinoError as error:
             was_refused = True
             print_problem(error)
-            if as_json:
-                print_json({"file": source, "error": str(error)})
     named = told_apart(variants)
     for place, warnings in warnings_of(named).items():
         print_warnings(place, warnings)
     return named, was_refused
 
 
-def _run(plan: "Plan", out: Path | None, stack: ExitStack) -> "Run":
-    from kippelino_sim.stress.folder import Folder
-    from kippelino_sim.stress.run import Run
+def read_settings(fixed: Sequence[str], sweeps: Sequence[str]) -> tuple[Setting, list[Setting]]:
+    """The `--set` changes, and every combination of the `--sweep` values."""
+    from kippelino_sim.stress.plan import MOST_CASES
 
-    return Run(plan, stack.enter_context(closing(Folder(out, plan))) if out else None)
+    changes = tuple(_key_and_value(text, "--set", "disc.diameter=18") for text in fixed)
+    keys = [key for key, _ in changes]
+    choices = []
+    count = 1
+    for text in sweeps:
+        key, listed = _key_and_value(text, "--sweep", "friction=0.2,0.3,0.4")
+        values = dict.fromkeys(value.strip() for value in listed.split(",") if value.strip())
+        count *= len(values)
+        if not 0 < count <= MOST_CASES:
+            raise BadInput(f"a run takes 1 to {MOST_CASES} settings", place=f"--sweep {key}")
+        keys.append(key)
+        choices.append([(key, value) for value in values])
+    plain_keys = [plain_key(key) for key in keys]
+    if repeated := [key for key in keys if plain_keys.count(plain_key(key)) > 1]:
+        raise BadInput(f"{repeated[0]} is given twice; to try several values, use --sweep {repeated[0]}=A,B")
+    return changes, list(product(*choices))
 
 
-# What `kippelino stress` prints: its progress, and its results.
+def _key_and_value(text: str, flag: str, example: str) -> tuple[str, str]:
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not key or not value:
+        raise BadInput(f"write it like {flag} {example}", place=f"{flag} {text}")
+    return key, value
 
 
-# Progress is printed as lines where there is no terminal for a bar.
-_FIRST_LINE_S = 3.0
-_LATER_LINES_S = 15.0
-_PACE_WINDOW_S = 300.0
-_WIDEST = 110
+def read_order(text: str) -> tuple[str, ...]:
+    """A pile, from ids parted by commas and quoted as in CSV, or by spaces as in games.csv."""
+    from kippelino_sim.stress.plan import board_list
+
+    try:
+        (cells,) = csv.reader([text.strip()], delimiter="," if "," in text else " ", skipinitialspace=True)
+        order = tuple(map(read_id, cells))
+    except (ValueError, csv.Error):
+        order = ()
+    if not order:
+        raise BadInput("write the boards' ids from the top of the pile, such as 3,1,2", place="--order")
+    if twice := [board for board, count in Counter(order).items() if count > 1]:
+        raise BadInput(f"must name every board once, but names {board_list(twice)} twice", place="--order")
+    return order
 
 
-def play_with_progress(run: Run, pool: Pool) -> None:
+def check_games(games: int) -> None:
+    from kippelino_sim.stress.plan import MOST_GAMES
+
+    if not 1 <= games <= MOST_GAMES:
+        raise BadInput(f"must be from 1 to {MOST_GAMES:,}", place="--games")
+
+
+def _check_workers(workers: int | None) -> None:
+    from kippelino_sim.stress.plan import MOST_WORKERS
+
+    if workers is not None and not 1 <= workers <= MOST_WORKERS:
+        raise BadInput(f"must be from 1 to {MOST_WORKERS:,}", place="--workers")
+
+
+def open_pool(workers: int | None, scheduler: str | None) -> Pool:
+    """The workers that `--workers` and `--scheduler` ask for."""
+    _check_workers(workers)
+    if scheduler is None:
+        from kippelino_sim.stress.workers import LocalPool, usable_cores
+
+        return LocalPool(workers or usable_cores())
+    from kippelino_sim.stress.cluster import DaskPool
+
+    if workers:
+        print_problem("--workers has no effect with --scheduler, whose workers are all used")
+    with as_flags(scheduler="--scheduler"):
+        return DaskPool(scheduler, warn=print_problem)
+
+
+def _play_with_progress(run: Run, pool: Pool) -> None:
     if run.played:
         _tell(f"Going on from {len(run.played):,} of {run.total:,} games, which are in the folder already.")
     if run.beyond:
@@ -272,8 +308,11 @@ def _progress_lines(run: Run) -> Iterator[Callable[[], None]]:
     yield on_game
 
 
-def print_results(run: Run, pool: Pool, wall_s: float, *, as_json: bool) -> None:
-    """The results are printed even if the report then cannot be written."""
+def _print_results(run: Run, pool: Pool, wall_s: float, *, as_json: bool) -> None:
+    """Write the report and print the results, which are printed even if it cannot be written."""
+    from kippelino_sim.stress.findings import compare, risks_of, trouble_words
+    from kippelino_sim.stress.run import json_lines
+
     tallies = run.tallies()
     risks = [risks_of(tally) for tally in tallies]
     try:
@@ -303,10 +342,12 @@ def print_results(run: Run, pool: Pool, wall_s: float, *, as_json: bool) -> None
 def _print_table(tallies: list[Tally], risks: list[Risks]) -> None:
     from rich.cells import cell_len
 
+    from kippelino_sim.stress import findings
+
     counts = ["games", *["decided", "errors", "unsettled"] * any(tally.undecided for tally in tallies)]
     rows = [["deck", "builder", *counts, "finished", "95% interval", "boards to blame"]]
     plan = tallies[0].plan
-    ladders = ladders_of(tallies)
+    ladders = findings.ladders_of(tallies)
     unblamed = "not told in one order" if plan.order else "too few losses to say"
     for tally in (rung.tally for ladder in ladders for rung in ladder.rungs):
         its_risks = risks[tally.number]
@@ -325,12 +366,13 @@ def _print_table(tallies: list[Tally], risks: list[Risks]) -> None:
             for n, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         ]
         print("  ".join(cells).rstrip())
-    sentences = [*habit_words(ladders), *order_words(plan)]
-    sentences += [comparison.words for comparison in compare(tallies)]
+    sentences = [*findings.habit_words(ladders), *findings.order_words(plan)]
+    sentences += [comparison.words for comparison in findings.compare(tallies)]
     if len(tallies) == 1:
-        sentences += blame_words(tallies[0], risks[0]) + failure_words(tallies[0])
-    sentences += [f"{tally.case.label}: {words}" for tally in tallies for words in trouble_words(tally)]
+        sentences += findings.blame_words(tallies[0], risks[0]) + findings.failure_words(tallies[0])
+    for tally in tallies:
+        sentences += [f"{tally.case.label}: {words}" for words in findings.trouble_words(tally)]
     print()
     width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
-    for sentence in [*sentences, CAVEAT]:
+    for sentence in [*sentences, findings.CAVEAT]:
         print(textwrap.fill(printable(sentence), width, subsequent_indent="  ", break_on_hyphens=False))

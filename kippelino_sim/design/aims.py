@@ -1,7 +1,7 @@
 """What a designer asks for: a completion rate for each of some builders, or a ceiling on it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 
@@ -43,31 +43,18 @@ class Goal:
         return abs(rate - self.wanted) <= TOLERANCE + _SLIGHT
 
 
-def split_wishes(texts: Sequence[str], flag: str) -> list[Wish]:
-    """From `novice=50`, or `steady:hand_mm=2=50`."""
-    wishes: list[Wish] = []
-    for text in texts:
-        builder, _, percentage = text.rpartition("=")
-        if not builder.strip() or not percentage.strip():
-            raise BadInput(f"write it like {flag} novice=50", place=f"{flag} {text}")
-        wishes.append((builder, percentage))
-    return wishes
-
-
 def read_aims(targets: Iterable[Wish], ceilings: Iterable[Wish]) -> tuple[Goal, ...]:
     """Raises BadInput. A builder of the user's own is loaded, which runs its module."""
     aims: dict[str, Goal] = {}
-    for flag, wishes in (("--target", targets), ("--at-most", ceilings)):
+    for parameter, wishes in (("targets", targets), ("at_most", ceilings)):
         for spelling, percentage in wishes:
-            place = f"{flag} {spelling}={percentage}"
-            if not isinstance(spelling, str):
-                raise BadInput('name the builder, such as "novice" or "module:name"', place=place)
+            place = f"{parameter} {spelling}={percentage}"
             wanted = _share(percentage, place)
             for name in read_builders([spelling], MOVE_SECONDS):
                 builder = name.lower() if name.lower() in BUILDERS else name
                 if builder in aims:
                     raise BadInput(f"{builder} has an aim already", place=place)
-                aims[builder] = Goal(builder, wanted, is_ceiling=flag == "--at-most")
+                aims[builder] = Goal(builder, wanted, is_ceiling=parameter == "at_most")
     return tuple(aims.values())
 
 
@@ -140,28 +127,16 @@ def measurement(deck: Deck, key: str) -> Array:
     return np.ravel(np.array(measurements(deck)[key], dtype=float))
 
 
-def split_ranges(texts: Sequence[str]) -> list[tuple[str, str, str]]:
-    """From `disc.height=6..8`."""
-    ranges = []
-    for text in texts:
-        key, _, ends = text.partition("=")
-        low, _, high = ends.partition("..")
-        if not (key.strip() and low.strip() and high.strip()) or high.startswith("."):
-            raise BadInput("write it like --vary disc.height=4..8", place=f"--vary {text}")
-        ranges.append((key.strip(), low.strip(), high.strip()))
-    return ranges
-
-
 def read_limits(
     deck: Deck, keep: Iterable[object], most_move_mm: float | None, ranges: Iterable[tuple[str, str, str]]
 ) -> Limits:
     """Raises BadInput."""
     if most_move_mm is not None and not (isinstance(most_move_mm, Real) and most_move_mm >= 0):
-        raise BadInput("must be 0 mm or more", place="--most-move")
+        raise BadInput("must be 0 mm or more", place="most_move")
     read = [_range(deck, *each) for each in ranges]
     keys = [each.key for each in read]
     if repeated := [key for key in keys if keys.count(key) > 1]:
-        raise BadInput(f"{repeated[0]} is given twice", place="--vary")
+        raise BadInput(f"{repeated[0]} is given twice", place="vary")
     kept = frozenset(board_id for each in keep for board_id in _ids(deck, each))
     return Limits(kept, math.inf if most_move_mm is None else most_move_mm, tuple(read))
 
@@ -173,12 +148,12 @@ def _ids(deck: Deck, given: object) -> list[str]:
         if strangers := [board_id for board_id in ids if board_id not in deck.ids]:
             raise ValueError(unknown("board", strangers[0], deck.ids))
     except ValueError as error:
-        raise BadInput(str(error), place="--keep") from None
+        raise BadInput(str(error), place="keep") from None
     return ids
 
 
 def _range(deck: Deck, key: str, low: str, high: str) -> Range:
-    place = f"--vary {key}={low}..{high}"
+    place = f"vary {key}={low}..{high}"
     try:
         ends = [with_setting(deck, key, value) for value in (low, high)]
     except BadInput as error:

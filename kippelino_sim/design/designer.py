@@ -17,7 +17,7 @@ from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.showing import Shown, short_repr
 from kippelino_sim.model.text import listed
-from kippelino_sim.stress.plan import MOST_GAMES, Plan, Variant
+from kippelino_sim.stress.plan import Plan, Variant
 from kippelino_sim.stress.results import Result
 from kippelino_sim.stress.workers import Pool
 
@@ -103,11 +103,6 @@ class Unwatched:
     def played_one(self) -> None: ...
 
     def tried(self, trials: Sequence[Trial]) -> None: ...
-
-
-def check_games(games: int) -> None:
-    if not (isinstance(games, int) and 1 <= games <= MOST_GAMES):
-        raise BadInput(f"must be from 1 to {MOST_GAMES:,}", place="--games")
 
 
 class Designer:

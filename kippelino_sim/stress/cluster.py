@@ -46,12 +46,12 @@ def _worker_stamp() -> EngineStamp:
 class DaskPool:
     def __init__(self, address: str, warn: Callable[[str], None]) -> None:
         if not address.strip():  # Dask would start a cluster of its own
-            raise BadInput("needs an address, such as tcp://127.0.0.1:8786", place="--scheduler")
+            raise BadInput("needs an address, such as tcp://127.0.0.1:8786", place="scheduler")
         try:
             import distributed
         except ImportError:
             cause = f"needs Dask: {how_to_install('cluster')}"
-            raise BadInput(cause, place="--scheduler") from None
+            raise BadInput(cause, place="scheduler") from None
         # Whatever goes wrong is told once, by us.
         for name in ("distributed", "distributed.client", "tornado", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
@@ -64,7 +64,7 @@ class DaskPool:
             self._client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             cause = f"no Dask scheduler answers ({error}); `dask scheduler` starts one and prints its address"
-            raise BadInput(cause, place=f"--scheduler {address}") from None
+            raise BadInput(cause, place=f"scheduler {address}") from None
         try:
             if warning := self._warning():
                 warn(warning)
@@ -78,7 +78,7 @@ class DaskPool:
             stamps = self._client.run(_worker_stamp)
         except Exception as error:  # whatever a worker raised
             cause = f"a worker cannot run kippelino-sim ({error}); install this version on every worker"
-            raise BadInput(cause, place=f"--scheduler {self._address}") from None
+            raise BadInput(cause, place=f"scheduler {self._address}") from None
         self._had_workers = bool(stamps)
         if not stamps:
             return f"the scheduler has no workers yet; the run waits for `dask worker {self._address}`"

@@ -271,7 +271,7 @@ class Folder:
         # By its real path, or "absent/../mine" would look free until its folders were made.
         path = Path(os.path.realpath(self.path))
         if path.exists() and not path.is_dir():
-            raise BadInput("is a file, and --out needs a folder", str(self.path))
+            raise BadInput("is a file, and a run needs a folder", str(self.path))
         if is_claimed := (path / RUN).is_file():
             problem = why_not_ours(path, identity)
         else:
@@ -282,7 +282,7 @@ class Folder:
             ]
             problem = f"has a {taken[0]} that is not from this run" if taken else None
         if problem:
-            raise BadInput(f"{problem}, so it is left as it is; choose another --out", str(self.path))
+            raise BadInput(f"{problem}, so it is left as it is; choose another folder", str(self.path))
         return is_claimed
 
     def recover(self) -> list[PlayedGame]:

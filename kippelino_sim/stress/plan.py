@@ -2,11 +2,9 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from pathlib import PurePath
 
 from kippelino_sim.analysis.deck import designer_warnings
@@ -20,7 +18,6 @@ from kippelino_sim.model.spelling import (
     COUNT,
     nearest,
     plain_key,
-    read_id,
     read_number,
     read_truth,
     read_word,
@@ -35,6 +32,7 @@ MOST_CASES = 200
 MOST_WORKERS = 1024
 USUAL_RULES = HouseRules()
 _GAMES_PER_SEED = 1_000_000
+_LISTED_BOARDS = 8
 
 Setting = tuple[tuple[str, str], ...]  # keys and values, as typed
 
@@ -143,33 +141,6 @@ class Plan:
         )
 
 
-def read_settings(fixed: Sequence[str], sweeps: Sequence[str]) -> tuple[Setting, list[Setting]]:
-    """The `--set` changes, and every combination of the `--sweep` values."""
-    changes = tuple(_key_and_value(text, "--set", "disc.diameter=18") for text in fixed)
-    keys = [key for key, _ in changes]
-    choices = []
-    count = 1
-    for text in sweeps:
-        key, listed = _key_and_value(text, "--sweep", "friction=0.2,0.3,0.4")
-        values = dict.fromkeys(value.strip() for value in listed.split(",") if value.strip())
-        count *= len(values)
-        if not 0 < count <= MOST_CASES:
-            raise BadInput(f"a run takes 1 to {MOST_CASES} settings", place=f"--sweep {key}")
-        keys.append(key)
-        choices.append([(key, value) for value in values])
-    plain_keys = [plain_key(key) for key in keys]
-    if repeated := [key for key in keys if plain_keys.count(plain_key(key)) > 1]:
-        raise BadInput(f"{repeated[0]} is given twice; to try several values, use --sweep {repeated[0]}=A,B")
-    return changes, list(product(*choices))
-
-
-def _key_and_value(text: str, flag: str, example: str) -> tuple[str, str]:
-    key, _, value = (part.strip() for part in text.partition("="))
-    if not key or not value:
-        raise BadInput(f"write it like {flag} {example}", place=f"{flag} {text}")
-    return key, value
-
-
 # House rules among a run's settings, such as `rules.adjustments=0`.
 
 
@@ -195,29 +166,8 @@ def with_rule(rules: HouseRules, key: str, value: str) -> HouseRules:
     return replace(rules, adjustments=int(count))
 
 
-# `--order`: one pile for every game.
-
-
-_FLAG = "--order"
-_NAMED = 8
-
-
-def read_order(text: str) -> tuple[str, ...]:
-    """Ids parted by commas and quoted as in CSV, or else by spaces, as games.csv has them."""
-    try:
-        (cells,) = csv.reader([text.strip()], delimiter="," if "," in text else " ", skipinitialspace=True)
-        order = tuple(map(read_id, cells))
-    except (ValueError, csv.Error):
-        order = ()
-    if not order:
-        raise BadInput("write the boards' ids from the top of the pile, such as 3,1,2", place=_FLAG)
-    if twice := [board for board, count in Counter(order).items() if count > 1]:
-        raise BadInput(f"must name every board once, but names {_named(twice)} twice", place=_FLAG)
-    return order
-
-
 def order_text(order: Sequence[str]) -> str:
-    """What `read_order` reads back."""
+    """A pile as `--order` takes it."""
     text = io.StringIO()
     csv.writer(text).writerow(order)
     return text.getvalue().removesuffix("\r\n")
@@ -227,14 +177,14 @@ def check_order(order: Sequence[str], deck: Deck, source: str) -> None:
     """Raises BadInput unless the order has just this deck's boards."""
     if strangers := [board for board in order if board not in deck.ids]:
         raise BadInput(
-            f"the deck has no board {shown(strangers[0])}; it has {_named(deck.ids)}", source, _FLAG
+            f"the deck has no board {shown(strangers[0])}; it has {board_list(deck.ids)}", source, "order"
         )
     if missing := [board for board in deck.ids if board not in order]:
-        raise BadInput(f"must name every board once, but lacks {_named(missing)}", source, _FLAG)
+        raise BadInput(f"must name every board once, but lacks {board_list(missing)}", source, "order")
 
 
-def _named(ids: Sequence[str]) -> str:
-    return listed([shown(board) for board in ids], _NAMED)
+def board_list(ids: Sequence[str]) -> str:
+    return listed([shown(board) for board in ids], _LISTED_BOARDS)
 
 
 # A deck at each of a run's settings, and what to warn of: flaws, and settings that change nothing.
@@ -250,23 +200,23 @@ _OVERRIDES = {
 
 
 def variants_of(source: str, deck: Deck, fixed: Setting, settings: Sequence[Setting]) -> list[Variant]:
-    """The deck with the `--set` changes, at each combination of the `--sweep` values."""
+    """The deck with the `fixed` changes, at each of the swept `settings`. An error names "set" or "sweep"."""
     unused: dict[str, str] = {}  # by key, its warning
     tables = []
     for swept in settings:
         changed = deck
         rules = USUAL_RULES
-        for flag, key, value in _changes(fixed, swept):
+        for kind, key, value in _changes(fixed, swept):
             before = changed
             rules_before = rules
-            changed, rules = _with_change(source, before, rules, flag, key, value)
-            if swept and flag == "--set" and _is_density(key):
+            changed, rules = _with_change(source, before, rules, kind, key, value)
+            if swept and kind == "set" and _is_density(key):
                 continue  # it may change nothing at one swept size, and much at the next
             if cause := _overridden(before, changed):
-                unused[key] = f"{flag} {key}: no board uses this key, since every one has {cause}"
-            elif changed == before and rules == rules_before and flag == "--set":
+                unused[key] = f"--{kind} {key}: no board uses this key, since every one has {cause}"
+            elif changed == before and rules == rules_before and kind == "set":
                 cause = "that is the usual rule" if is_rule(key) else "the deck has that value already"
-                unused[key] = f"{flag} {key}: has no effect, since {cause}"
+                unused[key] = f"--{kind} {key}: has no effect, since {cause}"
         tables.append((changed, rules))
     return [
         Variant(
@@ -296,7 +246,7 @@ def told_apart(variants: Sequence[Variant]) -> tuple[Variant, ...]:
 
 def _changes(fixed: Setting, swept: Setting) -> list[tuple[str, str, str]]:
     """A density comes last, as it weighs the boards at their new size."""
-    changes = [("--set", *each) for each in fixed] + [("--sweep", *each) for each in swept]
+    changes = [("set", *each) for each in fixed] + [("sweep", *each) for each in swept]
     return sorted(changes, key=lambda change: _is_density(change[1]))
 
 
@@ -305,7 +255,7 @@ def _is_density(key: str) -> bool:
 
 
 def _with_change(
-    source: str, deck: Deck, rules: HouseRules, flag: str, key: str, value: str
+    source: str, deck: Deck, rules: HouseRules, kind: str, key: str, value: str
 ) -> tuple[Deck, HouseRules]:
     try:
         if is_rule(key):
@@ -313,7 +263,7 @@ def _with_change(
         return with_setting(deck, key, value), rules
     except BadInput as error:
         cause = error.cause if error.place == key else str(error)
-        raise BadInput(cause, source, f"{flag} {key}={value}") from None
+        raise BadInput(cause, source, f"{kind} {key}={value}") from None
 
 
 def _overridden(before: Deck, after: Deck) -> str | None:

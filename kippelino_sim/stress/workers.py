@@ -230,9 +230,9 @@ class Worker:
         except Died as error:
             if error.had_started:
                 raise
-            raise KippelinoError("the workers die as they start; try fewer --workers") from None
+            raise KippelinoError("the workers die as they start; try fewer workers") from None
         except OSError as error:
-            raise KippelinoError(f"a worker cannot be started: {error}; try fewer --workers") from None
+            raise KippelinoError(f"a worker cannot be started: {error}; try fewer workers") from None
 
     def close(self) -> None:
         self._child.close()

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from kippelino_sim.cli.stress import read_settings
 from kippelino_sim.stress.findings import blame_words, compare, deal_to_try, risks_of, trouble_words
-from kippelino_sim.stress.plan import Plan, read_settings, variants_of
+from kippelino_sim.stress.plan import Plan, variants_of
 from kippelino_sim.stress.report import _environment, _face
 from kippelino_sim.stress.results import Result, Tally
 from tests.stress.commands import furnish, lines_of, started

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from kippelino_sim import HouseRules, load_tower, verify
-from kippelino_sim.stress.plan import Plan, order_text, read_order, read_settings, variants_of
+from kippelino_sim.cli.stress import read_order, read_settings
+from kippelino_sim.stress.plan import Plan, order_text, variants_of
 from kippelino_sim.stress.workers import BuilderTimeLimit, crashed, play, timed_out
 from tests.stress.designs import EVEN, deck_of, plan_of, tallies_of
 

@@ -6,10 +6,11 @@ import subprocess
 from contextlib import closing
 from dataclasses import replace
 
+from kippelino_sim.cli.stress import read_settings
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.stress.findings import risks_of
 from kippelino_sim.stress.folder import Folder
-from kippelino_sim.stress.plan import Plan, read_settings, variants_of
+from kippelino_sim.stress.plan import Plan, variants_of
 from kippelino_sim.stress.report import write_report
 from kippelino_sim.stress.results import Result, Tally
 from kippelino_sim.stress.run import Run
