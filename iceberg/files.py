@@ -1,6 +1,5 @@
 """Records on disk, in whatever encoding an editor chose, and written so that a crash loses nothing."""
 
-import codecs
 import contextlib
 import os
 from collections.abc import Iterator
@@ -15,14 +14,7 @@ from iceberg.record import format_record, is_heading, parse_quietly, parse_recor
 
 SUFFIX = ".iceberg"
 MOST_BYTES = 100_000
-
-_MARKS = (  # UTF-32's first, since one of them starts with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+NOT_TEXT = "is not text in UTF-8, Windows-1252 or UTF-16 with a byte order mark"
 
 
 def load_game(path: str | Path) -> Game:
@@ -46,9 +38,9 @@ def _read_text(path: str | Path) -> str:
         raise RecordError(
             f"{path}: it is a workbook or an archive, and a record is plain text: save it as CSV"
         )
-    text = _decode(data)
+    text = decode(data)
     if "\0" in text:
-        raise RecordError(f"{path}: it is not text, so it is damaged or not an Iceberg record")
+        raise RecordError(f"{path}: it {NOT_TEXT}, so it is damaged or not an Iceberg record")
     if text.lstrip().startswith("{"):
         raise RecordError(f"{path}: it is JSON or rich text, and an Iceberg record is plain text")
     return text
@@ -61,7 +53,7 @@ def is_record(path: str | Path) -> bool:
     try:
         if not Path(path).is_file():  # looking into a pipe would use it up
             return False
-        if any(map(is_heading, _decode(_read_start(path)).splitlines())):
+        if any(map(is_heading, decode(_read_start(path)).splitlines())):
             return True
         return bool(parse_quietly(_read_text(path), str(path))[0].moves)
     except (RecordError, OSError):
@@ -76,18 +68,21 @@ def _read_start(path: str | Path) -> bytes:
         raise RecordError(f"{path}: cannot be read: {_cause(error)}") from error
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    even_zeros = data[::2].count(0)
-    odd_zeros = data[1::2].count(0)
-    if abs(even_zeros - odd_zeros) > len(data) // 4:  # UTF-16 with no mark
-        return data.decode("utf-16-le" if odd_zeros > even_zeros else "utf-16-be", "replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+def decode(data: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252. What fits none of them gives a NUL."""
+    from charset_normalizer import from_bytes  # late, so that playing needs only the standard library
+
+    # With no sample to judge, the first encoding that fits wins. Judged by how its text looks,
+    # a short UTF-8 file with "Иван" or "★" in it is taken for Windows-1252.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        threshold=1,
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    return "\0" if match is None else str(match)
 
 
 def record_bytes(game: Game) -> bytes:

@@ -40,9 +40,9 @@ def test_a_heavy_library_stays_in_its_place(library):
             assert name.startswith(ONLY_IN[library]), name
 
 
-def test_iceberg_needs_only_the_standard_library():
+def test_iceberg_needs_only_the_standard_library_and_a_decoder():
     used = {target.split(".")[0] for path in sources("iceberg").values() for target in imports(path)}
-    assert used - sys.stdlib_module_names == {"iceberg"}
+    assert used - sys.stdlib_module_names == {"iceberg", "charset_normalizer"}
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,7 @@ def test_iceberg_needs_only_the_standard_library():
     [
         ("from kippelino_sim.cli.main import make_app; make_app()", {"numpy", "pyglet", "matplotlib"}),
         ("import kippelino_sim", {"numpy"}),
+        ("import iceberg.cli", {"charset_normalizer"}),
         ("from kippelino_sim.files.towers import load_tower", {"pybullet", "highspy", "pyglet"}),
         (
             "import kippelino_sim as k; k.build_tower(k.load_deck('classic'))",

@@ -1,13 +1,11 @@
 """Writing a file so that it is either the old one or the new one, whatever happens meanwhile."""
 
-import codecs
 import contextlib
 import json
 import os
 import re
 import stat
 import unicodedata
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,7 +14,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from iceberg.files import keep_copy
+from iceberg.files import NOT_TEXT, decode, keep_copy
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 from kippelino_sim.model.spelling import MEGABYTE
 from kippelino_sim.model.text import N_, _
@@ -265,13 +263,6 @@ def note_input(path: str | Path) -> None:
 
 _CHUNK_BYTES = 256 * 1024
 _BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 
 
 def too_large(most_bytes: int, file: str, how: str = "is larger") -> BadInput:
@@ -296,39 +287,16 @@ def read_bytes(path: str | Path, most_bytes: int, art_bytes: int = 0) -> bytes:
     return bytes(data)
 
 
-def _declared_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 with no mark: every other byte of mostly Latin text is zero.
-    head = data[:400]
-    even = head[::2].count(0)
-    odd = head[1::2].count(0)
-    if abs(even - odd) > len(head) / 4:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _unfenced(text: str) -> str:
-    """Without the code fence that comes along from a manual or a chat. Lines keep their numbers."""
+def decode_text(data: bytes, file: str) -> str:
+    """A file's text, with every kind of line end made a newline."""
+    text = decode(data)
+    if "\0" in text:
+        raise BadInput(NOT_TEXT, file)
+    text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    # A code fence comes along from a manual or a chat. Lines keep their numbers without it.
     if text.startswith("```") and text.rstrip().endswith("\n```"):
         return text[text.index("\n") :].rstrip().removesuffix("```")
     return text
-
-
-def decode_text(data: bytes, file: str) -> str:
-    """UTF-8, UTF-16, UTF-32 or Windows-1252, with every kind of line end made a newline."""
-    declared = _declared_encoding(data)
-    for encoding in [declared] if declared else ["utf-8", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return _unfenced(text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
-    if declared:
-        raise BadInput(f"is damaged or cut off: it starts as {declared.upper()} text, but is not", file)
-    raise BadInput("is not text in UTF-8, UTF-16 or Windows-1252", file)
 
 
 def _spelling_key(name: str) -> str:
@@ -367,7 +335,6 @@ def find_named_file(name: str, folder: Path | None) -> Path:
 Kind = Literal["tower", "iceberg"]
 
 GENERATOR = "kippelino-sim replay"
-_PAGES_HEAD_BYTES = 16_384
 _KINDS: dict[str | None, Kind] = {"kippelino-tower": "tower", "kippelino-iceberg": "iceberg"}
 
 
@@ -390,9 +357,7 @@ def record_element(record: str) -> str:
 
 
 def is_page(content: bytes) -> bool:
-    if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        content = content[:_PAGES_HEAD_BYTES].decode("utf-16", "replace").encode()
-    return foreign_kind(content) == WEB_PAGE
+    return foreign_kind(decode(content)[:_FILE_KINDS_HEAD_BYTES].encode()) == WEB_PAGE
 
 
 class _Finder(HTMLParser):

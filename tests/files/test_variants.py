@@ -14,6 +14,7 @@ from PIL import Image
 
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.towers import load_tower
+from kippelino_sim.model.errors import BadInput
 from tests.files.samples import FORMATS, refusal, sample_text, written
 
 LOADERS = {
@@ -29,7 +30,6 @@ SAVED_AS = {
     "cr": lambda text: text.replace("\n", "\r"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "utf-16 with no mark": lambda text: text.encode("utf-16-le"),
     "windows-1252": lambda text: text.encode("cp1252"),
     "split accents": lambda text: unicodedata.normalize("NFD", text),
     "typographic minus": lambda text: re.sub(r"-(?=\d)", "\u2212", text),
@@ -68,6 +68,12 @@ def test_however_it_was_saved(folder, name, variant):
 def test_however_it_was_typed(folder, name, variant):
     load = LOADERS[name]
     assert load(written(folder, name, TYPED_AS[variant](sample_text(name)))) == load(FORMATS / name)
+
+
+@pytest.mark.parametrize("name", LOADERS)
+def test_utf_16_with_no_mark_is_refused_with_the_cause(folder, name):
+    with pytest.raises(BadInput, match=rf"{name}: is not text in .* UTF-16 with a byte order mark"):
+        LOADERS[name](written(folder, name, sample_text(name).encode("utf-16-le")))
 
 
 def test_a_path_typed_on_another_system(folder):

@@ -118,7 +118,8 @@ def as_cells(text, separator, quote=""):
 SAVED_AS = {
     "BOM and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "CR": TEXT.replace("\n", "\r").encode(),
-    **{name: TEXT.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")},
+    **{name: TEXT.encode(name) for name in ("utf-16", "utf-32", "cp1252")},
+    "utf-16-be": ("\ufeff" + TEXT).encode("utf-16-be"),
     "capitals": TEXT.upper().replace("ZOË", "Zoë").encode(),
     "stray spaces": TEXT.replace(":", " :\t").replace("\n", " \u00a0\n\n  ").encode(),
     "a title above": ("Sunday, at home\n\n" + TEXT).encode(),
@@ -140,6 +141,21 @@ def test_a_record_reads_the_same_however_it_was_saved(form, tmp_path):
     path.write_bytes(SAVED_AS[form])
     assert load_game(path) == GAME
     assert is_record(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_is_refused_with_the_cause(encoding, tmp_path):
+    (tmp_path / "game.iceberg").write_bytes(TEXT.encode(encoding))
+    with pytest.raises(RecordError, match="UTF-16 with a byte order mark"):
+        load_game(tmp_path / "game.iceberg")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Иван", "utf-8"), ("★Max★", "utf-8"), ("ÄÖÜ", "cp1252"), ("grün", "cp1252")]
+)
+def test_a_name_in_a_short_record_is_not_garbled(name, encoding, tmp_path):
+    (tmp_path / "game.iceberg").write_bytes(f"Red: {name}\nmoves: b1c2\n".encode(encoding))
+    assert load_game(tmp_path / "game.iceberg").red.name == name
 
 
 @pytest.mark.parametrize(
