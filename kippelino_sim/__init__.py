@@ -10,11 +10,29 @@ TYPE_CHECKING = False  # not from `typing`, as a command cannot yet answer Ctrl-
 if TYPE_CHECKING:
     from typing import Any
 
-    from kippelino_sim.api import *  # noqa: F403
+    from kippelino_sim.api import (
+        Game,
+        build_tower,
+        check,
+        design_deck,
+        load_deck,
+        load_tower,
+        make_deck,
+        review,
+        save_deck,
+        save_picture,
+        save_tower,
+        stress_test,
+        verify,
+    )
+    from kippelino_sim.game.view import Hand, View
+    from kippelino_sim.model.errors import BadInput, DeckWarning, IllegalMove, KippelinoError
+    from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, PlaceBoard, PlaceDisc
 
 __version__ = VERSION
+_HOMES = ("model.errors", "model.moves", "game.view", "api")  # of the public names, the lightest first
 
-__all__ = [  # noqa: F405
+__all__ = [
     "Adjust",
     "BadInput",
     "Concede",
@@ -48,8 +66,8 @@ def __getattr__(name: str) -> "Any":
 
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import_module("kippelino_sim.notebook")  # registers how results show themselves
-    return getattr(import_module("kippelino_sim.api"), name)
+    homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
+    return next(getattr(home, name) for home in homes if hasattr(home, name))
 
 
 def __dir__() -> list[str]:

@@ -1,56 +1,49 @@
-"""The public API, gathered for `kippelino_sim`. The modules here wrap internal functions for it."""
+"""The public API's `Game` and functions. They take whatever a user may give, and hand plain values on."""
 
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import InitVar, asdict, dataclass, replace
-from numbers import Integral, Number, Real
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from kippelino_sim import notebook
 from kippelino_sim.analysis import review as reviewer
 from kippelino_sim.analysis.deck import designer_warnings
 from kippelino_sim.analysis.review import Review
+from kippelino_sim.arguments import (
+    DeckSource,
+    TowerSource,
+    as_builder,
+    as_count,
+    as_deck,
+    as_items,
+    as_path,
+    as_rules,
+    as_tower,
+    as_truth,
+    as_whole,
+    builder_name,
+    warn_of,
+)
 from kippelino_sim.design.aims import read_aims, read_limits
 from kippelino_sim.design.designer import USUAL_GAMES, Design, Designer, Unwatched, advice_on, best_so_far
 from kippelino_sim.files import decks, towers
 from kippelino_sim.files.deck_format import check_marks
 from kippelino_sim.files.io import check_ending
-from kippelino_sim.files.towers import open_tower
+from kippelino_sim.game import game as turn_loop
 from kippelino_sim.game import match, verdict
-from kippelino_sim.game import verdict as replay
-from kippelino_sim.game.arguments import (
-    DeckSource,
-    as_deck,
-    as_items,
-    as_path,
-    as_truth,
-    as_whole,
-    warn_of,
-    wrong_kind,
-)
-from kippelino_sim.game.builders import Builder, as_builder, load_builder
-from kippelino_sim.game.game import Game as Game
+from kippelino_sim.game.builders import Builder
 from kippelino_sim.game.verdict import recorded
-from kippelino_sim.game.view import Hand as Hand
-from kippelino_sim.game.view import View as View
 from kippelino_sim.model.deck import Deck
-from kippelino_sim.model.errors import BadInput as BadInput
-from kippelino_sim.model.errors import DeckWarning as DeckWarning
-from kippelino_sim.model.errors import IllegalMove as IllegalMove
-from kippelino_sim.model.errors import KippelinoError as KippelinoError
-from kippelino_sim.model.moves import MOVE_SECONDS
-from kippelino_sim.model.moves import Adjust as Adjust
-from kippelino_sim.model.moves import Concede as Concede
-from kippelino_sim.model.moves import HouseRules as HouseRules
-from kippelino_sim.model.moves import LetGo as LetGo
-from kippelino_sim.model.moves import PlaceBoard as PlaceBoard
-from kippelino_sim.model.moves import PlaceDisc as PlaceDisc
+from kippelino_sim.model.errors import BadInput, wrong_kind
+from kippelino_sim.model.moves import MOVE_SECONDS, HouseRules
 from kippelino_sim.model.pieces import plate_discs
-from kippelino_sim.model.showing import Shown, short_repr
+from kippelino_sim.model.showing import short_repr
 from kippelino_sim.model.spelling import PICTURE_SIDE_PX
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import require_engine
@@ -61,10 +54,118 @@ from kippelino_sim.stress.results import Tally
 from kippelino_sim.stress.run import Run, json_lines, read_builders, split_builders
 from kippelino_sim.stress.workers import InProcessPool, LocalPool, Pool, usable_cores
 
-# Reading, making and writing decks, for Python programs.
-
-
 _DEEPEST = 12  # a hole's points, the deepest values of a deck, are 6 down
+
+
+class Game(turn_loop.Game):
+    """One tower, played move by move, exactly as given. `order` is the pile's board ids, top first."""
+
+    def __init__(
+        self,
+        deck: DeckSource,
+        order: Sequence[str] | None = None,
+        *,
+        rules: HouseRules | None = None,
+        engine: str = "auto",
+        record: bool = True,
+    ) -> None:
+        loaded = as_deck(deck)
+        pile = loaded.ids if order is None else as_items(order)
+        if pile is None:
+            raise wrong_kind(order, "order", "a list of the boards' ids")
+        record = as_truth(record, "record")
+        super().__init__(loaded, tuple(map(str, pile)), rules=as_rules(rules), engine=engine, record=record)
+
+
+def build_tower(
+    deck: DeckSource,
+    builder: Builder | str = "expert",
+    seed: int = 0,
+    *,
+    rules: HouseRules | None = None,
+    engine: str = "auto",
+    record: bool = True,
+) -> Game:
+    """Let one builder play the deal that `seed` gives, to its end."""
+    loaded = as_deck(deck)
+    options: dict[str, Any] = {
+        "rules": as_rules(rules),
+        "engine": engine,
+        "record": as_truth(record, "record"),
+    }
+    played = match.build_tower(loaded, as_builder(builder), as_whole(seed, "seed"), **options)
+    game = Game(loaded, played.order, **options)
+    for step in played.steps:
+        game.restore(step)
+    return game
+
+
+def load_tower(path: TowerSource) -> TowerFile:
+    """A tower file or a built-in tower, with its moves not judged. Its deck warns as in `load_deck`."""
+    return as_tower(path)
+
+
+def save_tower(tower: TowerSource, path: str | os.PathLike[str]) -> None:
+    """Write a tower file that needs no other. It is JSON, so a name with another ending is refused."""
+    towers.save_tower(as_tower(tower), as_path(path))
+
+
+def check(tower: TowerSource, engine: str = "auto", seconds: float = 0.0) -> verdict.Verdict:
+    """Simulate a tower until it rests or collapses, then leave it for `seconds` more."""
+    require_engine(engine)
+    if not isinstance(seconds, Real):
+        raise wrong_kind(seconds, "seconds", "a number")
+    return verdict.check(as_tower(tower), engine, seconds)
+
+
+def verify(tower: TowerSource) -> verdict.Verification:
+    """Simulate a tower again, and compare it with its recording bit for bit."""
+    return verdict.verify(as_tower(tower))
+
+
+def review(tower: TowerSource) -> Review:
+    """Why a tower fell and what would have saved it, or where it came nearest."""
+    found = reviewer.review(as_tower(tower))
+    return found if isinstance(tower, TowerFile | turn_loop.Game) else replace(found, file=os.fspath(tower))
+
+
+def save_picture(
+    tower: TowerSource,
+    path: str | Path,
+    *,
+    move: int | None = None,
+    before_release: bool = False,
+    size: tuple[int, int] = (1280, 720),
+) -> None:
+    """Draw a tower as a PNG of `size` pixels. This needs no display.
+
+    The picture shows the tower after `move`, counted from 1, or else at its end. Move 0 is the start.
+    With `before_release` it shows the pieces as the hand left them, before anything fell:
+
+        save_picture("tower.json", "before.png", before_release=True)
+
+    Raises BadInput for a move that the tower does not have, a size that cannot be drawn, or a name with
+    another format's ending.
+    """
+    from kippelino_sim.render import picture
+
+    tower = as_tower(tower)
+    path = as_path(path)
+    check_ending(path, (".png", ""))
+    before_release = as_truth(before_release, "before_release")
+    least, most = PICTURE_SIDE_PX
+    sides = as_items(size) or ()
+    if len(sides) != 2 or not all(isinstance(px, Integral) and least <= int(px) <= most for px in sides):
+        raise BadInput(f"must be a width and a height, each from {least} to {most} pixels", place="size")
+    steps = recorded(tower).build.saved_steps
+    number = len(steps) if move is None else move
+    if not isinstance(number, Integral) or not 0 <= number <= len(steps):
+        raise BadInput(f"must be a whole number from 0 to {len(steps)}, the tower's last move", place="move")
+    if number == 0:
+        pieces = plate_discs(tower.deck) if tower.build.free_pieces is None else ()
+    else:
+        pieces = steps[number - 1].placed if before_release else steps[number - 1].pieces
+    picture.save_picture(tower.deck, pieces, Path(path), (int(sides[0]), int(sides[1])))
 
 
 def load_deck(source: DeckSource) -> Deck:
@@ -106,49 +207,6 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(each, depth + 1) for each in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-# Checks on the arguments that several public functions share. Each raises BadInput.
-
-
-TowerSource = TowerFile | Game | str | os.PathLike[str]
-
-
-def as_count(value: int, place: str, most: int) -> int:
-    if not isinstance(value, Integral) or not 1 <= value <= most:
-        raise BadInput(f"must be a whole number from 1 to {most:,}", place=place)
-    return int(value)
-
-
-def as_tower(tower: object) -> TowerFile:
-    if isinstance(tower, TowerFile):
-        return tower
-    if isinstance(tower, Game):
-        return tower.to_tower()
-    source = as_path(tower, "tower", "a tower, a game, a built-in tower's name or a path")
-    loaded = open_tower(source)
-    warn_of(loaded.warnings, str(source))
-    warn_of(loaded.deck.warnings, f"{source}: deck")
-    return loaded
-
-
-def one_builder(builder: object) -> Builder:
-    """From the command line's spelling, a function, a callable object or a class."""
-    if isinstance(builder, str):
-        return load_builder(builder)
-    if not callable(builder):
-        raise wrong_kind(builder, "builder", "a function from a View to a move, or a builder's name")
-    try:
-        return as_builder(builder, builder_name(builder))
-    except ValueError as error:
-        raise BadInput(str(error), place="builder") from None
-
-
-def builder_name(builder: object) -> str:
-    return getattr(builder, "__name__", type(builder).__name__)
-
-
-# Designing a deck, for Python programs.
 
 
 def design_deck(
@@ -205,60 +263,8 @@ def _range(key: str, ends: object) -> tuple[str, str, str]:
     return key, str(ends[0]), str(ends[1])
 
 
-# Drawing a tower, for Python programs.
-
-
-def save_picture(
-    tower: TowerSource,
-    path: str | Path,
-    *,
-    move: int | None = None,
-    before_release: bool = False,
-    size: tuple[int, int] = (1280, 720),
-) -> None:
-    """Draw a tower as a PNG of `size` pixels. This needs no display.
-
-    The picture shows the tower after `move`, counted from 1, or else at its end. Move 0 is the start.
-    With `before_release` it shows the pieces as the hand left them, before anything fell:
-
-        save_picture("tower.json", "before.png", before_release=True)
-
-    Raises BadInput for a move that the tower does not have, a size that cannot be drawn, or a name with
-    another format's ending.
-    """
-    from kippelino_sim.render import picture
-
-    tower = as_tower(tower)
-    path = as_path(path)
-    check_ending(path, (".png", ""))
-    before_release = as_truth(before_release, "before_release")
-    size = _checked_size(size)
-    steps = recorded(tower).build.steps or ()
-    number = len(steps) if move is None else move
-    if not isinstance(number, Integral) or not 0 <= number <= len(steps):
-        raise BadInput(f"must be a whole number from 0 to {len(steps)}, the tower's last move", place="move")
-    if number == 0:
-        pieces = plate_discs(tower.deck) if tower.build.free_pieces is None else ()
-    else:
-        pieces = steps[number - 1].placed if before_release else steps[number - 1].pieces
-    picture.save_picture(tower.deck, pieces, Path(path), size)
-
-
-def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
-    least, most = PICTURE_SIDE_PX
-    sides = as_items(size) or ()
-    if len(sides) != 2 or not all(
-        isinstance(side, Integral) and least <= int(side) <= most for side in sides
-    ):
-        raise BadInput(f"must be a width and a height, each from {least} to {most} pixels", place="size")
-    return int(sides[0]), int(sides[1])
-
-
-# Stress tests, for Python programs.
-
-
 @dataclass(frozen=True)
-class StressResult(Shown):
+class StressResult:
     """One builder's games on one deck. docs/stress-testing.md explains each field, as a JSON key."""
 
     deck: str
@@ -292,6 +298,9 @@ class StressResult(Shown):
         rate = self.completion_rate
         return short_repr(self, deck=self.deck, builder=self.builder, games=self.games, completion_rate=rate)
 
+    def _repr_html_(self) -> str:
+        return StressResults({self.builder: self})._repr_html_()
+
     def rows(self) -> list[dict[str, Any]]:
         """A row of plain values for each game."""
         return list(map(dict, vars(self)["_game_rows"]))
@@ -301,11 +310,16 @@ class StressResult(Shown):
         return asdict(self)
 
 
-class StressResults(Shown, dict[str, StressResult]):
+class StressResults(dict[str, StressResult]):
     """Several builders' results on the same deals, by builder."""
 
     def __repr__(self) -> str:
         return short_repr(self, **{name: result.completion_rate for name, result in self.items()})
+
+    def _repr_html_(self) -> str:
+        errors = [f"{name}: {each.first_error}" for name, each in self.items() if each.first_error]
+        warnings = [warning for each in self.values() for warning in each.warnings]
+        return notebook.stress_table(self.rows(), errors, warnings)
 
     def rows(self) -> list[dict[str, Any]]:
         """A row of plain values for each builder."""
@@ -367,9 +381,9 @@ def _players(builder: object, workers: int) -> tuple[tuple[str, ...], Pool]:
     """The builders' names, and the pool that can play them."""
     if specs := _specs(builder):
         return read_builders(specs, MOVE_SECONDS), LocalPool(workers)
-    one_builder(builder)  # a bad one is refused before any game
+    as_builder(builder)  # a bad one is refused before any game
     name = f"{getattr(builder, '__module__', None) or type(builder).__module__}:{builder_name(builder)}"
-    return (name,), InProcessPool(lambda _spec: one_builder(builder))
+    return (name,), InProcessPool(lambda _spec: as_builder(builder))
 
 
 def _specs(builder: object) -> list[str]:
@@ -386,53 +400,3 @@ def _game_rows(tally: Tally) -> tuple[dict[str, Any], ...]:
         {column: None if cell == "" else cell for column, cell in zip(columns, row, strict=True)}
         for row in rows
     )
-
-
-# Building, storing and judging towers, for Python programs.
-
-
-def build_tower(
-    deck: DeckSource,
-    builder: Builder | str = "expert",
-    seed: int = 0,
-    *,
-    rules: HouseRules | None = None,
-    engine: str = "auto",
-    record: bool = True,
-) -> Game:
-    """Let one builder play the deal that `seed` gives, to its end."""
-    # Release 1.0.0 dealt from any seed's text, so those whose text repeats still do.
-    if not isinstance(seed, Number | str | bytes | tuple | None) or not str(seed).isprintable():
-        raise wrong_kind(seed, "seed", "a whole number")
-    return match.build_tower(
-        as_deck(deck), one_builder(builder), seed, rules=rules, engine=engine, record=record
-    )
-
-
-def load_tower(path: TowerSource) -> TowerFile:
-    """A tower file or a built-in tower, with its moves not judged. Its deck warns as in `load_deck`."""
-    return as_tower(path)
-
-
-def save_tower(tower: TowerSource, path: str | os.PathLike[str]) -> None:
-    """Write a tower file that needs no other. It is JSON, so a name with another ending is refused."""
-    towers.save_tower(as_tower(tower), as_path(path))
-
-
-def check(tower: TowerSource, engine: str = "auto", seconds: float = 0.0) -> verdict.Verdict:
-    """Simulate a tower until it rests or collapses, then leave it for `seconds` more."""
-    require_engine(engine)
-    if not isinstance(seconds, Real):
-        raise wrong_kind(seconds, "seconds", "a number")
-    return verdict.check(as_tower(tower), engine, seconds)
-
-
-def verify(tower: TowerSource) -> replay.Verification:
-    """Simulate a tower again, and compare it with its recording bit for bit."""
-    return replay.verify(as_tower(tower))
-
-
-def review(tower: TowerSource) -> Review:
-    """Why a tower fell and what would have saved it, or where it came nearest."""
-    found = reviewer.review(as_tower(tower))
-    return found if isinstance(tower, TowerFile | Game) else replace(found, file=os.fspath(tower))

@@ -7,12 +7,12 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kippelino_sim.game.arguments import DeckSource, as_deck, wrong_kind
+from kippelino_sim.arguments import DeckSource, as_deck
 from kippelino_sim.game.habits import NOVICE
 from kippelino_sim.game.match import Match
 from kippelino_sim.game.view import Hand, View
 from kippelino_sim.model.deck import COLOURS, Deck
-from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.errors import BadInput, wrong_kind
 from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.moves import Concede, PlaceBoard
 from kippelino_sim.model.pieces import pose_array
@@ -135,10 +135,10 @@ class KippelinoEnv(gymnasium.Env[Observation, ArrayLike]):
         ids = self.deck.ids
         boards = [piece for piece in view.pieces if piece.kind == "board"]
         levels = {piece.board_id: level for level, piece in enumerate(boards, start=1)}
-        in_hand = view.board.id if view.needs == "board" else None
-        raven = (view.raven or ()) if in_hand else ()
+        drawn = view.board.id if view.needs == "board" else None
+        raven = (view.raven or ()) if drawn else ()
         seen = {
-            "board": [board_id == in_hand for board_id in ids],
+            "board": [board_id == drawn for board_id in ids],
             "raven": [[colour == each for each in COLOURS] for colour in raven],
             "spots": [view.board.spot_mm(colour) for colour in raven],
             "top_discs": [disc.at_mm for disc in view.top_discs],

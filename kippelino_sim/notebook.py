@@ -1,4 +1,4 @@
-"""Decks, towers and results as HTML, for a notebook. Importing this module registers them."""
+"""Decks, towers and results as HTML, for a notebook. The API imports this module, which registers them."""
 
 import base64
 import html
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from kippelino_sim.analysis.review import Review
 from kippelino_sim.analysis.review_words import answers
-from kippelino_sim.api import StressResult, StressResults
 from kippelino_sim.design.designer import Design
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.verdict import Verdict, recorded
@@ -48,7 +47,7 @@ def _game(game: Game) -> str:
 def _tower(tower: TowerFile) -> str:
     title = tower.title or tower.deck.name
     try:
-        steps = recorded(tower).build.steps or ()
+        steps = recorded(tower).build.saved_steps
     except KippelinoError as error:
         return _block(_paragraph(f"{title}: {error}"))
     return _standing(tower.deck, steps, f"{title}: {steps[-1].outcome}" if steps else title)
@@ -69,25 +68,16 @@ def _review(review: Review) -> str:
 
 
 @html_of.register
-def _stress_result(result: StressResult) -> str:
-    return _stress_results(StressResults({result.builder: result}))
-
-
-@html_of.register
-def _stress_results(results: StressResults) -> str:
-    errors = (f"{name}: {each.first_error}" for name, each in results.items() if each.first_error)
-    warnings = dict.fromkeys(
-        without_folders(warning) for each in results.values() for warning in each.warnings
-    )
-    rows = [row | {"deck": without_folders(row["deck"])} for row in results.rows()]
-    return _block(_table(rows), *map(_paragraph, (*errors, *warnings)))
-
-
-@html_of.register
 def _design(design: Design) -> str:
     estimates = [{"builder": name, "estimated rate": rate} for name, rate in design.estimates.items()]
     remarks = map(_paragraph, (*design.doubts, *design.warnings))
     return _block(_paragraph(design.deck.name), _table(design.rows()), _table(estimates), *remarks)
+
+
+def stress_table(rows: Iterable[dict[str, Any]], errors: Iterable[str], warnings: Iterable[str]) -> str:
+    """A row for each builder. A notebook is often shared, so no deck's folder is named."""
+    table = _table([row | {"deck": without_folders(row["deck"])} for row in rows])
+    return _block(table, *map(_paragraph, (*errors, *dict.fromkeys(map(without_folders, warnings)))))
 
 
 def _standing(deck: Deck, steps: Sequence[Step], caption: str) -> str:

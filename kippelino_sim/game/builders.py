@@ -78,7 +78,7 @@ def load_builder(spec: str) -> Builder:
     name, colon, rest = (part.strip() for part in spec.partition(":"))
     try:
         if is_own_builder(spec):
-            return _own_builder(name, rest)
+            return _imported(name, rest)
         if name.lower() not in BUILDERS:
             raise ValueError(f"{unknown('builder', name, BUILDERS)} (your own is named as module:name)")
         builder = BUILDERS[name.lower()]
@@ -120,7 +120,7 @@ def _read_value(key: str, text: str) -> float:
     return int(value) if key == "levels" else float(value)
 
 
-def _own_builder(module_name: str, name: str) -> Builder:
+def _imported(module_name: str, name: str) -> Builder:
     module_name = module_name.removesuffix(".py")
     if not all(part.isidentifier() for part in (*module_name.split("."), name)):
         raise ValueError("write module:name, such as my_builder:build for my_builder.py in this folder")
@@ -137,10 +137,10 @@ def _own_builder(module_name: str, name: str) -> Builder:
     if not hasattr(module, name):
         callables = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
         raise ValueError(unknown("name", name, callables) if callables else f"{module_name} has no {name}")
-    return as_builder(getattr(module, name), name)
+    return own_builder(getattr(module, name), name)
 
 
-def as_builder(found: object, name: str) -> Builder:
+def own_builder(found: object, name: str) -> Builder:
     """A user's function, callable object or class as a builder. Raises ValueError if it cannot be one."""
     if isinstance(found, type):
         try:

@@ -1,23 +1,15 @@
 """One tower, move by move: the one turn loop."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from kippelino_sim.game.arguments import (
-    DeckSource,
-    as_deck,
-    as_items,
-    as_truth,
-    as_whole,
-    plain_rules,
-    wrong_kind,
-)
 from kippelino_sim.game.view import Position, View
-from kippelino_sim.model.errors import BadInput, IllegalMove
+from kippelino_sim.model.deck import Deck
+from kippelino_sim.model.errors import BadInput, IllegalMove, wrong_kind
 from kippelino_sim.model.moves import Concede, HouseRules, Move, plain_move
 from kippelino_sim.model.pieces import Pieces
 from kippelino_sim.model.showing import Shown, short_repr
-from kippelino_sim.model.spelling import SEATS
 from kippelino_sim.model.tower import Step, Tower, TowerFile
 from kippelino_sim.physics.release import FrameWatcher, Release, release
 from kippelino_sim.physics.settings import engine_stamp, require_engine
@@ -26,11 +18,11 @@ from kippelino_sim.rules import Ending, Progress, judge
 
 
 class Game(Shown):
-    """Moves are played exactly as given. `Match` adds seats, hand error and scores."""
+    """One tower, whose moves are played exactly as given. `Match` adds players, hand error and scores."""
 
     def __init__(
         self,
-        deck: DeckSource,
+        deck: Deck,
         order: Sequence[str] | None = None,
         *,
         rules: HouseRules | None = None,
@@ -39,21 +31,16 @@ class Game(Shown):
         seats: int = 1,
         first_seat: int = 0,
     ) -> None:
-        self.deck = deck = as_deck(deck)
-        self.rules = plain_rules(HouseRules() if rules is None else rules)
-        pile = deck.ids if order is None else as_items(order)
-        if pile is None:
-            raise wrong_kind(order, "order", "a list of the boards' ids")
-        self.order = tuple(map(str, pile))
+        self.deck = deck
+        self.rules = rules or HouseRules()
+        self.order = deck.ids if order is None else tuple(order)
         if sorted(self.order) != sorted(deck.ids):
             raise BadInput("must name every board of the deck once", place="order")
-        if not 1 <= as_whole(seats, "seats") <= SEATS:
-            raise BadInput(f"a game has 1 to {SEATS} seats")
         require_engine(engine)
         self.engine = engine
-        self._record = as_truth(record, "record")
-        self._seats = int(seats)
-        self._first_seat = as_whole(first_seat, "first_seat")
+        self._record = record
+        self._seats = seats
+        self._first_seat = first_seat
         self.given_moves = 0  # those of a puzzle's start, which cannot be taken back
         # Replaced whole, so that a window may read it while another thread plays.
         self._history: tuple[tuple[Step, ...], tuple[Position, ...]] = (
@@ -87,7 +74,7 @@ class Game(Shown):
 
     @property
     def ending(self) -> Ending | None:
-        """ "complete", "collapsed" or "conceded", and None while play goes on."""
+        """How the tower ended, and None while play goes on."""
         return self.progress.ending
 
     @property
@@ -104,18 +91,14 @@ class Game(Shown):
         """Judge, place, let go and wait for rest. An illegal move raises IllegalMove and changes nothing."""
         if on_frame is not None and not callable(on_frame):
             raise wrong_kind(on_frame, "on_frame", "a function")
-        try:
+        with self._numbering_refusals():
             move = plain_move(move)
-        except IllegalMove as refusal:
-            raise self._numbered(refusal) from None
         return self.play_from_file(move, on_frame)
 
     def play_from_file(self, move: Move, on_frame: FrameWatcher | None = None) -> Step:
         """`play` for a move that is plain already. Any angle is kept, so that old saves verify."""
-        try:
+        with self._numbering_refusals():
             placed = self.position.placed(move)
-        except IllegalMove as refusal:
-            raise self._numbered(refusal) from None
         pieces = placed.structure.pieces
         step = Step(move, pieces, pieces, placed.margins, seat=self.seat)
         if isinstance(move, Concede):
@@ -129,10 +112,8 @@ class Game(Shown):
 
     def restore(self, step: Step) -> None:
         """Take a recorded move as it happened, without simulating it. Raises IllegalMove."""
-        try:
+        with self._numbering_refusals():
             judge(self.progress, step.move)  # type: ignore[arg-type]
-        except IllegalMove as refusal:
-            raise self._numbered(refusal) from None
         self._append(step, None)
 
     def undo(self) -> Step | None:
@@ -166,5 +147,9 @@ class Game(Shown):
         self._history = ((*steps, step), (*positions, Position(self.progress.after(step), statics)))
         return step
 
-    def _numbered(self, refusal: IllegalMove) -> IllegalMove:
-        return IllegalMove(refusal.rule, refusal.reason, len(self.steps) + 1)
+    @contextmanager
+    def _numbering_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except IllegalMove as refusal:
+            raise IllegalMove(refusal.rule, refusal.reason, len(self.steps) + 1) from None

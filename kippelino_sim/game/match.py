@@ -1,11 +1,11 @@
 """Players at a table: a team's one tower, or tower after tower against each other."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
-from kippelino_sim.game.arguments import plain_rules, plain_setup
 from kippelino_sim.game.builders import BUILDERS, Builder
 from kippelino_sim.game.expert import hint
 from kippelino_sim.game.game import Game
@@ -14,7 +14,7 @@ from kippelino_sim.game.view import HANDS, Hand, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard, plain_move
-from kippelino_sim.model.spelling import SEATS
+from kippelino_sim.model.spelling import SEATS, TEXT_LENGTH
 from kippelino_sim.model.text import LONE_PLAYER, _
 from kippelino_sim.model.tower import EngineStamp, MatchRecord, MatchSetup, Seat, Step, Tower, TowerFile
 from kippelino_sim.physics.release import FrameWatcher
@@ -26,7 +26,10 @@ ALONE = MatchSetup((Seat(LONE_PLAYER, hand="practice"),))
 
 
 class Match:
-    """A seat's builder is looked up in `builders`, then among the built-in ones. Others are people."""
+    """A game with players: it deals, adds each seat's hand error, keeps the score, and saves.
+
+    A seat's builder is looked up in `builders`, then among the built-in ones. Other seats are people's.
+    """
 
     game: Game
     loaded_mm: tuple[Point, ...]  # discs on the drawn board. They are no move yet, but a save keeps them
@@ -47,7 +50,7 @@ class Match:
             raise BadInput(f"a game has 1 to {SEATS} seats, one of which begins")
         self.deck = deck
         self.setup = setup
-        self.rules = plain_rules(HouseRules(holding=setup.mode == "team") if rules is None else rules)
+        self.rules = rules or HouseRules(holding=setup.mode == "team")
         self.earlier: tuple[Tower, ...] = ()
         self.used_undo = False
         self.used_hints = False
@@ -71,7 +74,7 @@ class Match:
         if match.view.needs == "board" and match.view.raven:
             match.loaded_mm = record.loaded_mm
         # The file's scores count its last tower as it was recorded.
-        blamed = match._blamed(tower.build.steps or tower.build.stale_steps or ())
+        blamed = match._blamed(tower.build.saved_steps)
         match._earlier_points = tuple(
             max(0, points - (seat == blamed)) for seat, points in enumerate(record.minus_points)
         )
@@ -120,7 +123,7 @@ class Match:
 
     @property
     def builder(self) -> Builder | None:
-        """None when it is a person's turn."""
+        """The builder whose turn it is, and None when it is a person's."""
         return self._builders.get(self.seat.builder or "")
 
     @property
@@ -145,7 +148,7 @@ class Match:
 
     @property
     def winners(self) -> tuple[int, ...]:
-        """Seat numbers. None before the end, and none for a team that lost."""
+        """The seats that won: none before the end, and none for a team that lost."""
         if not self.is_over or (self.setup.mode == "team" and self.game.ending != "complete"):
             return ()
         return fewest(self.minus_points)
@@ -226,7 +229,7 @@ class Match:
 
     def to_tower(self) -> TowerFile:
         """A save of the whole match. It keeps the stamp of the build that made its first recording."""
-        setup = plain_setup(self.setup)
+        setup = replace(self.setup, seats=tuple(map(_savable, self.setup.seats)))
         record = MatchRecord(
             setup, self.minus_points, self.earlier, self.used_undo, self.used_hints, self.loaded_mm
         )
@@ -251,7 +254,7 @@ class Match:
             raise BadInput("a free build has no turns to play on from; it can be replayed or checked")
         self._begin(tower.build.order, first_seat)
         self.title = tower.title
-        for step in (recorded(tower).build.steps or ())[:moves_kept]:
+        for step in recorded(tower).build.saved_steps[:moves_kept]:
             self.game.restore(replace(step, seat=self.game.seat))
         if self.earlier or (tower.build.steps and self.game.steps):
             self._begun_by = tower.engine
@@ -259,16 +262,24 @@ class Match:
     def _next_starter(self) -> int:
         if not self.earlier:
             return self.setup.first_seat
-        steps = self.earlier[-1].steps or self.earlier[-1].stale_steps
-        return (steps[-1].seat + 1 if steps else self.setup.first_seat + len(self.earlier)) % len(
-            self.setup.seats
-        )
+        steps = self.earlier[-1].saved_steps
+        seat = steps[-1].seat + 1 if steps else self.setup.first_seat + len(self.earlier)
+        return seat % len(self.setup.seats)
 
     def _blamed(self, steps: tuple[Step, ...]) -> int | None:
         return seat_to_blame(steps) if self.setup.mode == "versus" else None
 
     def _seed(self, *parts: object) -> str:
         return "/".join(map(str, (self.setup.seed, len(self.earlier), *parts)))
+
+
+def _savable(seat: Seat) -> Seat:
+    """A seat whose typed text a save can be opened with again."""
+
+    def text(typed: str) -> str:
+        return re.sub("[\0\ud800-\udfff]", "?", typed)[:TEXT_LENGTH]
+
+    return replace(seat, name=text(seat.name), builder=text(seat.builder) if seat.builder else None)
 
 
 def build_tower(

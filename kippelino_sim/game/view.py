@@ -12,7 +12,7 @@ from kippelino_sim.model.moves import Adjust, Move, PlaceBoard, PlaceDisc, plain
 from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, disc_on
 from kippelino_sim.model.showing import short_repr
 from kippelino_sim.model.tower import HandSetting, LevelMargin, Step
-from kippelino_sim.physics import lowering as hand
+from kippelino_sim.physics import lowering
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.statics import Statics, analyse, statics_of
 from kippelino_sim.rules import Need, Progress, judge
@@ -52,9 +52,9 @@ class Position:
         pieces = structure.pieces
         discs = tuple(pieces[disc] for disc in progress.top_pair)
         aimed = board_over(progress.deck, discs, progress.board.id, move.at_mm, move.angle_deg)
-        board = hand.set_down(structure, aimed, progress.top_pair)
+        board = lowering.set_down(structure, aimed, progress.top_pair)
         loaded = (
-            hand.set_disc_down(structure, disc_on(progress.deck, board, at_mm)) for at_mm in move.discs_mm
+            lowering.set_disc_down(structure, disc_on(progress.deck, board, at_mm)) for at_mm in move.discs_mm
         )
         return structure.changed((*pieces, board, *loaded))
 
@@ -64,7 +64,7 @@ class Position:
         index = progress.next_disc
         board = progress.boards[-1]
         aimed = disc_on(progress.deck, pieces[board], move.at_mm)
-        disc = hand.set_disc_down(structure, aimed, leaving=(pieces[board], *pieces[index : index + 1]))
+        disc = lowering.set_disc_down(structure, aimed, leaving=(pieces[board], *pieces[index : index + 1]))
         return structure.changed((*pieces[:index], disc, *pieces[index + 1 :]))
 
     def _adjusted(self, structure: Structure, move: Adjust) -> Pieces:
@@ -73,7 +73,7 @@ class Position:
         board = progress.boards[move.level - 1]
         footing = progress.footings[move.level - 1]
         target = adjusted_board(progress.deck, tuple(pieces[disc] for disc in footing), pieces[board], move)
-        return hand.shift(structure, board, target, footing)
+        return lowering.shift(structure, board, target, footing)
 
 
 class View:
@@ -226,8 +226,6 @@ class Hand:
                     view, move, [_with_disc_error(move, number, error_mm, s) for s in _SHARES]
                 )
         return _first_legal(view, move, (_with_piece_error(move, main, turn_deg, share) for share in _SHARES))
-
-    made = with_error  # its name in release 1.0.0
 
 
 HANDS: dict[HandSetting, Hand] = {"practice": Hand(), "normal": Hand(0.5, 1.0), "shaky": Hand(1.5, 3.0)}

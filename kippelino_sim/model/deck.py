@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from kippelino_sim.model.errors import BadValue
+from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.showing import Shown, short_repr
 
 Point = tuple[float, float]
@@ -72,7 +72,7 @@ class Board:
 
     def spot_mm(self, colour: str) -> Point:
         if not isinstance(colour, str) or colour not in COLOURS:
-            raise BadValue(f"must be one of {', '.join(COLOURS)}", place="colour")
+            raise BadInput(f"must be one of {', '.join(COLOURS)}", place="colour")
         return self.spots_mm[COLOURS.index(colour)]
 
 

@@ -34,8 +34,11 @@ class BadInput(KippelinoError):
         return printable(": ".join(filter(None, parts)))
 
 
-class BadValue(BadInput, ValueError):
-    """For arguments whose refusal programs already catch as a ValueError."""
+def wrong_kind(value: object, place: str, wanted: str) -> BadInput:
+    """The refusal of a Python argument that is not what is `wanted`."""
+    is_brief = value is None or isinstance(value, str | float)
+    given = f"{value!r:.40}" if is_brief else f"of type {type(value).__name__}"
+    return BadInput(f"must be {wanted}, but is {given}", place=place)
 
 
 class DeckWarning(UserWarning):
@@ -56,6 +59,10 @@ class IllegalMove(KippelinoError):
         return printable(f"{place}{self.reason} (rule: {self.rule})")
 
 
+class UnforeseenError(KippelinoError):
+    """A fault of the program or of a user's code. It says where it arose, so that it can be reported."""
+
+
 def describe_exception(error: BaseException) -> str:
     """Its type, its message and where it arose, on one line."""
     words = f"{type(error).__name__}: {error!s:.300}"
@@ -64,14 +71,8 @@ def describe_exception(error: BaseException) -> str:
     return words
 
 
-# Any error as one line for a user.
-
-
-class UnforeseenError(KippelinoError):
-    """A fault of the program or of a user's code. It says where it arose, so that it can be reported."""
-
-
 def as_failure(error: BaseException) -> KippelinoError:
+    """Any error as one line for a user."""
     if isinstance(error, KippelinoError):
         return error
     return UnforeseenError(printable(describe_exception(error)))

@@ -1,4 +1,4 @@
-"""How a value shows itself in a notebook. This package cannot draw, so `api.notebook` registers how."""
+"""How a value shows itself in a notebook. This package cannot draw, so `notebook.py` registers how."""
 
 from functools import singledispatch
 
@@ -10,6 +10,8 @@ def html_of(value: object) -> str | None:
 
 
 class Shown:
+    """A value that a notebook shows through `html_of`."""
+
     def _repr_html_(self) -> str | None:
         return html_of(self)
 

@@ -127,6 +127,7 @@ def test_nor_does_a_methods_argument_or_a_decks_value(call, given):
         (lambda: k.Game(DECK, record="no"), "record: must be True or False, but is 'no'"),
         (lambda: k.build_tower(DECK, "stedy"), 'did you mean "steady"'),
         (lambda: k.build_tower(DECK, seed=[1]), "seed: must be a whole number"),
+        (lambda: k.build_tower(DECK, seed=7.0), "seed: must be a whole number, but is 7.0"),
         (lambda: k.build_tower(DECK, rules={"adjustments": 0}), "rules: must be a HouseRules"),
         (lambda: k.save_tower("tower.json", TOWER), "tower.json: cannot be read"),
         (lambda: k.Hand("shaky"), "error_mm: must be a number"),
@@ -144,6 +145,12 @@ def test_a_name_or_a_path_will_do_for_a_deck():
     easy = k.load_deck("easy")
     for source in ("easy", "mine.toml", Path("mine.toml"), easy):
         assert k.Game(source).deck == k.build_tower(source, concede).deck == k.load_deck(source) == easy
+
+
+def test_a_built_tower_is_a_game_that_can_be_played_on():
+    game = k.build_tower(DECK, "steady")
+    last = game.undo()
+    assert isinstance(game, k.Game) and game.play(last.move).pieces == last.pieces
 
 
 def test_a_game_or_a_path_will_do_for_a_tower():

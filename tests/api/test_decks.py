@@ -55,7 +55,7 @@ def test_what_is_no_deck_is_refused(data, message):
 
 
 def test_an_unknown_colour_is_still_a_value_error():
-    with pytest.raises(ValueError, match="colour: must be one of red"):
+    with pytest.raises(BadInput, match="colour: must be one of red"):
         load_deck("classic").boards[0].spot_mm("pink")
 
 

@@ -46,14 +46,3 @@ def test_a_picture_that_cannot_be_drawn_is_refused(leaning, tmp_path, name, valu
     with pytest.raises(kippelino_sim.BadInput, match=f"^{name}: must be"):
         kippelino_sim.save_picture(leaning.to_tower(), tmp_path / "t.png", **{name: value})
     assert not list(tmp_path.iterdir())
-
-
-def test_the_released_example_with_its_inner_imports_still_draws(leaning, tmp_path):
-    from kippelino_sim.files.towers import load_tower
-    from kippelino_sim.render.picture import save_picture
-
-    kippelino_sim.save_tower(leaning.to_tower(), tmp_path / "shared.json")
-    tower = load_tower(str(tmp_path / "shared.json"))
-    save_picture(tower.deck, tower.build.steps[-1].placed, str(tmp_path / "before.png"), size=SIZE)
-    with Image.open(tmp_path / "before.png") as image:
-        assert image.tobytes() == picture(leaning.deck, leaning.steps[-1].placed, SIZE).tobytes()

@@ -127,27 +127,28 @@ def test_a_builder_may_think_in_numpy():
     ],
 )
 def test_odd_house_rules_are_saved_as_what_they_allow(odd, plain):
-    game = Game(DECK, np.array(DECK.ids), rules=odd, seats=np.int64(2), first_seat=np.int64(1))
+    game = Game(DECK, np.array(DECK.ids), rules=odd)
     game.play(PlaceBoard((0, 0)))
-    tower = reloaded(game)
-    assert (tower.rules, tower.build.steps[0].seat) == (plain, 1)
+    assert reloaded(game).rules == plain
 
 
-@pytest.mark.parametrize("odd", [{"rules": HouseRules("two")}, {"seats": 5}])
-def test_a_game_that_could_not_be_saved_is_not_begun(odd):
+def test_a_game_that_could_not_be_saved_is_not_begun():
     with pytest.raises(BadInput):
-        Game(DECK, **odd)
+        Game(DECK, rules=HouseRules("two"))
+    with pytest.raises(BadInput):
+        Match(DECK, MatchSetup((Seat("Ada"),) * 5))
 
 
-@pytest.mark.parametrize("seed", [np.uint64(2**63), -(10**4000), "sunday", 1.5], ids=type)
-def test_odd_names_and_seeds_are_saved(seed):
-    seats = (Seat("A\0\ud83d" + "x" * 300, helper=np.True_), Seat(None, "far:" + "b" * 300))
-    match = Match(DECK, MatchSetup(seats, "versus", np.int64(1), math.inf, seed))
+@pytest.mark.parametrize("seed", [2**63, -(10**4000)], ids=["large", "huge"])
+def test_odd_names_and_large_seeds_are_saved(seed):
+    seats = (Seat("A\0\ud83d" + "x" * 300, helper=True), Seat("Far", "far:" + "b" * 300))
+    match = Match(DECK, MatchSetup(seats, "versus", 1, seed=seed))
     match.play(PlaceBoard((0, 0)))
     again = Match.resume(reloaded(match))
     assert again.game.pieces == match.game.pieces
+    assert again.game.steps[0].seat == 1
     assert again.setup.seats[0] == Seat("A??" + "x" * 197, helper=True)
-    assert isinstance(seed, str | float) or again.setup.seed == seed
+    assert again.setup.seed == seed
 
 
 def test_a_huge_angle_that_release_1_0_0_saved_opens_as_it_was_played():

@@ -6,7 +6,6 @@ import pytest
 from kippelino_sim import (
     Adjust,
     Concede,
-    Game,
     HouseRules,
     IllegalMove,
     LetGo,
@@ -15,6 +14,7 @@ from kippelino_sim import (
     check,
     load_deck,
 )
+from kippelino_sim.game.game import Game
 from kippelino_sim.model.deck import Board
 from tests.towers import ACROSS, ALONG, LEANING, even_deck, loaded, played
 
