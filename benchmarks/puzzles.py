@@ -7,8 +7,9 @@ from random import Random
 
 from kippelino_sim.files.towers import builtin_puzzles, load_tower
 from kippelino_sim.game.builders import BUILDERS
+from kippelino_sim.game.hand import HANDS
 from kippelino_sim.game.puzzle import puzzle_start
-from kippelino_sim.game.view import HANDS, View
+from kippelino_sim.game.view import View
 from kippelino_sim.model.moves import Move
 from kippelino_sim.puzzles import ending_with, obvious_move, survives
 

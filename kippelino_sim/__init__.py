@@ -25,12 +25,12 @@ if TYPE_CHECKING:
         stress_test,
         verify,
     )
-    from kippelino_sim.game.view import Hand, View
+    from kippelino_sim.game.hand import Hand
+    from kippelino_sim.game.view import View
     from kippelino_sim.model.errors import BadInput, DeckWarning, IllegalMove, KippelinoError
     from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, PlaceBoard, PlaceDisc
 
 __version__ = VERSION
-_HOMES = ("model.errors", "model.moves", "game.view", "api")  # of the public names, the lightest first
 
 __all__ = [
     "Adjust",
@@ -60,14 +60,22 @@ __all__ = [
     "verify",
 ]
 
+# The rest are in `api`, which a user's builder need not load for these.
+_LIGHT_MODULES = {
+    "model.errors": ("BadInput", "DeckWarning", "IllegalMove", "KippelinoError"),
+    "model.moves": ("Adjust", "Concede", "HouseRules", "LetGo", "PlaceBoard", "PlaceDisc"),
+    "game.hand": ("Hand",),
+    "game.view": ("View",),
+}
+
 
 def __getattr__(name: str) -> "Any":
     from importlib import import_module
 
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    homes = (import_module(f"{__name__}.{home}") for home in _HOMES)
-    return next(getattr(home, name) for home in homes if hasattr(home, name))
+    module = next((module for module, names in _LIGHT_MODULES.items() if name in names), "api")
+    return getattr(import_module(f"{__name__}.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -41,10 +41,10 @@ from kippelino_sim.game.builders import Builder
 from kippelino_sim.game.verdict import recorded
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, wrong_kind
-from kippelino_sim.model.moves import MOVE_SECONDS, HouseRules
+from kippelino_sim.model.limits import MOVE_SECONDS, PICTURE_SIDE_PX
+from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.pieces import plate_discs
 from kippelino_sim.model.showing import short_repr
-from kippelino_sim.model.spelling import PICTURE_SIDE_PX
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import require_engine
 from kippelino_sim.stress.findings import risks_of

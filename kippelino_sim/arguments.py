@@ -18,8 +18,8 @@ from kippelino_sim.game.builders import Builder, load_builder, own_builder
 from kippelino_sim.game.game import Game
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, DeckWarning, printable, wrong_kind
+from kippelino_sim.model.limits import COUNT
 from kippelino_sim.model.moves import HouseRules
-from kippelino_sim.model.spelling import COUNT
 from kippelino_sim.model.tower import TowerFile
 
 DeckSource = Deck | str | os.PathLike[str]

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from kippelino_sim.arguments import DeckSource, as_deck
 from kippelino_sim.game.habits import NOVICE
+from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.match import Match
-from kippelino_sim.game.view import Hand, View
+from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import COLOURS, Deck
 from kippelino_sim.model.errors import BadInput, wrong_kind
 from kippelino_sim.model.geometry import board_rings

@@ -22,7 +22,8 @@ from kippelino_sim.files.schema import json_text
 from kippelino_sim.files.towers import tower_to_data
 from kippelino_sim.game.expert import PlacementSearch, best_candidates
 from kippelino_sim.game.game import Game
-from kippelino_sim.game.view import HANDS, Hand, View
+from kippelino_sim.game.hand import HANDS, Hand
+from kippelino_sim.game.view import View
 from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import as_point, nearest_on_segment, on_table

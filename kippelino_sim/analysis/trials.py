@@ -9,8 +9,8 @@ import numpy as np
 
 from kippelino_sim.analysis.statistics import Estimate, proportion
 from kippelino_sim.game.game import Game
+from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.verdict import simulate
-from kippelino_sim.game.view import Hand
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.moves import Concede, LetGo, Move, PlaceDisc
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, Quat, compose, inverse, rotation_matrix, slope_quat

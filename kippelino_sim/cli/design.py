@@ -26,7 +26,7 @@ from kippelino_sim.cli.output import (
 from kippelino_sim.cli.stress import SchedulerOption, WorkersOption, check_games, open_pool
 from kippelino_sim.files.io import check_ending, files_read
 from kippelino_sim.model.errors import BadInput, printable
-from kippelino_sim.model.spelling import TEXT_LENGTH
+from kippelino_sim.model.limits import TEXT_LENGTH
 from kippelino_sim.model.text import counted, listed, percent, percent_range
 
 if TYPE_CHECKING:

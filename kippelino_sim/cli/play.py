@@ -12,7 +12,7 @@ import typer
 
 from kippelino_sim.cli.output import check_language, print_warnings
 from kippelino_sim.model.errors import BadInput, printable
-from kippelino_sim.model.moves import MOVE_SECONDS, check_move_seconds
+from kippelino_sim.model.limits import MOVE_SECONDS, check_move_seconds
 from kippelino_sim.model.text import ENGLISH, LANGUAGES, _, ngettext, speaking
 
 if TYPE_CHECKING:

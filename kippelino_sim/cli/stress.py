@@ -26,7 +26,7 @@ from kippelino_sim.cli.output import (
     print_warnings,
 )
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
-from kippelino_sim.model.moves import MOVE_SECONDS, check_move_seconds
+from kippelino_sim.model.limits import MOVE_SECONDS, check_move_seconds
 from kippelino_sim.model.spelling import plain_key, read_id
 from kippelino_sim.model.text import percent, percent_range
 from kippelino_sim.physics.settings import Engine

@@ -12,7 +12,7 @@ from kippelino_sim.files.decks import with_setting
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.moves import MOVE_SECONDS
+from kippelino_sim.model.limits import MOVE_SECONDS
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.spelling import plain_key, read_id, read_number, unknown
 from kippelino_sim.stress.run import read_builders

@@ -31,7 +31,7 @@ from kippelino_sim.files.svg_document import INKSCAPE_NAMESPACE, SVG_NAMESPACE, 
 from kippelino_sim.model.deck import COLOURS, Art, Board, Deck, Point
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.geometry import board_rings, plate_ring
-from kippelino_sim.model.spelling import MEGABYTE, SVG_SHAPES
+from kippelino_sim.model.limits import MEGABYTE, SVG_SHAPES
 from kippelino_sim.render.art import (
     COLOUR_RGB,
     INK,

@@ -20,9 +20,9 @@ from kippelino_sim.files.io import game_element, record_element
 from kippelino_sim.files.pictures import with_smaller_art
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.model.deck import Vector
+from kippelino_sim.model.limits import ART_IN_A_REPLAY
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import Piece, board_indices
-from kippelino_sim.model.spelling import ART_IN_A_REPLAY
 from kippelino_sim.model.text import N_, _, builtin_title, ngettext, pgettext, shown_name
 from kippelino_sim.model.tower import THIN_MARGIN, Step, TowerFile
 from kippelino_sim.render.film import Film

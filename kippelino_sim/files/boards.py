@@ -21,8 +21,7 @@ from kippelino_sim.files.meshes import (
 )
 from kippelino_sim.model.deck import Inertia, Point, Ring, Vector
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.pieces import Array
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     BOARD_POINTS,
     BOARDS,
     DECK_POINTS,
@@ -30,6 +29,7 @@ from kippelino_sim.model.spelling import (
     THICKNESS_MM,
     WIDTH_MM,
 )
+from kippelino_sim.model.pieces import Array
 
 _CENTRED_MM = 1e-6  # nearer than this is left alone, so that a saved outline reads back bit for bit
 _LEAST_AREA_MM2 = 1.0

@@ -28,8 +28,8 @@ from kippelino_sim.files.svg import (
 from kippelino_sim.files.svg_document import Colour, Document, parse_svg
 from kippelino_sim.model.deck import COLOURS, Board, Deck, Point, Ring
 from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.model.limits import BOARD_POINTS, BOARDS, DECK_POINTS, MESH_LENGTH_MM, SVG_BYTES
 from kippelino_sim.model.pieces import Array
-from kippelino_sim.model.spelling import BOARD_POINTS, BOARDS, DECK_POINTS, MESH_LENGTH_MM, SVG_BYTES
 from kippelino_sim.model.text import listed
 
 # Telling a board's parts among the shapes of a drawing: its spots and its holes.

@@ -31,7 +31,7 @@ from kippelino_sim.files.schema import (
 from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.deck import COLOURS, Board, BoardStock, Deck, DiscStock, Plate, Point, Ring
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     BOARD_POINTS,
     BOARDS,
     CORNER_RADIUS_MM,
@@ -47,9 +47,8 @@ from kippelino_sim.model.spelling import (
     TEXT_LENGTH,
     THICKNESS_MM,
     WIDTH_MM,
-    read_raven,
-    read_word,
 )
+from kippelino_sim.model.spelling import read_raven, read_word
 from kippelino_sim.model.text import listed
 
 # The volumes of boards, and the masses that a density gives them.

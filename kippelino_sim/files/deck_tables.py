@@ -24,9 +24,8 @@ from kippelino_sim.files.workbooks import (
 )
 from kippelino_sim.model.deck import COLOURS, Board, Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     BOARDS,
-    COLOUR_WORDS,
     DIAMETER_MM,
     HEADING_LENGTH,
     MASS_G,
@@ -34,6 +33,9 @@ from kippelino_sim.model.spelling import (
     TEXT_LENGTH,
     THICKNESS_MM,
     WIDTH_MM,
+)
+from kippelino_sim.model.spelling import (
+    COLOUR_WORDS,
     colour_named,
     folded,
     is_number,

@@ -32,17 +32,8 @@ from kippelino_sim.files.io import (
 from kippelino_sim.files.schema import check_heading, join_places, json_text, parse_document, peek
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import (
-    DECK_ART_BYTES,
-    JSON_BYTES,
-    SHEET_BYTES,
-    SVG_BYTES,
-    WORKBOOK_BYTES,
-    plain_key,
-    read_text,
-    read_word,
-    unknown,
-)
+from kippelino_sim.model.limits import DECK_ART_BYTES, JSON_BYTES, SHEET_BYTES, SVG_BYTES, WORKBOOK_BYTES
+from kippelino_sim.model.spelling import plain_key, read_text, read_word, unknown
 
 # Reading a deck file of any kind. Its content decides which, and its name settles a doubt.
 

@@ -10,7 +10,7 @@ from iceberg.files import MOST_BYTES, is_record, load_game_with_warnings
 from iceberg.record import parse_quietly
 from kippelino_sim.files.io import embedded_game, is_page, read_bytes
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import JSON_BYTES
+from kippelino_sim.model.limits import JSON_BYTES
 
 KIND = "iceberg"  # its folder in the user's data
 

@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 
 from iceberg.files import NOT_TEXT, decode, keep_copy
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
-from kippelino_sim.model.spelling import MEGABYTE
+from kippelino_sim.model.limits import MEGABYTE
 from kippelino_sim.model.text import N_, _
 
 # Telling what a file is from its content, as files get renamed and mixed up, and what its name promises.

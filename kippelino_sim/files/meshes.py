@@ -18,8 +18,8 @@ import trimesh
 from kippelino_sim.files.io import decode_text, read_bytes
 from kippelino_sim.files.schema import check_value_count
 from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.limits import MESH_BYTES, MESH_TRIANGLES
 from kippelino_sim.model.pieces import Array
-from kippelino_sim.model.spelling import MESH_BYTES, MESH_TRIANGLES
 
 # What the readers of STL, OBJ and GLB share. Each reduces its file to the geometry, for trimesh to load.
 

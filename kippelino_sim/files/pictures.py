@@ -24,16 +24,15 @@ from kippelino_sim.files.io import find_named_file, read_bytes
 from kippelino_sim.files.schema import join_places, read_by
 from kippelino_sim.model.deck import Art, Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     ART_BYTES,
     ART_PIXELS,
     BOARDS,
     DECK_ART_BYTES,
     DECK_ART_PIXELS,
     MEGABYTE,
-    read_text,
-    shown,
 )
+from kippelino_sim.model.spelling import read_text, shown
 from kippelino_sim.model.text import listed
 
 _ORIENTATION_TAG = 0x0112

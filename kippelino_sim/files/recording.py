@@ -27,9 +27,7 @@ from kippelino_sim.files.schema import (
     whole_number,
     word,
 )
-from kippelino_sim.model.moves import Adjust, Concede, FreePiece, LetGo, Move, PlaceBoard, PlaceDisc
-from kippelino_sim.model.pieces import Array, Piece, Pieces
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     ANGLE_DEG,
     LAID_ANGLE_DEG,
     MOTION_POSES,
@@ -38,6 +36,8 @@ from kippelino_sim.model.spelling import (
     POSITION_MM,
     SEATS,
 )
+from kippelino_sim.model.moves import Adjust, Concede, FreePiece, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.pieces import Array, Piece, Pieces
 from kippelino_sim.model.tower import Collapse, LevelMargin, Motion, Step
 
 # A motion as a short text: thinned to the frames that matter, rounded, and compressed.

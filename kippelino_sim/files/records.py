@@ -29,7 +29,7 @@ from kippelino_sim.files.schema import (
 from kippelino_sim.files.user import data_folder, newest_first, read_preference, write_preference
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import BOARDS, JSON_VALUES, TEXT_LENGTH
+from kippelino_sim.model.limits import BOARDS, JSON_VALUES, TEXT_LENGTH
 
 FORMAT = "kippelino-player"
 VERSION = 1

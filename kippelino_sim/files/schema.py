@@ -14,14 +14,9 @@ from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationE
 
 from kippelino_sim.files.io import decode_text, read_bytes, too_large
 from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.limits import JSON_BYTES, JSON_VALUES, MEGABYTE, NESTING, TOML_BYTES, TOML_VALUES
 from kippelino_sim.model.spelling import (
-    JSON_BYTES,
-    JSON_VALUES,
-    MEGABYTE,
     MINUS_SIGNS,
-    NESTING,
-    TOML_BYTES,
-    TOML_VALUES,
     plain_key,
     read_id,
     read_number,

@@ -33,17 +33,16 @@ from kippelino_sim.files.svg_document import (
 )
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.pieces import Array
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     SVG_CLIPPING_STEPS,
     SVG_ELEMENTS,
     SVG_NESTING,
     SVG_NUMBERS,
     SVG_POINTS,
     SVG_SHAPES,
-    folded,
-    shown,
 )
+from kippelino_sim.model.pieces import Array
+from kippelino_sim.model.spelling import folded, shown
 from kippelino_sim.model.text import listed
 
 # Lengths, transforms and curves. The functions raise ValueError for what cannot be read.

@@ -14,7 +14,7 @@ import tinycss2
 
 from kippelino_sim.files.io import decode_text
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     HEADING_LENGTH,
     MEGABYTE,
     SVG_ATTRIBUTE_BYTES,
@@ -26,8 +26,8 @@ from kippelino_sim.model.spelling import (
     SVG_STYLE_MATCHES,
     SVG_STYLE_RULES,
     TEXT_LENGTH,
-    shown,
 )
+from kippelino_sim.model.spelling import shown
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 XLINK_NAMESPACE = "http://www.w3.org/1999/xlink"

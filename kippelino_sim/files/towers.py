@@ -63,8 +63,7 @@ from kippelino_sim.files.schema import (
 from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.moves import FreePiece, HouseRules, Move, PlaceBoard
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     ART_IN_A_SAVE,
     BOARDS,
     COUNT,
@@ -77,8 +76,9 @@ from kippelino_sim.model.spelling import (
     SEATS,
     TEXT_LENGTH,
     TOWERS,
-    unknown,
 )
+from kippelino_sim.model.moves import FreePiece, HouseRules, Move, PlaceBoard
+from kippelino_sim.model.spelling import unknown
 from kippelino_sim.model.text import counted
 from kippelino_sim.model.tower import (
     EngineStamp,

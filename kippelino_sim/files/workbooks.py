@@ -26,7 +26,7 @@ from kippelino_sim.files.io import (
 )
 from kippelino_sim.files.schema import join_places
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.spelling import (
+from kippelino_sim.model.limits import (
     SHEET_BYTES,
     SHEET_CELLS,
     SHEET_COLUMNS,
@@ -34,9 +34,8 @@ from kippelino_sim.model.spelling import (
     SHEETS,
     TEXT_LENGTH,
     WORKBOOK_PARTS,
-    is_number,
-    shown,
 )
+from kippelino_sim.model.spelling import is_number, shown
 
 # The cells of one sheet, whatever kind of file they came from.
 

@@ -26,9 +26,11 @@ from kippelino_sim.game.habits import (
     Straddler,
     Trick,
 )
-from kippelino_sim.game.view import Hand, View
+from kippelino_sim.game.hand import Hand
+from kippelino_sim.game.view import View
 from kippelino_sim.model.errors import BadInput, KippelinoError, as_failure
-from kippelino_sim.model.moves import MOVE_SECONDS, Move, plain_move
+from kippelino_sim.model.limits import MOVE_SECONDS
+from kippelino_sim.model.moves import Move, plain_move
 from kippelino_sim.model.spelling import read_number, read_truth, read_word, unknown
 from kippelino_sim.processes import ChildProcess, Died, TimedOut, TimeLimit, Timer
 

@@ -9,7 +9,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from kippelino_sim.game.view import Hand, View
+from kippelino_sim.game.hand import Hand
+from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.geometry import Points, as_point, board_polygon, nearest_on_segments, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc

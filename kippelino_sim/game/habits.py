@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from kippelino_sim.game.view import Hand, View
+from kippelino_sim.game.hand import Hand
+from kippelino_sim.game.view import View
 from kippelino_sim.model.geometry import (
     Points,
     as_point,

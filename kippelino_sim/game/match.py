@@ -9,12 +9,13 @@ from random import Random
 from kippelino_sim.game.builders import BUILDERS, Builder
 from kippelino_sim.game.expert import hint
 from kippelino_sim.game.game import Game
+from kippelino_sim.game.hand import HANDS, Hand
 from kippelino_sim.game.verdict import engine_of, recorded
-from kippelino_sim.game.view import HANDS, Hand, View
+from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
+from kippelino_sim.model.limits import SEATS, TEXT_LENGTH
 from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard, plain_move
-from kippelino_sim.model.spelling import SEATS, TEXT_LENGTH
 from kippelino_sim.model.text import LONE_PLAYER, _
 from kippelino_sim.model.tower import EngineStamp, MatchRecord, MatchSetup, Seat, Step, Tower, TowerFile
 from kippelino_sim.physics.release import FrameWatcher

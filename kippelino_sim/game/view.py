@@ -1,23 +1,18 @@
-"""What a player can see."""
+"""A tower between two moves: the whole `Position`, and the `View` of it that a player has."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from random import Random
 
-from kippelino_sim.model.deck import Board, Deck, Point
+from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Adjust, Move, PlaceBoard, PlaceDisc, plain_move
 from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, disc_on
 from kippelino_sim.model.showing import short_repr
-from kippelino_sim.model.tower import HandSetting, LevelMargin, Step
+from kippelino_sim.model.tower import LevelMargin, Step
 from kippelino_sim.physics import lowering
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.statics import Statics, analyse, statics_of
 from kippelino_sim.rules import Need, Progress, judge
-
-# A tower between two moves, and where the hand would leave its pieces.
 
 
 class Position:
@@ -182,75 +177,3 @@ class View:
         pieces = placed.structure.pieces
         step = Step(move, pieces, pieces, placed.margins, held=True)
         return View(Position(self._progress.after(step), placed), self._seed)
-
-
-# Hand error: the difference between where a piece is aimed and where it is put.
-
-
-Aimed = PlaceBoard | PlaceDisc | Adjust
-
-_SHARES = (1.0, 0.5, 0.25)
-_MOST_ERROR = 1e9
-
-
-@dataclass(frozen=True)
-class Hand:
-    """Standard deviations: along each axis, and of a turn."""
-
-    error_mm: float = 0.0
-    error_deg: float = 0.0
-
-    def __post_init__(self) -> None:
-        for place, error in vars(self).items():
-            is_number = isinstance(error, Real)
-            if not (is_number and abs(error) < _MOST_ERROR):
-                raise BadInput("must be a number, such as 0.5", place=place)
-
-    def shakier(self, finished_towers: int) -> "Hand":
-        """Against each other, each finished tower adds to every hand's error, so that a match ends."""
-        return Hand(self.error_mm + 1.0 * finished_towers, self.error_deg + 1.5 * finished_towers)
-
-    def with_error(self, move: Move, view: View, rng: Random) -> Move:
-        """A legal move as this hand makes it.
-
-        People see when a piece would break a rule, so an error that would is cut down until it does not.
-        """
-        if not (self.error_mm or self.error_deg) or not isinstance(move, PlaceBoard | PlaceDisc | Adjust):
-            return move
-        # Always as many draws, so that one builder's errors line up with another's.
-        main, *for_discs = [(rng.gauss(0, self.error_mm), rng.gauss(0, self.error_mm)) for _ in range(3)]
-        turn_deg = rng.gauss(0, self.error_deg)
-        for number, error_mm in enumerate(for_discs):
-            if isinstance(move, PlaceBoard) and number < len(move.discs_mm):
-                move = _first_legal(
-                    view, move, [_with_disc_error(move, number, error_mm, s) for s in _SHARES]
-                )
-        return _first_legal(view, move, (_with_piece_error(move, main, turn_deg, share) for share in _SHARES))
-
-
-HANDS: dict[HandSetting, Hand] = {"practice": Hand(), "normal": Hand(0.5, 1.0), "shaky": Hand(1.5, 3.0)}
-
-
-def _first_legal(view: View, aimed: Aimed, tries: Iterable[Aimed]) -> Aimed:
-    return next((move for move in tries if not view.why_not(move)), aimed)
-
-
-def _off(point_mm: Point, error_mm: Point, share: float) -> Point:
-    """Rounded to a micrometre, which keeps files readable."""
-    return (round(point_mm[0] + share * error_mm[0], 3), round(point_mm[1] + share * error_mm[1], 3))
-
-
-def _with_disc_error(move: PlaceBoard, number: int, error_mm: Point, share: float) -> PlaceBoard:
-    discs_mm = list(move.discs_mm)
-    discs_mm[number] = _off(discs_mm[number], error_mm, share)
-    return replace(move, discs_mm=tuple(discs_mm))
-
-
-def _with_piece_error(move: Aimed, error_mm: Point, turn_deg: float, share: float) -> Aimed:
-    if isinstance(move, Adjust):
-        return replace(
-            move, by_mm=_off(move.by_mm, error_mm, share), turn_deg=round(move.turn_deg + share * turn_deg, 3)
-        )
-    if isinstance(move, PlaceBoard):
-        move = replace(move, angle_deg=round(move.angle_deg + share * turn_deg, 3))
-    return replace(move, at_mm=_off(move.at_mm, error_mm, share))

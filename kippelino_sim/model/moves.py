@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from kippelino_sim.model.deck import Point
-from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.spelling import ANGLE_DEG
+from kippelino_sim.model.errors import IllegalMove
+from kippelino_sim.model.limits import ANGLE_DEG
 
 Kind = Literal["board", "disc"]
 
@@ -66,19 +66,6 @@ class FreePiece:
 class HouseRules:
     adjustments: int = 1  # a turn
     holding: bool = True
-
-
-# How long a builder may think about a move.
-
-
-MOVE_SECONDS = 30.0
-_MOST_MOVE_SECONDS = 86_400
-
-
-def check_move_seconds(seconds: float) -> None:
-    """Raises BadInput for a value that `--move-seconds` does not take."""
-    if not 0 < seconds <= _MOST_MOVE_SECONDS:
-        raise BadInput(f"must be above 0, and at most {_MOST_MOVE_SECONDS:,}", place="--move-seconds")
 
 
 _NOT_NUMBERS = (TypeError, ValueError, ArithmeticError)

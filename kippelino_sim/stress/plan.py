@@ -12,10 +12,9 @@ from kippelino_sim.files.decks import with_setting
 from kippelino_sim.files.pictures import with_smaller_art
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.moves import MOVE_SECONDS, HouseRules
+from kippelino_sim.model.limits import ART_IN_A_REPLAY, COUNT, MOVE_SECONDS
+from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.spelling import (
-    ART_IN_A_REPLAY,
-    COUNT,
     nearest,
     plain_key,
     read_number,

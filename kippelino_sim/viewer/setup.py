@@ -9,8 +9,8 @@ from typing import Any
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.limits import SEATS
 from kippelino_sim.model.moves import HouseRules
-from kippelino_sim.model.spelling import SEATS
 from kippelino_sim.model.text import (
     N_,
     _,

@@ -8,7 +8,7 @@ import zipfile
 import zlib
 
 from kippelino_sim.files.towers import tower_to_data
-from kippelino_sim.model import spelling as limits
+from kippelino_sim.model import limits
 from kippelino_sim.model.deck import COLOURS
 from tests.files.samples import DECKS, FORMATS, match_save, repacked, sample_text, written
 

@@ -18,7 +18,7 @@ from kippelino_sim.files.pictures import checked_art, decoded
 from kippelino_sim.files.records import deck_key
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.game.game import Game
-from kippelino_sim.model import spelling as limits
+from kippelino_sim.model import limits
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.moves import PlaceBoard
 from tests.art import BACK, CORNER, FRONT, SIZE_PX, art_deck, encoded, marked, noise

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import read_deck_data
-from kippelino_sim.model import spelling as limits
+from kippelino_sim.model import limits
 from kippelino_sim.model.errors import BadInput
 
 PAGE = 'width="100mm" height="80mm" viewBox="0 0 100 80"'

@@ -6,7 +6,7 @@ import pytest
 
 from kippelino_sim.files.decks import read_deck_data
 from kippelino_sim.files.towers import load_tower, save_tower, tower_from_data, tower_to_data
-from kippelino_sim.model import spelling as limits
+from kippelino_sim.model import limits
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.geometry import circle
 from tests.files.oversized import OVERSIZED

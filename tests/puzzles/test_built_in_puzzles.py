@@ -10,9 +10,9 @@ import pytest
 from iceberg import Colour, Solver, load_game
 from kippelino_sim import puzzles as command
 from kippelino_sim.files.towers import builtin_puzzles, load_tower
+from kippelino_sim.game.hand import HANDS
 from kippelino_sim.game.puzzle import ReadyPuzzle, puzzle_start
 from kippelino_sim.game.verdict import check
-from kippelino_sim.game.view import HANDS
 from kippelino_sim.puzzles import LESSONS, ending_with, greediest_moves, obvious_move, survives
 
 TOWERS, ICEBERGS = builtin_puzzles(), builtin_puzzles(".iceberg")

@@ -14,8 +14,9 @@ from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.records import BestHeight, PlayerRecord, add_to_record, deck_key
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.game.builders import BuilderProcess
+from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.match import ALONE, Match
-from kippelino_sim.game.view import Hand, View
+from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.errors import IllegalMove, KippelinoError, as_failure
 from kippelino_sim.model.moves import (

@@ -21,7 +21,8 @@ from kippelino_sim.game.expert import (
     falls,
     first_that_holds,
 )
-from kippelino_sim.game.view import Hand, View
+from kippelino_sim.game.hand import Hand
+from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import as_point, board_polygon, on_table

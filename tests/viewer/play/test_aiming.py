@@ -12,7 +12,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from kippelino_sim.game.view import HANDS
+from kippelino_sim.game.hand import HANDS
 from kippelino_sim.model.moves import LetGo
 from kippelino_sim.model.pieces import Piece, compose, pose_array, slope_quat, yaw_quat
 from kippelino_sim.viewer.play.flow import Playback
