@@ -21,7 +21,7 @@ def iceberg(
     """Play King of the Sinking Iceberg in the 3D window. The `iceberg` command plays it in the terminal."""
     from kippelino_sim.files.iceberg_records import read_game_with_warnings
     from kippelino_sim.viewer.app import Router, run
-    from kippelino_sim.viewer.dialogs import window_language
+    from kippelino_sim.viewer.language import window_language
 
     router = Router()
     if file is None:

@@ -52,7 +52,7 @@ def play(
 ) -> None:
     """Open the 3D window."""
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.dialogs import window_language
+    from kippelino_sim.viewer.language import window_language
 
     if file and (deck is not None or seed is not None):
         raise BadInput("has its own deck and deal; --deck and --seed are for a new game", str(file))

@@ -146,7 +146,7 @@ def _replay_tower(
 
 def _watch(tower: TowerFile, whole: TowerFile, number: int | None, language: str | None) -> None:
     from kippelino_sim.viewer import app
-    from kippelino_sim.viewer.dialogs import window_language
+    from kippelino_sim.viewer.language import window_language
 
     router = app.Router()
     make_screen = partial(router.replay, whole=whole, number=number)
@@ -192,7 +192,7 @@ def _replay_iceberg(
         _export(IcebergFilm(game), out, size_px, language)
     elif not verify:
         from kippelino_sim.viewer import app
-        from kippelino_sim.viewer.dialogs import window_language
+        from kippelino_sim.viewer.language import window_language
 
         router = app.Router()
         with window_language(language):

@@ -19,7 +19,7 @@ from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.render.tower import spare_disc_count, table_for
 from kippelino_sim.rules import DAILY_DECK
-from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, score_rows, status_panel
+from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH
 from kippelino_sim.viewer.iceberg.play import IcebergPlayScreen
 from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.play.panels import PLAY_KEYS, corner_panel, ending_raven_panel
@@ -275,15 +275,9 @@ class IcebergPuzzleScreen(IcebergPlayScreen):
         return Panel(rows, "top-right", CARD_WIDTH, padding=14, menu=is_answered)
 
     def hud(self) -> list[Panel | None]:
-        game, jumping = self.game, self._jump_s is not None
-        shown = game.positions[-2] if jumping else game.position
         return [
-            *([] if jumping else height_tags(shown, self.camera.shot, self.project)),
-            *self._tags().values(),
-            Panel([score_rows(game, shown)], "top-left", padding=14),
-            status_panel(game, self.choice, jumping, self._hint, False)
-            if jumping or self.awaits_move
-            else None,
+            *self._position_panels(),
+            self._status_panel() if self._jump_s is not None or self.awaits_move else None,
             self._puzzle_panel(),
             Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
         ]

@@ -19,8 +19,7 @@ from kippelino_sim.render.iceberg import (
     position_scene,
     tip_mm,
 )
-from kippelino_sim.viewer.iceberg.panels import move_tags
-from kippelino_sim.viewer.iceberg.setup import MoveChoice, square_under
+from kippelino_sim.viewer.iceberg.play import MoveChoice, move_tags, square_under
 from tests.iceberg_tests.support import RECORD_V1
 
 CROWDED = Position.parse("b,.,.,.,r/.,.,.,.,./.,.,.,.,./brr,r,rb,bb,. r")

@@ -8,7 +8,7 @@ import pytest
 
 from kippelino_sim.files.user import settings
 from kippelino_sim.model.text import language
-from kippelino_sim.viewer.dialogs import system_language, window_language
+from kippelino_sim.viewer.language import system_language, window_language
 
 
 @pytest.fixture(autouse=True)

@@ -1,13 +1,28 @@
-"""Playing Iceberg in the window."""
+"""Playing Iceberg in the window: choosing a move on the ice, and the screen that plays it."""
 
-from iceberg import Colour, Game, Move, Outcome, Solver, choose_move
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from iceberg import Colour, Game, Move, Outcome, Position, Score, Solver, choose_move
 from iceberg.files import record_bytes
+from iceberg.rules import CAPS, SQUARE_NAMES, SQUARES, SUNK
+from iceberg.words import bases_sunk, caps_taken
 from kippelino_sim.files.iceberg_records import KIND
 from kippelino_sim.model.deck import Point
-from kippelino_sim.model.text import N_, _
+from kippelino_sim.model.meshes import PYRAMIDS_MM
+from kippelino_sim.model.pieces import Array, Vector
+from kippelino_sim.model.text import N_, _, format_list, ngettext
 from kippelino_sim.render.iceberg import (
     LIFT_MM,
+    PITCH_MM,
+    arc_mm,
+    base_size,
+    centre_mm,
     describe_match,
+    describe_skip,
     headline,
     home_shot,
     landings_s,
@@ -15,18 +30,22 @@ from kippelino_sim.render.iceberg import (
     move_scene,
     objection,
     position_scene,
+    ring_mm,
     side_label,
+    squares,
     tip_mm,
 )
-from kippelino_sim.render.scene import Scene
-from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, move_tags, score_rows, status_panel
-from kippelino_sim.viewer.iceberg.setup import MoveChoice, new_seed, square_under
+from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
+from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, NAVY, Project, height_tags, score_rows
 from kippelino_sim.viewer.keys import KeyActions, KeyBinding, KeyTable, Pointer
 from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.saving import WHERE_IT_GOES, Autosaver, Unsaved, save_under
 from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.setup import new_seed
 from kippelino_sim.viewer.sound import speaker
-from kippelino_sim.viewer.widgets import HEADING, MUTED, Button, Panel, Row, Text
+from kippelino_sim.viewer.widgets import BAD, GOOD, HEADING, MUTED, WHITE, Button, Panel, Row, Text
+
+Answer = TypeVar("Answer")
 
 PLAY_KEYS = KeyTable(
     KeyBinding(
@@ -51,9 +70,169 @@ PLAY_KEYS = KeyTable(
     KeyBinding(N_("How each move ends under perfect play"), {"values": "v"}),
 )
 
+_STATUS_WIDTH = 560.0
+_RING_MM = 18.0
+_SLACK_MM = 3.5  # round a pyramid, so that its thin tip is easy to hit
+_LANDING: Rgba = (150, 255, 120, 255)
+_GOLD: Rgba = (255, 214, 84, 255)
+_LANDING_GLOW: Rgba = (110, 214, 84, 150)
+_AIMED_GLOW: Rgba = (250, 190, 40, 200)
+_SINKING_GLOW: Rgba = (26, 62, 88, 190)
+_TRAIL: Rgba = (255, 255, 255, 150)
+
+
+def square_under(position: Position, eye_mm: Array, direction: Array) -> int | None:
+    """The nearest base or stack along a ray, or else the base that stands where it meets the water."""
+    standing = [square for square in SQUARES if position.squares[square] != SUNK]
+    shares, hits = np.linspace(0, 1, 16), []
+    for square in standing:
+        x, y, z = tip_mm(square, len(position.caps(square)))
+        axis = np.array([x, y, 0.0]) + np.outer(shares, (0, 0, z)) - eye_mm
+        along = axis @ direction
+        misses_mm = np.linalg.norm(axis - np.outer(along, direction), axis=1)
+        inside = misses_mm < PYRAMIDS_MM[base_size(square)][0] * 0.42 * (1 - shares) + _SLACK_MM
+        if inside.any():
+            hits.append((float(along[inside].min()), square))
+    if hits or direction[2] >= 0:
+        return min(hits)[1] if hits else None
+    on_water = (eye_mm - direction * eye_mm[2] / direction[2])[:2]
+    return next((at for at in standing if np.abs(on_water - centre_mm(at)).max() < PITCH_MM / 2), None)
+
+
+def _halo(square: int, colour: Rgba, width_px: float) -> list[Overlay]:
+    ring = ring_mm(square, _RING_MM)
+    return [Mark(ring[:-1], (*colour[:3], 50)), Line(ring, colour, width_px)]
+
+
+def _trail(move: Move) -> list[Overlay]:
+    """A wake on the water, from where the last move began."""
+    (x, y), (to_x, to_y) = centre_mm(move.origin), centre_mm(move.target)
+    shares = np.linspace(0.14 / move.distance, 1 - 0.4 / move.distance, 6 * move.distance).tolist()
+    points = [(x + (to_x - x) * share, y + (to_y - y) * share, 0.1) for share in shares]
+    dashes = [Line(dash, _TRAIL, 3) for dash in zip(points[::2], points[1::2], strict=True)]
+    return [Line(ring_mm(move.origin, 4), _TRAIL, 3), *dashes]
+
+
+@dataclass
+class MoveChoice:
+    """A move in the making: what is pointed at, what is picked up, and how that is shown."""
+
+    position: Position
+    origin: int | None = None  # the stack that is picked up
+    pointed_at: int | None = None
+    carried_mm: Vector | None = None  # where that stack is, while it is dragged
+
+    @property
+    def movable(self) -> list[int]:
+        return sorted({move.origin for move in self.position.legal_moves()})
+
+    @property
+    def moves(self) -> list[Move]:
+        """Those of the stack that is picked up."""
+        return [move for move in self.position.legal_moves() if move.origin == self.origin]
+
+    @property
+    def aimed(self) -> Move | None:
+        return next((move for move in self.moves if move.target == self.pointed_at), None)
+
+    @property
+    def options(self) -> list[int]:
+        """The squares that are on offer."""
+        return self.movable if self.origin is None else [move.target for move in self.moves]
+
+    def scene(self, near: Colour, last_move: Move | None) -> Scene:
+        """Landings are green, and the bases that would sink are dark: for every move, or the one aimed at."""
+        overlays = _trail(last_move) if last_move else []
+        glows: dict[int, Rgba] = {}
+        for shown in [self.aimed] if self.aimed else self.moves:
+            glows |= dict.fromkeys(bases_sunk(self.position, shown), _SINKING_GLOW)
+        for square in self.options:
+            if square == self.pointed_at:
+                overlays += _halo(square, _GOLD, 5)
+                glows[square] = _AIMED_GLOW
+            elif self.origin is None:
+                overlays.append(Line(ring_mm(square, _RING_MM), (*_GOLD[:3], 170), 2))
+            else:
+                overlays += _halo(square, _LANDING, 3)
+                glows[square] = _LANDING_GLOW
+        if (move := self.aimed) and not self.carried_mm:
+            x, y, z = tip_mm(move.origin, len(self.position.caps(move.origin)))
+            end = tip_mm(move.target, len(self.position.caps(move.target)))
+            arc = tuple(
+                arc_mm((x, y, z + LIFT_MM), end, step / 24, 10 + 6 * move.distance) for step in range(25)
+            )
+            overlays += [Line(arc, (10, 40, 70, 200), 7, on_top=True), Line(arc, _GOLD, 4, on_top=True)]
+        return position_scene(self.position, near, self.origin, glows, overlays, self.carried_mm)
+
+
+def _tag_centre(position: Position, square: int, project: Project) -> Point:
+    """Over a stack, or on a bare base, where it hides no number."""
+    caps = len(position.caps(square))
+    x, y = project(tip_mm(square, caps))
+    return (x, y + (10 if caps else 26))
+
+
+def _prospect(value: int, mover: Colour) -> tuple[str, Rgba]:
+    mine = Score.from_value(value).of(mover)
+    lead = value * mover.sign
+    caps = {"mine": mine, "theirs": CAPS - mine}
+    if lead > 0:
+        return _("win {mine}-{theirs}", **caps), GOOD
+    return (_("lose {mine}-{theirs}", **caps), BAD) if lead else (_("draw {mine}-{theirs}", **caps), NAVY)
+
+
+def move_tags(choice: MoveChoice, values: Mapping[Move, int], project: Project) -> dict[int, Panel]:
+    """By square: what each landing takes. With `values`, best first, also how each option would end."""
+    position, tags = choice.position, {}
+    for square in choice.options:
+        move = None if choice.origin is None else Move(choice.origin, square)
+        words, colour = [], NAVY
+        if move and (taken := caps_taken(position, move)):
+            words.append(_("take {caps}", caps=taken))
+        elif move and position.caps(square):
+            words.append(_("join"))
+        if values:
+            prospect, colour = _prospect(
+                values[move or next(m for m in values if m.origin == square)], position.turn
+            )
+            words.append(prospect)
+        if words:
+            lines = [Text(f" {line} ", 14, WHITE, bold=True, align="centre") for line in words]
+            at = _tag_centre(position, square, project)
+            tags[square] = Panel(lines, at, gap=0, padding=4, colour=(*colour[:3], 240))
+    return tags
+
+
+def describe_move(position: Position, move: Move) -> str:
+    names = {**squares(move), "bases": format_list(SQUARE_NAMES[at] for at in bases_sunk(position, move))}
+    if taken := caps_taken(position, move):
+        return ngettext(
+            "{origin} to {target} takes {n} cap, and sinks {bases}.",
+            "{origin} to {target} takes {n} caps, and sinks {bases}.",
+            taken,
+            **names,
+        )
+    return _("{origin} to {target} sinks {bases}.", **names)
+
+
+def _advice(choice: MoveChoice, hint: Move | None, valuing: bool) -> str:
+    if move := choice.aimed:
+        sentence = describe_move(choice.position, move)
+        return _("Hint: {sentence}", sentence=sentence) if move == hint else sentence
+    if valuing:
+        return _("Working out the value of each move…")
+    if choice.origin is None:
+        return _("Drag or click one of the ringed stacks.")
+    return ngettext(
+        "{origin} moves {n} square. Go to a green base. Dark ones would sink.",
+        "{origin} moves {n} squares. Go to a green base. Dark ones would sink.",
+        len(choice.position.caps(choice.origin)),
+        origin=SQUARE_NAMES[choice.origin],
+    )
+
 
 class IcebergPlayScreen(Screen):
-    """`game` takes a move as soon as it is made. The scene then catches up, while the computer thinks."""
+    """Plays a game. `game` takes each move at once, and the scene catches up while the computer thinks."""
 
     key_table = PLAY_KEYS
 
@@ -134,28 +313,30 @@ class IcebergPlayScreen(Screen):
             speaker().play("fanfare")
         return None
 
+    def _work_out(self, job: Callable[[], Answer], then: Callable[[Answer], object]) -> None:
+        """Background work on the position. Its answer is dropped if the position has changed by then."""
+        asked = self._asked
+        self.work(job, lambda answer: asked is self._asked and then(answer))
+
     def _think(self) -> None:
-        """Start whatever the position needs. An answer is dropped if the position has changed by then."""
-        position, seed, asked = self.game.position, self.game.seed, self._asked
+        """Ask for the computer's reply, or for the values of a person's moves."""
+        position, seed = self.game.position, self.game.seed
         level = self.game.player(position.turn).level
-
-        def replied(move: Move) -> None:
-            if asked is self._asked:
-                self._reply = move
-
-        def valued(values: dict[Move, int]) -> None:
-            if asked is self._asked:
-                self._values = values
-                self._note_help()
-
         if position.is_over:
             return
-        if level and "reply" not in asked:
-            asked.add("reply")
-            self.work(lambda: choose_move(position, level, seed, self._solver), replied)
-        elif not level and self._shows_values and "values" not in asked:
-            asked.add("values")
-            self.work(lambda: self._solver.move_values(position), valued)
+        if level and "reply" not in self._asked:
+            self._asked.add("reply")
+            self._work_out(lambda: choose_move(position, level, seed, self._solver), self._take_reply)
+        elif not level and self._shows_values and "values" not in self._asked:
+            self._asked.add("values")
+            self._work_out(lambda: self._solver.move_values(position), self._take_values)
+
+    def _take_reply(self, move: Move) -> None:
+        self._reply = move
+
+    def _take_values(self, values: dict[Move, int]) -> None:
+        self._values = values
+        self._note_help()
 
     def _note_help(self) -> None:
         if "hints" not in self.game.help_used:
@@ -163,20 +344,20 @@ class IcebergPlayScreen(Screen):
             self._save()
 
     def _ask_for_hint(self) -> None:
-        position, asked = self.game.position, self._asked
+        position = self.game.position
 
         def hinted(move: Move | None) -> None:
-            if move and asked is self._asked:
+            if move:
                 self._hint, self.choice = move, MoveChoice(position, move.origin, move.target)
                 self._note_help()
 
-        self.work(lambda: self._solver.solve(position).move, hinted)
+        self._work_out(lambda: self._solver.solve(position).move, hinted)
 
     def _undo(self) -> None:
         if earlier := self.game.undo():
             self._go_to(earlier)
 
-    def _toggle_values(self) -> None:
+    def _flip_values(self) -> None:
         self._shows_values = not self._shows_values
 
     def _ask_name(self) -> None:
@@ -307,30 +488,48 @@ class IcebergPlayScreen(Screen):
         ]
         return Panel(rows, "right", CARD_WIDTH, gap=10, padding=14, menu=True)
 
-    def hud(self) -> list[Panel | None]:
-        game, jumping = self.game, self._jump_s is not None
-        shown = game.positions[-2] if jumping else game.position
-        valuing = self._shows_values and not self._values
-        mute = Button(_("Mute"), speaker().toggle, key=PLAY_KEYS["mute"], selected=speaker().muted, size=14)
-        actions = [
-            Button(_("Undo"), self._undo, key=PLAY_KEYS["undo"], enabled=bool(game.undo()), size=14),
-            Button(_("Hint"), self._ask_for_hint, key=PLAY_KEYS["hint"], enabled=self.awaits_move, size=14),
-            Button(
-                _("Values"),
-                self._toggle_values,
-                key=PLAY_KEYS["values"],
-                selected=self._shows_values,
-                size=14,
-            ),
-            Button(_("Save"), self._ask_name, key=PLAY_KEYS["save"], size=14),
-        ]
+    def _position_panels(self) -> list[Panel | None]:
+        """The tags on the ice, and the score."""
+        jumping = self._jump_s is not None
+        shown = self.game.positions[-2] if jumping else self.game.position
         return [
             *([] if jumping else height_tags(shown, self.camera.shot, self.project)),
             *self._tags().values(),
-            Panel([score_rows(game, shown)], "top-left", padding=14),
-            self._result_panel(shown.outcome)
-            if shown.outcome
-            else status_panel(game, self.choice, jumping, self._hint, valuing),
+            Panel([score_rows(self.game, shown)], "top-left", padding=14),
+        ]
+
+    def _status_panel(self) -> Panel:
+        """What is happening, and what to do next."""
+        game, turn, jumping = self.game, self.game.position.turn, self._jump_s is not None
+        if jumping:
+            before, last = game.positions[-2], game.moves[-1]
+            heading = _("{side} plays {origin} to {target}", side=side_label(before.turn), **squares(last))
+            line = describe_move(before, last)
+        elif game.player(turn).level:
+            heading, line = _("{side} is thinking…", side=side_label(turn)), " "
+        else:
+            heading = _("{side} to move", side=side_label(turn))
+            line = _advice(self.choice, self._hint, valuing=self._shows_values and not self._values)
+        if skipped := game.skipped_after(len(game.moves) - jumping):
+            heading = f"{describe_skip(skipped)} {heading}"
+        rows = [
+            Text(heading, 18, bold=True, align="centre", width=_STATUS_WIDTH),
+            Text(line, 15, MUTED, align="centre", width=_STATUS_WIDTH),
+        ]
+        return Panel(rows, "top", _STATUS_WIDTH, gap=2, padding=10)
+
+    def hud(self) -> list[Panel | None]:
+        outcome = self.game.position.outcome if self._jump_s is None else None
+        mute = Button(_("Mute"), speaker().toggle, PLAY_KEYS["mute"], selected=speaker().muted, size=14)
+        actions = [
+            Button(_("Undo"), self._undo, PLAY_KEYS["undo"], enabled=bool(self.game.undo()), size=14),
+            Button(_("Hint"), self._ask_for_hint, PLAY_KEYS["hint"], enabled=self.awaits_move, size=14),
+            Button(_("Values"), self._flip_values, PLAY_KEYS["values"], selected=self._shows_values, size=14),
+            Button(_("Save"), self._ask_name, PLAY_KEYS["save"], size=14),
+        ]
+        return [
+            *self._position_panels(),
+            self._result_panel(outcome) if outcome else self._status_panel(),
             Panel([Row(actions)], "bottom-left", colour=None),
             Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
             Panel([Row([mute, Button(_("Menu"), self.shell.back, size=14)])], "top-right", colour=None),

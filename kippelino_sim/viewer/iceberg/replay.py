@@ -1,16 +1,28 @@
 """Watching a game of Iceberg, with each move graded, the best one drawn, and the blunder to try again."""
 
 from dataclasses import replace
+from functools import partial
 
-from iceberg import Game, Grade, grade_moves
+import numpy as np
+
+from iceberg import Colour, Game, Grade, Move, Outcome, Position, grade_moves
 from iceberg.opponents import blunder_number
 from iceberg.rules import CAPS
-from kippelino_sim.model.text import N_, _, builtin_title
-from kippelino_sim.render.iceberg import IcebergFilm, describe_match, describe_skip, headline
-from kippelino_sim.render.scene import Scene
+from kippelino_sim.model.text import N_, _, builtin_title, ngettext
+from kippelino_sim.render.iceberg import (
+    IcebergFilm,
+    arc_mm,
+    describe_match,
+    describe_skip,
+    headline,
+    ring_mm,
+    side_label,
+    squares,
+    tip_mm,
+)
+from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
 from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row
-from kippelino_sim.viewer.iceberg import panels as grade_words
-from kippelino_sim.viewer.iceberg.panels import BEST, CARD_WIDTH, PLAYED, height_tags, move_arrow, score_rows
+from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, score_rows
 from kippelino_sim.viewer.keys import KeyBinding, KeyTable
 from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.share import Shareable, SharedIceberg
@@ -26,9 +38,76 @@ REPLAY_KEYS = KeyTable(
     KeyBinding(N_("Play on from here"), {"play on": "p"}),
 )
 
+BEST: Rgba = (110, 240, 100, 255)
+PLAYED: Rgba = (255, 150, 40, 255)
+_EDGE: Rgba = (10, 40, 70, 220)
+_HEAD_MM = 11.0
+_BOW_MM = 16.0
+_STEPS = 24
+
+
+def _moved(side: Colour, move: Move) -> str:
+    """The sentence for a move. It names the two squares, as a family knows no notation."""
+    return _("{side} moved from {origin} to {target}.", side=side_label(side), **squares(move))
+
+
+def _best_move(grade: Grade) -> str:
+    return _("The best move is from {origin} to {target}.", **squares(grade.best))
+
+
+def _verdict(grade: Grade) -> str:
+    lost = grade.caps_given_away
+    if not lost:
+        return _("No move was better.")
+    if not grade.changed_result:
+        return ngettext("That gave away {n} cap.", "That gave away {n} caps.", lost)
+    if not grade.before.winner:
+        return _("That turned a draw into a loss.")
+    return _("That turned a win into a loss.") if grade.after.winner else _("That turned a win into a draw.")
+
+
+def _prospect(outcome: Outcome) -> str:
+    if not outcome.winner:
+        return _("With perfect play from here, it is a draw.")
+    most, least = max(outcome.score), min(outcome.score)
+    return _(
+        "With perfect play from here, {side} wins {most}-{least}.",
+        side=side_label(outcome.winner),
+        most=most,
+        least=least,
+    )
+
+
+def _move_arrow(position: Position, move: Move, colour: Rgba) -> list[Overlay]:
+    """A move drawn on the ice, from its stack to its landing."""
+    start, end = (tip_mm(square, len(position.caps(square))) for square in (move.origin, move.target))
+    arc = np.array([arc_mm(start, end, step / _STEPS, 8 + 5 * move.distance) for step in range(_STEPS + 1)])
+    side = np.cross(np.subtract(end, start), (0, 0, 1))
+    side = side / np.linalg.norm(side)
+    # An arrow along a file is seen end on from the table, so it bows to one side as well.
+    arc += np.outer(np.sin(np.linspace(0, np.pi, _STEPS + 1)), side) * _BOW_MM * side[0] ** 2
+    shaft = arc[np.linalg.norm(arc - end, axis=1) > _HEAD_MM]
+    side = np.cross(end - shaft[-1], (0, 0, 1))
+    side *= _HEAD_MM * 0.45 / np.linalg.norm(side)
+    along = end - shaft[-1]
+    fin = np.cross(along, side) / np.linalg.norm(along)
+    # Two crossed triangles, so that the head shows from every side.
+    heads = [_points(np.array([shaft[-1] + wing, end, shaft[-1] - wing])) for wing in (side, fin)]
+    return [
+        Line(ring_mm(move.target, 18), colour, 4),
+        Line(_points(shaft), _EDGE, 9, on_top=True),
+        *(Line((*head, head[0]), _EDGE, 4, on_top=True) for head in heads),
+        Line(_points(shaft), colour, 5.5, on_top=True),
+        *(Mark(head, colour, on_top=True) for head in heads),
+    ]
+
+
+def _points(rows: np.ndarray) -> tuple[tuple[float, float, float], ...]:
+    return tuple((x, y, z) for x, y, z in rows.tolist())
+
 
 def _bar(grade: Grade, is_blunder: bool) -> Bar:
-    """As high as the caps that the move gave away."""
+    """A move's bar on the timeline, as high as the caps that it gave away."""
     lost = grade.caps_given_away
     colour = BAD if grade.changed_result else WARNING if lost else GOOD
     return Bar(lost / CAPS, colour, f"−{lost}" if lost else "", is_blunder)
@@ -65,7 +144,7 @@ class IcebergReplayScreen(FilmScreen):
 
     @property
     def next_grade(self) -> Grade | None:
-        """Of the move to come, while the replay is paused between two moves."""
+        """The grade of the move to come, while the replay is paused between two moves."""
         head, made = self.playhead, self.playhead.move_number
         is_between = not head.playing and head.time_s >= self.film.end_s(made)
         return self.grades[made] if is_between and made < len(self.grades) else None
@@ -75,8 +154,8 @@ class IcebergReplayScreen(FilmScreen):
         if grade is None:
             return scene
         position = self.film.game.positions[self.playhead.move_number]
-        played = move_arrow(position, grade.move, PLAYED) if grade.caps_given_away else []
-        return replace(scene, overlays=(*scene.overlays, *played, *move_arrow(position, grade.best, BEST)))
+        played = _move_arrow(position, grade.move, PLAYED) if grade.caps_given_away else []
+        return replace(scene, overlays=(*scene.overlays, *played, *_move_arrow(position, grade.best, BEST)))
 
     def _button_to_before(self, number: int, label: str, command: str) -> Button:
         return Button(label, lambda: self.playhead.seek_in_moves(number - 1), REPLAY_KEYS[command], size=14)
@@ -86,29 +165,27 @@ class IcebergReplayScreen(FilmScreen):
         if (number := blunder_number(game, self.grades)) is None:
             return [Text(_("There was none. No move could have been better."), 15, width=CARD_WIDTH)]
         grade = self.grades[number - 1]
-        again = Button(
-            _("Try again"),
-            lambda: self._play_from(number - 1),
-            REPLAY_KEYS["try again"],
-            primary=True,
-            size=14,
+        deed = _moved(grade.mover, grade.move)
+        words = " ".join(
+            (_("It was move {number}.", number=number), deed, _verdict(grade), _best_move(grade))
         )
-        buttons = [
-            self._button_to_before(number, _("Why?"), "why"),
-            None if game.player(grade.mover).level else again,
-        ]
-        return [Text(grade_words.blunder(number, grade), 15, width=CARD_WIDTH), Gap(2), Row(buttons)]
+        retry = partial(self._play_from, number - 1)
+        again = Button(_("Try again"), retry, REPLAY_KEYS["try again"], primary=True, size=14)
+        why = self._button_to_before(number, _("Why?"), "why")
+        buttons = Row([why, None if game.player(grade.mover).level else again])
+        return [Text(words, 15, width=CARD_WIDTH), Gap(2), buttons]
 
     def _arrow_rows(self) -> Children:
         if (grade := self.next_grade) is None:
             return []
-        played = grade_words.about_to_move(grade)
+        side = side_label(grade.mover)
+        played = _("{side} is about to move from {origin} to {target}.", side=side, **squares(grade.move))
         if not grade.caps_given_away:
-            return [Gap(6), legend_row(BEST, f"{played} {grade_words.verdict(grade)}", CARD_WIDTH)]
+            return [Gap(6), legend_row(BEST, f"{played} {_verdict(grade)}", CARD_WIDTH)]
         return [
             Gap(6),
             legend_row(PLAYED, played, CARD_WIDTH),
-            legend_row(BEST, grade_words.best_move(grade), CARD_WIDTH),
+            legend_row(BEST, _best_move(grade), CARD_WIDTH),
         ]
 
     def review(self) -> Children:
@@ -118,9 +195,6 @@ class IcebergReplayScreen(FilmScreen):
             return [Text(_("The game is being reviewed…"), 15, MUTED, width=CARD_WIDTH)]
         question = Text(_("Which move was the mistake?"), 16, bold=True, width=CARD_WIDTH)
         return [question, *self._blunder_rows(), *self._arrow_rows()]
-
-    def _play_on(self) -> None:
-        self._play_from(self.playhead.move_number)
 
     def _play_from(self, made: int) -> None:
         game = self.film.game
@@ -134,11 +208,11 @@ class IcebergReplayScreen(FilmScreen):
         game, number = self.film.game, self.playhead.move_number
         lines = [(builtin_title(game.title), False)] * bool(game.title)
         if number:
-            lines.append((grade_words.moved(game.positions[number - 1].turn, game.moves[number - 1]), True))
+            lines.append((_moved(game.positions[number - 1].turn, game.moves[number - 1]), True))
         if number and self.grades:
             grade = self.grades[number - 1]
-            lines += [(grade_words.verdict(grade), False)]
-            lines += [(grade_words.prospect(grade.after), False)] * (not game.positions[number].is_over)
+            lines += [(_verdict(grade), False)]
+            lines += [(_prospect(grade.after), False)] * (not game.positions[number].is_over)
         if skipped := game.skipped_after(number):
             lines.append((describe_skip(skipped), False))
         if outcome := self.film.position_at(self.playhead.time_s).outcome:
@@ -161,20 +235,13 @@ class IcebergReplayScreen(FilmScreen):
         return tuple(_bar(grade, number == blunder) for number, grade in enumerate(self.grades, 1))
 
     def actions(self) -> Children:
-        other, over = self._other_game, self.film.game.positions[self.playhead.move_number].is_over
-        return [
-            Button(
-                _("Game {number}", number=1 + bool(other.first_game)),
-                lambda: self._switch_to(other),
-                key=REPLAY_KEYS["other game"],
-                size=14,
-            )
-            if other
-            else None,
-            Button(
-                _("Play on from here"), self._play_on, key=REPLAY_KEYS["play on"], enabled=not over, size=14
-            ),
-        ]
+        made, buttons = self.playhead.move_number, []
+        if other := self._other_game:
+            label = _("Game {number}", number=1 + bool(other.first_game))
+            buttons.append(Button(label, partial(self._switch_to, other), REPLAY_KEYS["other game"], size=14))
+        play_on, goes_on = partial(self._play_from, made), not self.film.game.positions[made].is_over
+        key = REPLAY_KEYS["play on"]
+        return [*buttons, Button(_("Play on from here"), play_on, key, enabled=goes_on, size=14)]
 
     def hud(self) -> list[Panel | None]:
         time_s = self.playhead.time_s

@@ -1,40 +1,26 @@
 """The screen before a game of Iceberg: choosing a new one, or going on with an old one."""
 
-import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from iceberg import LEVELS, VARIANTS, Colour, Game, Move, Player, Position
-from iceberg.rules import SQUARES, SUNK
-from iceberg.words import bases_sunk
+from iceberg import LEVELS, VARIANTS, Colour, Game, Player, Position
 from kippelino_sim.files.autosaves import autosaved_games, latest_autosave, summarise_iceberg
 from kippelino_sim.files.iceberg_records import KIND, read_game, read_game_with_warnings
 from kippelino_sim.files.user import named_saves
 from kippelino_sim.model.bundled import SCENARIOS
-from kippelino_sim.model.deck import Vector
-from kippelino_sim.model.meshes import PYRAMIDS_MM
-from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import N_, _, unnamed_player
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.iceberg import (
     COMPUTERS,
-    LIFT_MM,
-    PITCH_MM,
-    arc_mm,
-    base_size,
-    centre_mm,
     position_scene,
-    ring_mm,
     side_label,
-    tip_mm,
 )
-from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
+from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.saving import passed_over, when_begun
 from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.setup import new_seed
 from kippelino_sim.viewer.widgets import HEADING, MUTED, Button, Choice, Gap, Panel, Row, Text, TextField
 
 _OPTIONS = {
@@ -118,9 +104,6 @@ class IcebergSetupScreen(Screen):
             return self._routes.iceberg_play(game)
         return self._routes.iceberg_replay(game)
 
-    def _open(self, game: Game) -> None:
-        self.shell.push(self._screen_for(game))
-
     def _open_file(self, path: Path) -> None:
         game, warnings = read_game_with_warnings(path)
         self.shell.push(self._screen_for(game).with_warnings(path.name, warnings))
@@ -147,8 +130,12 @@ class IcebergSetupScreen(Screen):
         return TextField(label, self._names[colour], change, None, label, width, max_length=24)
 
     def _new_game_panel(self) -> Panel:
-        latest = self._latest
+        latest, go_on = self._latest, None
         resumes = bool(latest and _unfinished(latest))
+        if latest:
+            label = _("Resume") if resumes else _("Review the last game")
+            go_on = Button(label, lambda: self.shell.push(self._screen_for(latest)), primary=resumes)
+        saved = Button(_("Saved games"), partial(self._turn_to, 0), stretches=True)
         names = Row([Text(_("Names")), Gap(), *map(self._name_field, Colour)])
         rows = [
             Text(_("King of the Sinking Iceberg"), HEADING, bold=True),
@@ -158,141 +145,27 @@ class IcebergSetupScreen(Screen):
             self._choice_row(N_("Length")),
             self._choice_row(N_("Moves")),
             Button(_("Start"), self._start, primary=not resumes),
-            Button(
-                _("Resume") if resumes else _("Review the last game"),
-                lambda: self._open(latest),
-                primary=resumes,
-            )
-            if latest
-            else None,
-            Row(
-                [
-                    Button(_("Saved games"), lambda: self._turn_to(0), stretches=True),
-                    Button(_("Back"), self.shell.back),
-                ]
-            ),
+            go_on,
+            Row([saved, Button(_("Back"), self.shell.back)]),
         ]
         return Panel(rows, "left", _WIDTH, offset=(24, 0), gap=12, padding=22, menu=True)
 
-    def _file_button(self, label: str, path: Path) -> Button:
-        return Button(label, lambda: self._open_file(path), width=_WIDTH)
-
     def _games_panel(self, page: int) -> Panel:
-        first, end = page * _GAMES_A_PAGE, (page + 1) * _GAMES_A_PAGE
+        end = (page + 1) * _GAMES_A_PAGE
+        shown, close = self._files[end - _GAMES_A_PAGE : end], partial(self._turn_to, None)
         turning = [
             Button(_("Newer"), lambda: self._turn_to(page - 1)) if page else None,
             Button(_("Older"), lambda: self._turn_to(page + 1)) if end < len(self._files) else None,
             Gap(),
-            Button(_("Close"), lambda: self._turn_to(None)),
+            Button(_("Close"), close),
         ]
         rows = [
             Text(_("Saved games"), HEADING, bold=True),
-            *(self._file_button(*game) for game in self._files[first:end]),
+            *(Button(label, partial(self._open_file, path), width=_WIDTH) for label, path in shown),
             Text(_("Or drop a record onto this window."), 15, MUTED, width=_WIDTH),
             Row(turning),
         ]
-        return Panel(
-            rows, width=_WIDTH, gap=10, padding=22, modal=True, on_escape=lambda: self._turn_to(None)
-        )
+        return Panel(rows, width=_WIDTH, gap=10, padding=22, modal=True, on_escape=close)
 
     def hud(self) -> list[Panel | None]:
         return [self._new_game_panel(), None if self._page is None else self._games_panel(self._page)]
-
-
-# Choosing a move on the iceberg: what is pointed at, what is picked up, and how that is shown.
-
-
-_RING_MM = 18.0
-_SLACK_MM = 3.5  # round a pyramid, so that its thin tip is easy to hit
-_LANDING: Rgba = (150, 255, 120, 255)
-_GOLD: Rgba = (255, 214, 84, 255)
-_LANDING_GLOW: Rgba = (110, 214, 84, 150)
-_AIMED_GLOW: Rgba = (250, 190, 40, 200)
-_SINKING_GLOW: Rgba = (26, 62, 88, 190)
-_TRAIL: Rgba = (255, 255, 255, 150)
-
-
-def square_under(position: Position, eye_mm: Array, direction: Array) -> int | None:
-    """The nearest base or stack along a ray, or else the base that stands where it meets the water."""
-    standing = [square for square in SQUARES if position.squares[square] != SUNK]
-    shares, hits = np.linspace(0, 1, 16), []
-    for square in standing:
-        x, y, z = tip_mm(square, len(position.caps(square)))
-        axis = np.array([x, y, 0.0]) + np.outer(shares, (0, 0, z)) - eye_mm
-        along = axis @ direction
-        misses_mm = np.linalg.norm(axis - np.outer(along, direction), axis=1)
-        inside = misses_mm < PYRAMIDS_MM[base_size(square)][0] * 0.42 * (1 - shares) + _SLACK_MM
-        if inside.any():
-            hits.append((float(along[inside].min()), square))
-    if hits or direction[2] >= 0:
-        return min(hits)[1] if hits else None
-    on_water = (eye_mm - direction * eye_mm[2] / direction[2])[:2]
-    return next((at for at in standing if np.abs(on_water - centre_mm(at)).max() < PITCH_MM / 2), None)
-
-
-def _halo(square: int, colour: Rgba, width_px: float) -> list[Overlay]:
-    ring = ring_mm(square, _RING_MM)
-    return [Mark(ring[:-1], (*colour[:3], 50)), Line(ring, colour, width_px)]
-
-
-def _trail(move: Move) -> list[Overlay]:
-    """A wake on the water, from where the last move began."""
-    (x, y), (to_x, to_y) = centre_mm(move.origin), centre_mm(move.target)
-    shares = np.linspace(0.14 / move.distance, 1 - 0.4 / move.distance, 6 * move.distance).tolist()
-    points = [(x + (to_x - x) * share, y + (to_y - y) * share, 0.1) for share in shares]
-    dashes = [Line(dash, _TRAIL, 3) for dash in zip(points[::2], points[1::2], strict=True)]
-    return [Line(ring_mm(move.origin, 4), _TRAIL, 3), *dashes]
-
-
-@dataclass
-class MoveChoice:
-    position: Position
-    origin: int | None = None  # the stack that is picked up
-    pointed_at: int | None = None
-    carried_mm: Vector | None = None  # where that stack is, while it is dragged
-
-    @property
-    def movable(self) -> list[int]:
-        return sorted({move.origin for move in self.position.legal_moves()})
-
-    @property
-    def moves(self) -> list[Move]:
-        """Those of the stack that is picked up."""
-        return [move for move in self.position.legal_moves() if move.origin == self.origin]
-
-    @property
-    def aimed(self) -> Move | None:
-        return next((move for move in self.moves if move.target == self.pointed_at), None)
-
-    @property
-    def options(self) -> list[int]:
-        """The squares that are on offer."""
-        return self.movable if self.origin is None else [move.target for move in self.moves]
-
-    def scene(self, near: Colour, last_move: Move | None) -> Scene:
-        """Landings are green, and the bases that would sink are dark: for every move, or the one aimed at."""
-        overlays = _trail(last_move) if last_move else []
-        glows: dict[int, Rgba] = {}
-        for shown in [self.aimed] if self.aimed else self.moves:
-            glows |= dict.fromkeys(bases_sunk(self.position, shown), _SINKING_GLOW)
-        for square in self.options:
-            if square == self.pointed_at:
-                overlays += _halo(square, _GOLD, 5)
-                glows[square] = _AIMED_GLOW
-            elif self.origin is None:
-                overlays.append(Line(ring_mm(square, _RING_MM), (*_GOLD[:3], 170), 2))
-            else:
-                overlays += _halo(square, _LANDING, 3)
-                glows[square] = _LANDING_GLOW
-        if (move := self.aimed) and not self.carried_mm:
-            x, y, z = tip_mm(move.origin, len(self.position.caps(move.origin)))
-            end = tip_mm(move.target, len(self.position.caps(move.target)))
-            arc = tuple(
-                arc_mm((x, y, z + LIFT_MM), end, step / 24, 10 + 6 * move.distance) for step in range(25)
-            )
-            overlays += [Line(arc, (10, 40, 70, 200), 7, on_top=True), Line(arc, _GOLD, 4, on_top=True)]
-        return position_scene(self.position, near, self.origin, glows, overlays, self.carried_mm)
-
-
-def new_seed() -> int:
-    return random.randrange(1_000_000)

@@ -1,7 +1,7 @@
 from iceberg import Game, Player, Solver
 from iceberg.files import load_game, save_game
 from kippelino_sim.render.iceberg import tip_mm
-from kippelino_sim.viewer.iceberg.panels import BEST
+from kippelino_sim.viewer.iceberg.replay import BEST
 from tests.viewer.harness import App
 from tests.viewer.playing import SMALL
 

@@ -1,7 +1,7 @@
 from iceberg import Colour, Move, Position
 from iceberg.rules import BARE, SQUARE_NAMES, SUNK
 from iceberg.words import describe_effect
-from kippelino_sim.viewer.iceberg.panels import describe_move
+from kippelino_sim.viewer.iceberg.play import describe_move
 
 
 def test_a_base_that_has_sunk_is_not_said_to_sink():
