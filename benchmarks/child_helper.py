@@ -18,8 +18,9 @@ from kippelino_sim import load_deck
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.geometry import on_table
 from kippelino_sim.model.tower import MatchSetup, Seat
+from kippelino_sim.viewer.play.advice import turned
 from kippelino_sim.viewer.play.flow import Flow
-from kippelino_sim.viewer.play.tools import BoardPlacing, DiscPlacing, above, turned
+from kippelino_sim.viewer.play.tools import BoardPlacing, DiscPlacing, above
 from tests.viewer.playing import Table
 
 RETRIES = 2  # when the helper asks. Then the child does it anyway

@@ -11,8 +11,9 @@ from kippelino_sim.model.errors import as_failure
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.render.tower import table_for
+from kippelino_sim.viewer.play.advice import turned
 from kippelino_sim.viewer.play.flow import Flow
-from kippelino_sim.viewer.play.tools import HOVER_MM, knob_mm, turned
+from kippelino_sim.viewer.play.tools import HOVER_MM, knob_mm
 from tests.viewer.harness import App
 
 SMALL = (640, 360)
@@ -36,11 +37,10 @@ def match_of(*seats, boards=12, laid=0, rules=None, builders=None, **setup):
 
 
 class Table:
-    """Hosts a flow, and does its background work at once."""
+    """A flow with no window, which does its background work at once."""
 
     def __init__(self, match, own_builders=()):
-        self.told, self.heard = [], []
-        self.match, self.flow = match, Flow(match, self, [*BUILDERS, *own_builders])
+        self.match, self.flow = match, Flow(match, self.work, [*BUILDERS, *own_builders])
         self.flow.start()
         self.wait()
 
@@ -55,16 +55,13 @@ class Table:
             if then:
                 then(result)
 
-    def tell(self, text, problem=False):
-        self.told.append(text)
+    @property
+    def told(self):
+        return [message.text for message in self.flow.messages]
 
-    refuse = tell
-
-    def sound(self, sound, volume=1.0):
-        self.heard.append(sound)
-
-    def on_new_tool(self):
-        pass
+    @property
+    def heard(self):
+        return [sound for sound, _volume in self.flow.sounds]
 
     def wait(self, frame_s=0.04):
         flow = self.flow

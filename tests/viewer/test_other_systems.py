@@ -102,9 +102,9 @@ def test_letter_keys_go_by_their_place_only_on_a_layout_without_latin_letters(tm
         for layout, typed in [("fr", "a"), ("gr", ";"), ("ru", "й")]:
             app.key("shift")  # the server takes on xdotool's own keyboard with its first key
             subprocess.run(["setxkbmap", layout], env=app.env, check=True)
-            shown = app.ask("screen.shows_balance")
+            shown = app.ask("screen.flow.shows_balance")
             app.key(v_key)
-            assert app.ask("screen.shows_balance") != shown
+            assert app.ask("screen.flow.shows_balance") != shown
             app.key(f"37+{s_key}", q_key)  # 37 is Ctrl
             assert app.ask("window.hud.typing.value") == typed
             app.key("Escape")
@@ -166,7 +166,7 @@ def test_on_an_m1_ctrl_c_closes_the_window_as_elsewhere(tmp_path):
 
 @SYSTEMS
 def test_space_lays_one_disc_and_letters_toggle_once(game, system):
-    state = "len(screen.flow.loaded_mm), screen.shows_balance, type(screen.flow.tool).__name__"
+    state = "len(screen.flow.loaded_mm), screen.flow.shows_balance, type(screen.flow.tool).__name__"
     await_turn(game)
     send(game, letters(system, " vt"))
     assert game.ask(state) == (1, False, "Feeling")
@@ -208,7 +208,7 @@ def test_on_a_mac_a_control_click_is_a_right_click(game):
     inputs = "__import__('sys').modules['kippelino_sim.viewer.input']"
     game.ask(f"setattr({inputs}, 'CTRL_CLICK_IS_RIGHT_CLICK', True)")
     send(game, [("on_mouse_press", 320, 180, mouse.LEFT, key.MOD_CTRL), ("on_mouse_release", 320, 180, 1, 0)])
-    assert game.ask("screen.fine, screen.flow.loaded_mm") == (True, ())
+    assert game.ask("screen.controls.fine, screen.flow.loaded_mm") == (True, ())
 
 
 def test_finished_work_is_shown_without_waiting_for_the_pointer(sample):

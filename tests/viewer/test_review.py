@@ -15,7 +15,7 @@ from kippelino_sim.render import marks
 from kippelino_sim.render.marks import SUPPORT
 from kippelino_sim.render.scene import Line, Mark
 from kippelino_sim.viewer.app import Router
-from kippelino_sim.viewer.play.flow import MatchBest
+from kippelino_sim.viewer.play.records import MatchBest
 from kippelino_sim.viewer.replay import explain_tip, reviewed
 from kippelino_sim.viewer.widgets import Button, Text
 from tests.render import samples
@@ -123,7 +123,7 @@ def test_long_names_and_a_tall_balance_view_stay_clear_of_the_timeline():
     screen = shown(Router().replay(tower))
     screen.take_review(reviewed(screen.film.tower, print))
     screen.playhead.seek(screen.film.duration_s)
-    screen.shows_balance = True
+    screen.flow.shows_balance = True
     timeline, summary, *_ = (panel.place(SIZE)[0][1] for panel in screen.hud() if panel)
     assert summary.y + summary.height <= timeline.y
 

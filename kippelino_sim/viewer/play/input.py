@@ -1,4 +1,4 @@
-"""What the pointer does to the piece in hand. Points on the table are complex numbers here.
+"""What the pointer and the keys do to the piece in hand. Points on the table are complex numbers here.
 
 A piece waits beside the tower. It is dragged, and put down by letting go, or it is clicked, follows the
 pointer, and is put down by a second click.
@@ -7,7 +7,6 @@ pointer, and is put down by a second click.
 import cmath
 import math
 import time
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -16,7 +15,9 @@ import shapely
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.geometry import board_polygon, on_table
 from kippelino_sim.model.pieces import Array, Piece
-from kippelino_sim.viewer.keys import KeyActions, Pointer
+from kippelino_sim.model.text import N_
+from kippelino_sim.viewer.keys import KeyActions, KeyBinding, KeyTable, Pointer
+from kippelino_sim.viewer.play.advice import turned
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import (
     DRAG_GAIN,
@@ -31,9 +32,33 @@ from kippelino_sim.viewer.play.tools import (
     Placing,
     Tool,
     knob_mm,
-    turned,
 )
 from kippelino_sim.viewer.screen import Screen
+
+PLAY_KEYS = KeyTable(
+    KeyBinding(
+        N_("Move the piece"),
+        {"move left": "left", "move right": "right", "move away": "up", "move nearer": "down"},
+        gesture=N_("Drag"),
+    ),
+    KeyBinding(N_("Turn the board"), {"turn left": "q", "turn right": "e"}, gesture=N_("Knob, scroll")),
+    KeyBinding(N_("Put it down"), {"confirm": "enter space"}, gesture=N_("Let go, click"), repeats=False),
+    KeyBinding(N_("Fine mode: 0.1 mm and 0.5°"), {"fine": "f"}, gesture=N_("Shift, right click")),
+    KeyBinding(N_("Board or discs first; take a disc off"), {"order": "b"}),
+    KeyBinding(N_("Hold the tower steady, or let go"), {"hold": "s"}),
+    KeyBinding(N_("Adjust a level"), {"adjust": "a"}),
+    KeyBinding(N_("Adjusting: a level up or down"), {"level up": "w", "level down": "x"}),
+    KeyBinding(N_("Feel the top for a lean"), {"feel": "t"}),
+    KeyBinding(
+        N_("Practice: undo, redo, hint, balance"), {"undo": "u", "redo": "r", "hint": "h", "balance": "v"}
+    ),
+    KeyBinding(N_("Practice: undo"), {"standard undo": "ctrl+z"}),
+    KeyBinding(N_("Practice: redo"), {"standard redo": "ctrl+y ctrl+shift+z"}),
+    KeyBinding(N_("At the end: why, watch, same deal"), {"why": "y", "watch": "w", "same deal": "d"}),
+    KeyBinding(N_("Mute"), {"mute": "m"}),
+    KeyBinding(N_("Save under a name"), {"save": "ctrl+s"}),
+)
+
 
 Grip = Literal["piece", "knob", "level", "bench board", "loaded disc", "nothing"]
 
@@ -45,29 +70,38 @@ _OVER_THE_TOWER_MM, _OFF_THE_TOWER_MM = 42.0, 78.0  # from between the top discs
 _LEAST_SLIDE_MM = 0.3
 
 
-class Gestures:
-    def __init__(self, screen: Screen, flow: Flow, is_fine: Callable[[], bool]) -> None:
-        self._screen, self._flow, self._is_fine = screen, flow, is_fine
-        self._by_keys = False
+class Controls:
+    """Turns the pointer, the wheel and the keys into the tool's aim and the flow's moves."""
+
+    def __init__(self, screen: Screen, flow: Flow) -> None:
+        self._screen, self._flow = screen, flow
+        flow.by_keys = False
         self._at: Point | None = None
         self._moved_s = 0.0
-        self._grip: Grip | None = None
+        self._press: tuple[Tool | None, Grip | None] = (None, None)
         self._pressed_at: Point = (0, 0)
-        self._rested_mm: complex | None = None  # where a carried board was last aimed, over the tower
         self._knob_deg = 0.0  # the board's angle, before the helper draws it in
 
     @property
     def _tool(self) -> Tool | None:
         return self._flow.tool if self._flow.awaits_person else None
 
-    def on_new_tool(self) -> None:
-        self._grip = self._rested_mm = None
-        if isinstance(tool := self._flow.tool, Placing):
-            tool.aim.waits = not self._by_keys
+    @property
+    def _grip(self) -> Grip | None:
+        """What the button went down on, unless the tool has changed since."""
+        tool, grip = self._press
+        return grip if tool is self._flow.tool else None
 
-    def on_keys(self) -> None:
-        """From now on pieces start where they are aimed, until the pointer is used again."""
-        self._by_keys = True
+    @property
+    def fine(self) -> bool:
+        return bool(self._flow.tool and self._flow.tool.fine) or "shift" in self._screen.shell.held
+
+    def toggle_fine(self) -> None:
+        if tool := self._flow.tool:
+            tool.fine = not tool.fine
+
+    def feel(self) -> None:
+        self._flow.feel(lambda: self._screen.camera.goal.yaw_deg)
 
     # What is under the pointer.
 
@@ -118,7 +152,7 @@ class Gestures:
         return any(self._hits(at, piece) for piece in tool.view.pieces)
 
     def _from_tower_mm(self, tool: BoardPlacing, at: Point | None) -> float:
-        """At classic's scale."""
+        """How far the pointer is from between the top discs, at classic's scale."""
         point_mm = self._table_point(tool, at) if at else None
         return math.inf if point_mm is None else abs(point_mm - tool.middle_mm) / tool.table.scale
 
@@ -151,7 +185,7 @@ class Gestures:
                 hold_mm = tool.aim.at_mm - point_mm
             elif held_mm is not None and self._screen.camera.shot.pitch_deg >= _EDGE_ON_DEG:
                 hold_mm = on_table(board) - complex(*held_mm[:2])
-        self._rested_mm = None if waited else tool.aim.at_mm
+        tool.aim.rested_mm = None if waited else tool.aim.at_mm
         tool.aim.pick_up(hold_mm)
         self._follow(tool, at)
         if waited:
@@ -159,7 +193,7 @@ class Gestures:
 
     def _follow(self, tool: Tool, at: Point) -> None:
         if (point_mm := self._table_point(tool, at)) is not None:
-            tool.aim.follow(point_mm, self._is_fine())
+            tool.aim.follow(point_mm, self.fine)
 
     def _put_back(self, tool: Placing) -> None:
         tool.aim.set_aside()
@@ -182,19 +216,21 @@ class Gestures:
     def _note_rest(self, tool: Tool) -> None:
         is_aimed = isinstance(tool, BoardPlacing) and tool.aim.carried and not tool.refusal()
         if is_aimed and time.monotonic() - self._moved_s >= REST_S:
-            self._rested_mm = tool.aim.at_mm
+            tool.aim.rested_mm = tool.aim.at_mm
         self._moved_s = time.monotonic()
 
     def _leave_aimed(self, tool: BoardPlacing) -> None:
         tool.aim.carried = False
-        if self._rested_mm is not None:
-            tool.aim.go_to(self._rested_mm)
+        if tool.aim.rested_mm is not None:
+            tool.aim.go_to(tool.aim.rested_mm)
         elif tool.refusal():
             tool.aim.go_to(tool.middle_mm)
         self._flow.glide()
 
+    # The pointer's events.
+
     def on_move(self, at: Point) -> None:
-        before, self._at, self._by_keys = self._at, at, False
+        before, self._at, self._flow.by_keys = self._at, at, False
         if not (tool := self._tool) or isinstance(tool, Adjusting):
             return
         self._note_rest(tool)
@@ -223,7 +259,8 @@ class Gestures:
                 self._put_back(tool)
 
     def on_click(self, at: Point) -> None:
-        tool, grip, self._grip, self._at, self._by_keys = self._tool, self._grip, None, at, False
+        tool, grip = self._tool, self._grip
+        self._press, self._at, self._flow.by_keys = (None, None), at, False
         if tool and grip == "knob":
             tool.turn_by_knob()
         elif isinstance(tool, Adjusting):
@@ -242,17 +279,17 @@ class Gestures:
             self._pick_up(tool, at)
 
     def on_press(self, at: Point) -> bool:
-        """Say whether it is on something other than the table."""
+        """Take hold, and say whether of something other than the table."""
         tool = self._tool
-        self._grip, self._pressed_at = self._grip_at(tool, at) if tool else None, at
+        self._press, self._pressed_at = (tool, self._grip_at(tool, at) if tool else None), at
         self._knob_deg = tool.aim.angle_deg if tool else 0.0
         return self._grip is not None
 
     def on_drag(self, pointer: Pointer) -> None:
-        self._at, self._by_keys = pointer.at, False
+        self._at, self._flow.by_keys = pointer.at, False
         if self._tool and self._grip in ("bench board", "loaded disc"):
             (self._flow.swap_order if self._grip == "bench board" else self._flow.take_disc_off)()
-            self._grip = "piece"
+            self._press = (self._flow.tool, "piece")
         if not (tool := self._tool):
             return
         before = (pointer.at[0] - pointer.by[0], pointer.at[1] - pointer.by[1])
@@ -268,7 +305,7 @@ class Gestures:
     def _slide(self, tool: Tool, start: Point, end: Point) -> None:
         start_mm, end_mm = self._table_point(tool, start), self._table_point(tool, end)
         if start_mm is not None and end_mm is not None:
-            gain = DRAG_GAIN * (FINE_GAIN if self._is_fine() else 1)
+            gain = DRAG_GAIN * (FINE_GAIN if self.fine else 1)
             tool.aim.go_to(tool.aim.at_mm + (end_mm - start_mm) * gain)
 
     def _turn(self, tool: Tool, start: Point, end: Point) -> None:
@@ -280,41 +317,18 @@ class Gestures:
             first, last = (
                 cmath.phase(complex(*at_mm[:2]) - on_table(board)) for at_mm in (ends_mm[0], ends_mm[1])
             )
-            gain = FINE_GAIN if self._is_fine() else 1
+            gain = FINE_GAIN if self.fine else 1
             self._knob_deg += math.remainder(math.degrees(last - first), 360) * gain
             tool.twist_to(self._knob_deg)
 
     def on_release(self) -> None:
-        tool, grip, self._grip = self._tool, self._grip, None
+        tool, grip, self._press = self._tool, self._grip, (None, None)
         if isinstance(tool, Placing) and grip == "piece":
             self._put_down(tool)
         elif tool and grip == "level" and abs(tool.aim.at_mm) >= _LEAST_SLIDE_MM:
             self._flow.confirm()
 
-
-# What keys and the wheel do to the piece in hand. `gestures` has the rest of the pointer.
-
-
-class PlayerHand:
-    def __init__(self, screen: Screen, flow: Flow) -> None:
-        self._screen, self._flow = screen, flow
-        self._fine = False
-        self.gestures = Gestures(screen, flow, lambda: self.fine)
-
-    @property
-    def _tool(self) -> Tool | None:
-        return self._flow.tool if self._flow.awaits_person else None
-
-    @property
-    def fine(self) -> bool:
-        return self._fine or "shift" in self._screen.shell.held
-
-    def toggle_fine(self) -> None:
-        self._fine = not self._fine
-
-    def on_new_tool(self) -> None:
-        self._fine = False
-        self.gestures.on_new_tool()
+    # The wheel and the keys.
 
     def turn(self, steps: float) -> None:
         if tool := self._tool:
@@ -336,7 +350,7 @@ class PlayerHand:
 
     def _step(self, way_on_screen: complex) -> None:
         if tool := self._tool:
-            self.gestures.on_keys()
+            self._flow.by_keys = True
             way, waited = turned(way_on_screen, self._screen.camera.goal.yaw_deg), tool.aim.waits
             tool.aim.go_to(tool.aim.at_mm + way * (FINE_STEP_MM if self.fine else STEP_MM))
             if waited:
@@ -344,7 +358,7 @@ class PlayerHand:
 
     def _confirm_by_key(self) -> None:
         """A board that still lies on the table is first lifted over the tower, to be looked at."""
-        self.gestures.on_keys()
+        self._flow.by_keys = True
         if isinstance(tool := self._tool, BoardPlacing) and tool.aim.waits:
             self._step(0)
         else:

@@ -1,167 +1,19 @@
-"""Marks that make a lean plain from any side."""
+"""The scene of a game in play: the pieces, the hands, and the marks on them."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
 from kippelino_sim.files.user import settings
 from kippelino_sim.model.geometry import board_rings
-from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices
-from kippelino_sim.physics.statics import Statics
-from kippelino_sim.render.camera import Preset, Shot, fitted
-from kippelino_sim.render.scene import Line, Mark, Overlay, Rect, Rgba, Scene, closed, on_piece
-from kippelino_sim.render.tower import REFERENCE_SIZE, Table, corners_mm, side_view, top_view
+from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices
+from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene, closed, on_piece
+from kippelino_sim.render.tower import Table
 from kippelino_sim.viewer.balance import balance_overlays
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.props import confetti, holding_hands, topping_out_tree
-from kippelino_sim.viewer.play.tools import (
-    BENCH_MM,
-    KNOB_RADIUS_MM,
-    WAITING_DISC_MM,
-    Adjusting,
-    DiscPlacing,
-    Feeling,
-)
+from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing
 
 LEANING: Rgba = (255, 130, 20, 255)
-
-
-@lru_cache(maxsize=2)
-def lean_overlays(table: Table, pieces: Pieces) -> tuple[Overlay, ...]:
-    """The lowest board that leans is outlined, and a wedge shows how far its edge has sunk below level."""
-    board = next((piece for piece in pieces if piece.kind == "board" and piece.tilt_deg > LEAN_DEG), None)
-    if board is None:
-        return ()
-    ring = board_rings(table.deck, table.deck.board_by_id(board.board_id or ""))[0]
-    edge = closed(on_piece(board, ring, table.thickness_mm(board.board_id) / 2))
-    level = tuple((x, y, max(z, board.at_mm[2])) for x, y, z in edge)
-    wedge = [
-        Mark((edge[n], edge[n + 1], level[n + 1], level[n]), (*LEANING[:3], 130))
-        for n in range(len(edge) - 1)
-        if edge[n : n + 2] != level[n : n + 2]
-    ]
-    return (*wedge, Line(edge, LEANING, 4))
-
-
-# Where the camera stands during play: low enough to see between the levels, and clear of the HUD.
-
-
-LENS = 1.7
-FIRST_PITCH_DEG = 32.0  # it sinks to one of the next two as the first boards go up
-# A wide lens sees the board on the table from above, and the tower from the side. A long one keeps the top
-# board from being seen edge on.
-_LOADING = Shot(pitch_deg=10.0, lens=0.85)
-_AIMING = Shot(pitch_deg=22.0, lens=LENS)
-_FEELING = Shot(pitch_deg=16.0, lens=LENS)
-_WATCHING = Shot(pitch_deg=8.0, lens=LENS)
-LEAST_BENCH_DEG = 16.0  # any flatter, and the spots of the board on the table are hard to hit
-_LOW_FROM_BOARDS = 4
-_SWEEP_MM = 56.0  # at classic's scale: room for a board to turn in
-
-# What the HUD leaves free, in a window of REFERENCE_SIZE.
-_TABLE_ROOM = Rect(10, 118, 940, 540)
-_TOWER_ROOM = Rect(200, 118, 752, 540)
-_ENDING_ROOM = Rect(340, 70, 640, 610)  # beside the card
-
-
-def play_shot(flow: Flow, less_motion: bool = False) -> Shot:
-    """It looks between the levels, rises only for aiming at the top, and comes close when there is danger."""
-    pieces = flow.snapshot.progress.pieces
-    if flow.snapshot.progress.ending:
-        return _ending_shot(flow.table, pieces)
-    if less_motion:
-        return _table_shot(flow.table, pieces, _AIMING)
-    if flow.playback and flow.playback.fall:
-        return _ending_shot(flow.table, flow.playback.fall.pieces)
-    if flow.playback and flow.playback.is_tense:
-        return _close_shot(flow.table, pieces, _WATCHING)
-    if isinstance(flow.tool, Feeling):
-        return _close_shot(flow.table, pieces, _FEELING)
-    loads = isinstance(flow.tool, DiscPlacing) and flow.tool.on_bench
-    return _table_shot(flow.table, pieces, _LOADING if loads or flow.snapshot.by_builder else _AIMING)
-
-
-def play_views(flow: Flow) -> Mapping[Preset, Shot]:
-    return _views(flow.table, flow.snapshot.progress.pieces, flow.snapshot.progress.ending is not None)
-
-
-def _with_next_level(table: Table, pieces: Pieces) -> Array:
-    """The tower, and the room that the next board needs with its discs."""
-    tower_mm = corners_mm(table, pieces)
-    boards_mm = corners_mm(table, tuple(piece for piece in pieces if piece.kind == "board"))
-    # Not from the top disc, or the camera would move in the middle of a turn.
-    top_mm = boards_mm[:, 2].max() + 2 * table.deck.disc.height_mm + 6 * table.scale
-    reach_mm = _SWEEP_MM * table.scale
-    return np.vstack([tower_mm, [(-reach_mm, 0, top_mm), (reach_mm, 0, top_mm), (0, reach_mm / 2, top_mm)]])
-
-
-def _bench_mm(table: Table) -> Array:
-    """The board that was drawn, and the disc that waits beside it."""
-    reach_mm = table.board_reach_mm[0] + 1.6 * KNOB_RADIUS_MM * table.scale  # it may be turned any way
-    board_mm = np.array([*BENCH_MM, 0]) * table.scale + [(-reach_mm, 0, 0), (0, -reach_mm, 0)]
-    disc_mm = np.array([*WAITING_DISC_MM, 0]) * table.scale - (0, table.deck.disc.radius_mm, 0)
-    return np.vstack([board_mm, disc_mm])
-
-
-@lru_cache(maxsize=4)
-def _table_shot(table: Table, pieces: Pieces, aim: Shot) -> Shot:
-    boards = sum(piece.kind == "board" for piece in pieces)
-    pitch_deg = float(np.interp(boards, (0, _LOW_FROM_BOARDS), (FIRST_PITCH_DEG, aim.pitch_deg)))
-    points_mm = np.vstack([_with_next_level(table, pieces), _bench_mm(table)])
-    spares = table.spare_pieces(2 * max(len(table.deck.boards) - boards, 0))
-    rims_mm = [np.array(disc.at_mm) + np.array([table.deck.disc.radius_mm, 0, 0]) for disc in spares]
-    right_mm = 72 * table.scale
-    while True:
-        wanted_mm = np.vstack([points_mm, (right_mm, 0, 0)])
-        shot = fitted(wanted_mm, replace(aim, pitch_deg=pitch_deg), REFERENCE_SIZE, _TABLE_ROOM)
-        x, y, z = shot.eye_mm - np.array([*BENCH_MM, 0]) * table.scale
-        if math.degrees(math.atan2(z, math.hypot(x, y))) < LEAST_BENCH_DEG and pitch_deg < FIRST_PITCH_DEG:
-            pitch_deg += 1
-        elif any(shot.project(rim_mm, REFERENCE_SIZE)[0] > REFERENCE_SIZE[0] - 6 for rim_mm in rims_mm):
-            right_mm += 4 * table.scale  # the spare discs may lie behind the HUD, but not be cut off
-        else:
-            return shot
-
-
-@lru_cache(maxsize=4)
-def _close_shot(table: Table, pieces: Pieces, aim: Shot) -> Shot:
-    close = fitted(_with_next_level(table, pieces), aim, REFERENCE_SIZE, _TOWER_ROOM)
-    # A low tower would fill the frame with a lunge.
-    return replace(
-        close, distance_mm=max(close.distance_mm, 0.75 * _table_shot(table, pieces, _AIMING).distance_mm)
-    )
-
-
-@lru_cache(maxsize=4)
-def _ending_shot(table: Table, pieces: Pieces) -> Shot:
-    """A tower is admired from low down, with room for its little tree. A heap is looked down on."""
-    points_mm = corners_mm(table, tuple(piece for piece in pieces if piece.kind == "board"))
-    x, y = (points_mm[:, :2].min(axis=0) + points_mm[:, :2].max(axis=0)) / 2
-    height_mm = points_mm[:, 2].max()
-    is_heap = any(piece.kind == "board" and piece.tilt_deg > 10 for piece in pieces)
-    reach_mm = 70 * table.scale
-    around_mm = [(x - reach_mm, y, 0), (x + reach_mm, y, 0), (x, y, height_mm + 36 * table.scale)]
-    aim = Shot(pitch_deg=20.0 if is_heap else 10.0, lens=LENS)
-    return fitted(np.vstack([points_mm, around_mm]), aim, REFERENCE_SIZE, _ENDING_ROOM)
-
-
-@lru_cache(maxsize=4)
-def _views(table: Table, pieces: Pieces, has_ended: bool) -> Mapping[Preset, Shot]:
-    if has_ended:
-        return {"side": side_view(corners_mm(table, pieces), _ENDING_ROOM)}
-    points_mm = _with_next_level(table, pieces)
-    return {
-        "side": side_view(points_mm, _TOWER_ROOM),
-        "top": top_view(np.vstack([points_mm, _bench_mm(table)]), _TABLE_ROOM),
-    }
-
-
-# The scene of a game in play.
-
-
 _UNDER_THE_BOARD = (236, 116, 20, 200)
 
 
@@ -170,10 +22,10 @@ def _marked_level(flow: Flow) -> int | None:
     return step.collapse.level if step and step.collapse else None
 
 
-def play_scene(flow: Flow, balance: Statics | None, celebrated_s: float | None) -> Scene:
+def play_scene(flow: Flow, celebrated_s: float | None) -> Scene:
     table, flights, tool, progress = flow.table, flow.flights, flow.tool, flow.snapshot.progress
     shown, in_hand = flights.shown, tool.in_hand() if tool and not tool.aim.waits else ()
-    overlays = [*(balance_overlays(balance) if balance else ())]
+    overlays = [*(balance_overlays(balance) if (balance := flow.balance) else ())]
     if not (flow.playback or progress.ending or isinstance(tool, Adjusting)):
         overlays += lean_overlays(table, progress.pieces)
     extras = tool.props() if tool else []
@@ -207,3 +59,20 @@ def play_scene(flow: Flow, balance: Statics | None, celebrated_s: float | None) 
     for board in progress.boards[-2:] if boards else ():
         items[board] = replace(items[board], model=table.unmarked_model(shown[board].board_id))
     return replace(scene, items=(*extras, *items))
+
+
+@lru_cache(maxsize=2)
+def lean_overlays(table: Table, pieces: Pieces) -> tuple[Overlay, ...]:
+    """Make a lean plain from any side: outline the lowest board that leans, with a wedge where it sank."""
+    board = next((piece for piece in pieces if piece.kind == "board" and piece.tilt_deg > LEAN_DEG), None)
+    if board is None:
+        return ()
+    ring = board_rings(table.deck, table.deck.board_by_id(board.board_id or ""))[0]
+    edge = closed(on_piece(board, ring, table.thickness_mm(board.board_id) / 2))
+    level = tuple((x, y, max(z, board.at_mm[2])) for x, y, z in edge)
+    wedge = [
+        Mark((edge[n], edge[n + 1], level[n + 1], level[n]), (*LEANING[:3], 130))
+        for n in range(len(edge) - 1)
+        if edge[n : n + 2] != level[n : n + 2]
+    ]
+    return (*wedge, Line(edge, LEANING, 4))

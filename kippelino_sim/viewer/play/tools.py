@@ -1,32 +1,25 @@
-"""What a player's hand is doing: placing a piece, adjusting a level, or feeling the top."""
+"""What a player's hand is doing: placing a piece, adjusting a level, or feeling the top.
+
+Points on the table are complex numbers here.
+"""
 
 import cmath
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
 from shapely.ops import nearest_points
 
-from kippelino_sim.game.expert import (
-    Candidates,
-    PlacementSearch,
-    Plan,
-    adjustment_that_holds,
-    best_candidates,
-    falls,
-    first_that_holds,
-)
 from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import as_point, board_polygon, on_table
-from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.moves import Adjust, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import (
     LEAN_DEG,
     Array,
@@ -38,7 +31,7 @@ from kippelino_sim.model.pieces import (
     yaw_quat,
 )
 from kippelino_sim.model.text import N_, _
-from kippelino_sim.model.tower import THIN_MARGIN, LevelMargin, Step
+from kippelino_sim.model.tower import LevelMargin
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.art import COLOUR_RGB
 from kippelino_sim.render.marks import (
@@ -63,11 +56,17 @@ from kippelino_sim.rules import (
     overlaps_board,
     touched_colours,
 )
-from kippelino_sim.viewer.balance import margin_share, tipping_level
+from kippelino_sim.viewer.balance import tipping_level
+from kippelino_sim.viewer.play.advice import (
+    NEAR_ENOUGH_DEG,
+    Advice,
+    Give,
+    give_of,
+    turned,
+    weakest_of,
+    within,
+)
 from kippelino_sim.viewer.play.props import pointing_hand
-
-# Where the hand is, from the pointer or the keys. Points on the table are complex numbers here.
-
 
 STEP_MM, FINE_STEP_MM = 1.0, 0.1
 STEP_DEG, FINE_STEP_DEG = 5.0, 0.5
@@ -79,13 +78,8 @@ TURN_EASE_S = 0.05
 VISIBLE_ERROR_MM = 1.0  # a hand this shaky is seen to tremble
 
 
-def within(point_mm: complex, centre_mm: complex, reach_mm: float) -> complex:
-    away = point_mm - centre_mm
-    return point_mm if abs(away) <= reach_mm else centre_mm + away * reach_mm / abs(away)
-
-
 class Aim:
-    """It stays within `reach_mm` of `centre_mm`.
+    """Where the hand is, from the pointer or the keys. It stays within `reach_mm` of `centre_mm`.
 
     Keys and fine mode part it from the pointer. It then catches up as the pointer moves, and never jumps at
     a nudge of the mouse.
@@ -100,6 +94,7 @@ class Aim:
         self.waits = False  # the piece lies beside the tower, and is not yet where it is aimed
         self.carried = False  # it follows the pointer
         self.magnet_mm: complex | None = None  # a place that a pointer need only come near
+        self.rested_mm: complex | None = None  # where a carried board was last aimed, over the tower
         self.angle_deg = self.shown_deg = angle_deg
 
     def pick_up(self, hold_mm: complex = 0j) -> None:
@@ -129,7 +124,7 @@ class Aim:
             self._offset_mm = self.at_mm - self._pointer_mm
 
     def turn_to(self, angle_deg: float) -> None:
-        """The short way round."""
+        """Turn the short way round."""
         self.angle_deg += math.remainder(angle_deg - self.angle_deg, 360)
 
     def advance(self, elapsed_s: float) -> bool:
@@ -157,10 +152,6 @@ def tremble(hand: Hand, time_s: float) -> tuple[complex, float]:
     )
 
 
-def turned(point_mm: complex, angle_deg: float) -> complex:
-    return point_mm * cmath.rect(1, math.radians(angle_deg))
-
-
 Poses = dict[int, Piece]  # by the index that each piece has, or will have, in the tower
 
 _FLATTEST_UP = 0.1  # keeps a board on edge from dividing by zero
@@ -185,9 +176,10 @@ def as_sentence(refusal: IllegalMove) -> str:
 
 
 class Tool(ABC):
-    """It only ever previews a move, so aiming cannot disturb the tower."""
+    """What a person's hand is doing. It only ever previews a move, so aiming cannot disturb the tower."""
 
     aim: Aim
+    fine = False  # fine mode is switched on, until this tool is put away
     turns = False
     step_deg = STEP_DEG
 
@@ -277,7 +269,7 @@ def _rim_mm(deck: Deck, board_id: str) -> Array:
 
 
 def knob_mm(table: Table, board: Piece) -> Array:
-    """Its middle, just outside the board's right end."""
+    """The middle of the knob, just outside the board's right end."""
     outward_mm = np.array([0.6 * KNOB_RADIUS_MM * table.scale, 0, 0])
     return board.to_table(_rim_mm(table.deck, board.board_id or "") + outward_mm)
 
@@ -310,7 +302,7 @@ def knob_overlays(table: Table, board: Piece) -> list[Overlay]:
     ]
 
 
-# Sliding one level, with all that it carries.
+# Adjusting.
 
 
 DRAG_GAIN = 0.4
@@ -318,7 +310,7 @@ _REACH_MM = ADJUST_LIMIT_MM - 0.01  # so that rounding cannot pass the limit
 
 
 class Adjusting(Tool):
-    """Its aim is the slide itself."""
+    """Sliding one level, with all that it carries. Its aim is the slide itself."""
 
     turns = True
     step_deg = 2.5
@@ -401,105 +393,6 @@ class Adjusting(Tool):
         ]
 
 
-# A good place for the piece in hand, given the discs that the player has already put on.
-
-
-NEAR_ENOUGH_MM, NEAR_ENOUGH_DEG = 2.0, 6.0
-HELPER_FORESIGHT = 0.1  # the child's helper thinks of the next board or two, and not of the whole tower
-_ON_THE_SPOT = 0.9  # of a spot's radius: a snapped disc has its centre on its spot
-
-
-@dataclass(frozen=True)
-class Advice:
-    """Discs are in the board's frame, and only those still to be put on are listed."""
-
-    discs_mm: tuple[complex, ...]
-    snaps_mm: tuple[complex, ...]  # the same, drawn in until a child sees that they are on their spots
-    angle_deg: float
-    load_line_mm: complex
-    balance_mm: complex  # of the board as it is loaded now, in its own frame
-    needs_holding: bool = False  # until the second disc is on
-
-    def centre_mm(self, angle_deg: float) -> complex:
-        """Where a board at this angle goes, so that its weight is in the right place."""
-        return self.load_line_mm - turned(self.balance_mm, angle_deg)
-
-    def way(self, at_mm: complex, angle_deg: float) -> tuple[complex, float]:
-        """How far to move and to turn a board. Either is 0 when it is near enough."""
-        move_mm = self.centre_mm(angle_deg) - at_mm
-        turn_deg = math.remainder(self.angle_deg - angle_deg, 360)
-        return (
-            move_mm if abs(move_mm) > NEAR_ENOUGH_MM else 0j,
-            turn_deg if abs(turn_deg) > NEAR_ENOUGH_DEG else 0.0,
-        )
-
-
-def _search(
-    view: View, loaded_mm: tuple[Point, ...], foresight: float = 1.0
-) -> tuple[PlacementSearch, Candidates]:
-    """It allows for the `foresight` share of the weight to come. The same question gets the same answer."""
-    search = PlacementSearch(view, loaded_mm)
-    search.to_come_g *= foresight
-    return search, best_candidates(search, np.random.default_rng(len(view.pieces)))
-
-
-def _advice(search: PlacementSearch, best: Candidates, row: int) -> Advice:
-    fixed = len(search.fixed_mm)
-    discs_mm = tuple(best.discs_mm[row, fixed:].tolist())
-    spots_mm, radius_mm = search.spots_mm[fixed:].tolist(), search.deck.board.spot_diameter_mm / 2
-    moment = search.board_g * search.board_centre_mm + search.disc_g * sum(search.fixed_mm)
-    return Advice(
-        discs_mm,
-        tuple(within(*pair, radius_mm * _ON_THE_SPOT) for pair in zip(discs_mm, spots_mm, strict=True)),
-        round(math.degrees(best.angles_rad[row]) % 360, 2),
-        complex(best.load_lines_mm[row]),
-        moment / (search.board_g + search.disc_g * fixed),
-    )
-
-
-def advise(view: View, loaded_mm: tuple[Point, ...]) -> Advice:
-    """For the child's helper. It searches, so the window calls it in the background."""
-    return _advice(*_search(view, loaded_mm, HELPER_FORESIGHT), 0)
-
-
-def _plan(view: View, loaded_mm: tuple[Point, ...], bare: bool, advice: Advice) -> Plan:
-    """The very moves that someone makes who follows the advice."""
-    discs_mm = tuple(map(as_point, advice.discs_mm))
-    if view.needs == "disc":
-        first = PlaceDisc(discs_mm[0], advice.needs_holding)
-        return (first, *map(PlaceDisc, discs_mm[1:])) if advice.needs_holding else (first,)
-    if bare or not discs_mm:
-        return (PlaceBoard(as_point(advice.centre_mm(advice.angle_deg)), advice.angle_deg, loaded_mm),)
-    shapes = view.statics.structure.shapes
-    loaded_g = shapes.board(view.board.id).mass_g + shapes.disc.mass_g * len(loaded_mm)
-    moment = loaded_g * advice.balance_mm + shapes.disc.mass_g * sum(advice.discs_mm)
-    whole = replace(advice, discs_mm=(), balance_mm=moment / (loaded_g + shapes.disc.mass_g * len(discs_mm)))
-    return _plan(view, (*loaded_mm, *discs_mm), bare, whole)
-
-
-def tried_advice(view: View, loaded_mm: tuple[Point, ...], bare: bool, engine: str) -> Advice | None:
-    """For a hint: the best advice that leaves no board down. A `bare` board is laid with no more discs."""
-    search, best = _search(view, loaded_mm)
-    options = [_advice(search, best, row) for row in range(len(best.angles_rad))]
-    rounds = [options]
-    if view.needs == "disc" and view.may_hold and len(options[0].discs_mm) == 2:
-        rounds.append([replace(advice, needs_holding=True) for advice in options])
-    for advices in rounds:
-        plans = {_plan(view, loaded_mm, bare, advice): advice for advice in advices}
-        if plan := first_that_holds(view, plans, engine):
-            return plans[plan]
-    return None
-
-
-def find_hint(view: View, loaded_mm: tuple[Point, ...], bare: bool, engine: str) -> Advice | Move:
-    """Where the piece in hand goes, or else an Adjust or LetGo. Concede if nothing is found that holds."""
-    if slide := adjustment_that_holds(view, engine):
-        return slide
-    if view.needs == "let_go":
-        return LetGo() if first_that_holds(view, [[LetGo()]], engine) else Concede()
-    return tried_advice(view, loaded_mm, bare, engine) or Concede()
-
-
 # Where a drawn board lies beside the tower, to be loaded. Places are at classic's scale.
 
 
@@ -521,7 +414,7 @@ def loaded_poses(view: View, board: Piece, discs_mm: Sequence[Point]) -> Poses:
     return dict(enumerate(pieces, start=len(view.pieces)))
 
 
-# What placing a disc and placing a board have in common.
+# Placing a disc or a board.
 
 
 HOVER_MM = 1.6  # low, so that a piece is seen over the very place where it will land
@@ -529,13 +422,14 @@ REACH_MM = 300.0
 
 
 class Placing(Tool):
-    """`loaded_mm` are the discs on the board that was drawn. With `helper`, it is a child's hand."""
+    """A piece in the hand, a child's with `helper`. `loaded_mm` are the discs on the board that was drawn."""
 
     def __init__(self, view: View, hand: Hand, helper: bool, loaded_mm: tuple[Point, ...]) -> None:
         super().__init__(view, hand)
         self.helper, self.loaded_mm = helper, loaded_mm
         self.advice: Advice | None = None  # set once, when the search for it ends
-        self.hinted = False
+        self.awaits_advice = self.hinted = False
+        self.early_clicks = 0  # they are carried out when the advice has come
         self._hover_mm = HOVER_MM * self.table.scale
 
     @abstractmethod
@@ -729,40 +623,6 @@ class BoardPlacing(Placing):
         return overlays
 
 
-# How near a tower is to tipping, in the few grades that a finger or an ear can tell apart.
-
-
-class Give(IntEnum):
-    """How easily a tower gives."""
-
-    FIRM = 0
-    SOME = 1
-    EASY = 2  # what the balance view shows in amber
-    HAIR = 3
-
-
-_LEAST_SHARES = (0.5, THIN_MARGIN, 0.1)  # of the disc's radius, for each grade but the last
-
-
-def weakest_of(view: View) -> LevelMargin | None:
-    return min(view.margins, key=lambda level: level.margin_mm, default=None)
-
-
-def give_of(weakest: LevelMargin | None, deck: Deck) -> Give:
-    share = margin_share(weakest.margin_mm, deck) if weakest else 1.0
-    return Give(sum(share <= least for least in _LEAST_SHARES))
-
-
-def is_close_call(step: Step, before: Step | None, deck: Deck) -> bool:
-    """A release that stood, with little to spare. A move that left the weakest level no worse is no news."""
-    if step.held or step.collapse or isinstance(step.move, Concede) or not step.weakest:
-        return False
-    was = before.weakest if before and not before.held else None
-    is_news = was is None or len(step.margins) > len(before.margins if before else ())
-    is_worse = was is not None and step.weakest.margin_mm < was.margin_mm - 0.05
-    return give_of(step.weakest, deck) >= Give.EASY and (is_news or is_worse)
-
-
 # A disc in the hand.
 
 
@@ -821,7 +681,7 @@ class DiscPlacing(Placing):
 
     @cached_property
     def _snaps_mm(self) -> list[Point]:
-        """For a disc that may not go on the nearest edge of its spot, as where two spots are close."""
+        """The places for a disc that may not go on the nearest edge of its spot, as where two are close."""
         assert self.advice
         advice = self.advice
         pairs = zip(advice.discs_mm if self.hinted else advice.snaps_mm, advice.discs_mm, strict=True)
@@ -895,7 +755,7 @@ class DiscPlacing(Placing):
         return self.view.deck.disc.height_mm
 
 
-# Running a fingertip over the top board, to feel a lean, and which way and how easily the tower gives.
+# Feeling.
 
 
 LEAST_FELT_DEG = 0.1
@@ -935,21 +795,16 @@ _FEELING_COLOURS = {
 }
 
 
-def downhill(board: Piece) -> complex:
-    """The way that a board leans, one millimetre long."""
-    return cmath.rect(1, math.atan2(board.up[1], board.up[0]))
-
-
 def describe_lean(board: Piece, yaw_deg: float) -> str:
-    """As seen by someone who has walked `yaw_deg` round the table."""
+    """The lean in words, for someone who has walked `yaw_deg` round the table."""
     if board.slope_deg < LEAST_FELT_DEG:
         return _("The top is level.")
-    seen_deg = math.degrees(cmath.phase(downhill(board))) - yaw_deg
+    seen_deg = math.degrees(math.atan2(board.up[1], board.up[0])) - yaw_deg
     return _(_LEANS[round(seen_deg / 45) % 8], angle=board.slope_deg)
 
 
 def describe_give(weakest: LevelMargin | None, deck: Deck, yaw_deg: float) -> str:
-    """A finger feels no millimetres, and no direction in a tower that is firm."""
+    """The give in words. A finger feels no millimetres, and no direction in a tower that is firm."""
     give = give_of(weakest, deck)
     if weakest is None or give == Give.FIRM:
         return _(_EASES[give])
@@ -957,6 +812,8 @@ def describe_give(weakest: LevelMargin | None, deck: Deck, yaw_deg: float) -> st
 
 
 class Feeling(Tool):
+    """A fingertip on the top board, which feels a lean, and which way and how easily the tower gives."""
+
     def __init__(self, view: View, yaw_deg: Callable[[], float]) -> None:
         super().__init__(view, Hand())
         self._board, self._yaw_deg = view.pieces[board_indices(view.pieces)[-1]], yaw_deg
@@ -993,38 +850,3 @@ class Feeling(Tool):
         if not self.gives_mm:
             return [ring(complex(x, y), z, 9 * self.table.scale, GOOD, 4)]
         return arrow(complex(x, y), self.gives_mm, z, self.table.scale, self.colour)
-
-
-# What a player is asked when a move would fall, or when a hint finds none that holds.
-
-
-Action = Callable[[], object]
-
-
-@dataclass(frozen=True)
-class Confirmation:
-    """Its texts are translated when shown. The first answer is the safe one. None only closes the card."""
-
-    title: str
-    text: str
-    answers: tuple[tuple[str, Action | None], ...]
-
-
-def tips(view: View, move: Move, engine: str) -> bool:
-    """Whether a level would tip, or a board come down, on letting go. It may simulate."""
-    placed = view.preview(move)
-    return tipping_level(placed) is not None or falls(placed, engine)
-
-
-def would_fall(do_it: Action | None) -> Confirmation:
-    anyway = ((N_("Do it anyway"), do_it),) if do_it else ()
-    return Confirmation(N_("Careful!"), N_("That would tip over."), ((N_("Try again"), None), *anyway))
-
-
-def nothing_holds(undo: Action | None, take_disc_off: Action | None) -> Confirmation:
-    ways_back = ((N_("Take a disc off"), take_disc_off), (N_("Undo the last move"), undo))
-    return Confirmation(
-        N_("Nothing holds"),
-        N_("The expert finds no move from here that leaves the tower standing."),
-        (*(way for way in ways_back if way[1]), (N_("Keep playing"), None)),
-    )

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from kippelino_sim.model.tower import Seat
-from kippelino_sim.viewer.play import tools as advice
+from kippelino_sim.viewer.play import advice
 from tests.viewer.playing import Table, match_of
 
 CHILD = Seat("Kim", helper=True)

@@ -15,7 +15,7 @@ import pytest
 from kippelino_sim.game.hand import HANDS
 from kippelino_sim.model.moves import LetGo
 from kippelino_sim.model.pieces import Piece, compose, pose_array, slope_quat, yaw_quat
-from kippelino_sim.viewer.play.flow import Playback
+from kippelino_sim.viewer.play.motion import Playback
 from kippelino_sim.viewer.play.tools import (
     FINE_GAIN,
     LEASH_MM,

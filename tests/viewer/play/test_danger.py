@@ -5,8 +5,8 @@ import pytest
 
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.model.tower import Seat
-from kippelino_sim.viewer.play.flow import HELD_BREATH_S
-from kippelino_sim.viewer.play.panels import reaction_to
+from kippelino_sim.viewer.play.motion import HELD_BREATH_S
+from kippelino_sim.viewer.play.raven import reaction_to
 from tests.viewer.playing import ADA, Table, match_of
 
 FRAME_S = 0.04
@@ -25,7 +25,7 @@ def with_spare(spare_mm, side=1):
 
     y_mm = min(side * np.arange(3, 10, 0.1), key=lambda y_mm: abs(margin_mm(y_mm) - spare_mm))
     tool.aim.go_to(1j * y_mm if spare_mm < 5 else 0j)
-    table.heard.clear()
+    table.flow.sounds.clear()
     return table
 
 
@@ -98,7 +98,7 @@ def robots_turn(skip):
     table.put()
     flow.confirm()
     while not flow.awaits_person:
-        if turn := flow.builders.turn:
+        if turn := flow.builder_turn:
             assert len(table.match.game.steps) == 1
             doing = (turn.beat.words, len(turn.beat.poses))
             shown_s[doing] = shown_s.get(doing, 0) + FRAME_S
@@ -118,7 +118,7 @@ def test_a_builders_turn_is_acted_out_and_skipping_it_changes_no_move():
     assert min(slow_s.values()) > 0.5 > sum(quick_s.values())
     assert watched.match.view.boards_placed == 2
     assert watched.match.view.pieces == skipped.match.view.pieces
-    assert not skipped.flow.builders.skips
+    assert not skipped.flow.skips
 
 
 def test_the_raven_praises_only_a_move_that_it_has_just_seen_but_warns_of_any_tower():

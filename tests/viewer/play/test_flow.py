@@ -13,7 +13,7 @@ from kippelino_sim.model.errors import BadInput, KippelinoError
 from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, PlaceBoard, PlaceDisc
 from kippelino_sim.model.text import speaking
 from kippelino_sim.model.tower import MatchSetup, Seat
-from kippelino_sim.viewer.play.flow import MatchBest
+from kippelino_sim.viewer.play.records import MatchBest
 from kippelino_sim.viewer.play.tools import Adjusting, BoardPlacing
 from kippelino_sim.viewer.saving import describe, example_towers, save_under, saved_games
 from kippelino_sim.viewer.setup import Choices

@@ -9,8 +9,8 @@ from kippelino_sim.game.match import Match
 from kippelino_sim.game.verdict import verify
 from kippelino_sim.model.moves import Adjust
 from kippelino_sim.model.tower import MatchSetup, Seat
+from kippelino_sim.viewer.play.advice import tried_advice
 from kippelino_sim.viewer.play.input import REST_S
-from kippelino_sim.viewer.play.tools import tried_advice
 from tests.viewer.playing import (
     app_on,
     await_turn,

@@ -7,7 +7,7 @@ from kippelino_sim.files.records import all_records
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.tower import Seat
-from kippelino_sim.viewer.play.screen import MatchBest, daily_date
+from kippelino_sim.viewer.play.records import MatchBest, daily_date
 from kippelino_sim.viewer.setup import Choices
 from tests.viewer.playing import ADA, BEN, Table, easy_deck, match_of
 

@@ -9,8 +9,9 @@ from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.render.camera import Camera
 from kippelino_sim.render.scene import Decal, Rect
 from kippelino_sim.render.tower import corners_mm
-from kippelino_sim.viewer.play.panels import top_view_panel
-from kippelino_sim.viewer.play.scene import lean_overlays, play_shot, play_views
+from kippelino_sim.viewer.play.camera import play_shot, play_views
+from kippelino_sim.viewer.play.overhead import top_view_panel
+from kippelino_sim.viewer.play.scene import lean_overlays
 from tests.viewer.playing import Table, match_of
 
 WINDOWS = [(1280, 720), (1280, 800)]  # in HUD units; the second is 800×500 pixels
