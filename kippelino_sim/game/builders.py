@@ -5,14 +5,13 @@ It may have a `hand` attribute, a `Hand`, with which its moves are then made.
 
 import inspect
 import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import asdict, replace
 from functools import cache, partial
 from importlib import import_module, invalidate_caches
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from kippelino_sim.game.expert import Expert
 from kippelino_sim.game.habits import (
@@ -32,7 +31,7 @@ from kippelino_sim.model.errors import BadInput, KippelinoError, as_failure
 from kippelino_sim.model.limits import MOVE_SECONDS
 from kippelino_sim.model.moves import Move, plain_move
 from kippelino_sim.model.spelling import read_number, read_truth, read_word, unknown
-from kippelino_sim.processes import ChildProcess, Died, TimedOut, TimeLimit, Timer
+from kippelino_sim.processes import ChildProcess, TimedOut, TimeLimit, Timer
 
 Builder = Callable[[View], Move]
 
@@ -163,9 +162,6 @@ def own_builder(found: object, name: str) -> Builder:
 # A user's builder in a process of its own, so that it can neither hang nor end the program.
 
 
-Value = TypeVar("Value")
-
-
 class BuilderProcess:
     """The builder that `spec` names, within a `with` block, which raises BadInput if it does not load.
 
@@ -177,13 +173,11 @@ class BuilderProcess:
         self.hand = Hand()
         self._spec = spec
         self._move_seconds = move_seconds
-        self._closed = threading.Event()
-        self._child = ChildProcess(__name__, self._closed)
-        self._one_call = threading.Lock()
+        self._child = ChildProcess(__name__)
 
     def __enter__(self) -> Self:
         try:
-            self.hand = self._run(partial(_load, self._spec, self._move_seconds))
+            self.hand = self._child.run(partial(_load, self._spec, self._move_seconds))
         except KippelinoError as error:
             self._child.close()
             if isinstance(error, BadInput):
@@ -191,22 +185,14 @@ class BuilderProcess:
             raise BadInput(f"loading failed: {error}", place=f"builder {self._spec}") from None
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._closed.set()  # which ends a call that another thread is waiting in
-        with self._one_call:
-            self._child.close()
+    def __exit__(self, *error: object) -> None:
+        self._child.__exit__(*error)
 
     def __call__(self, view: View) -> Move:
-        return self._run(partial(_choose_move, self._spec, self._move_seconds, view))
-
-    def _run(self, job: Callable[[Timer], Value]) -> Value:
         try:
-            with self._one_call:
-                return self._child.run(job)
-        except TimedOut as timed_out:
-            raise KippelinoError(f"it took over {timed_out.limit.seconds:g} s (--move-seconds)") from None
-        except Died:
-            raise KippelinoError("its process died") from None
+            return self._child.run(partial(_choose_move, self._spec, self._move_seconds, view))
+        except TimedOut as error:
+            raise KippelinoError(f"{error} (--move-seconds)") from None
         except CancelledError:
             raise KippelinoError("the builder is closed") from None
 

@@ -25,7 +25,7 @@ from kippelino_sim.model.moves import Adjust, Move
 from kippelino_sim.model.pieces import pose_array
 from kippelino_sim.model.spelling import without_folders
 from kippelino_sim.model.tower import MatchSetup, Seat, Tower, TowerFile
-from kippelino_sim.processes import TICK_S, ChildProcess, Died, TimedOut, TimeLimit, Timer
+from kippelino_sim.processes import TICK_S, ChildProcess, Died, NotStarted, TimedOut, TimeLimit, Timer
 from kippelino_sim.stress.plan import Task
 from kippelino_sim.stress.results import Result, charged_level, failure_of, off_balance_mm
 
@@ -231,8 +231,8 @@ class Worker:
             if error.had_started:
                 raise
             raise KippelinoError("the workers die as they start; try fewer workers") from None
-        except OSError as error:
-            raise KippelinoError(f"a worker cannot be started: {error}; try fewer workers") from None
+        except NotStarted as error:
+            raise KippelinoError(f"{error}; try fewer workers") from None
 
     def close(self) -> None:
         self._child.close()

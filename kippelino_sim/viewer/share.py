@@ -15,13 +15,12 @@ from iceberg import Game
 from iceberg.files import SUFFIX, record_bytes
 from kippelino_sim.analysis.history import without_players
 from kippelino_sim.files.iceberg_records import without_names
-from kippelino_sim.files.io import describe_os_error
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.files.user import shared_folder
 from kippelino_sim.model.errors import KippelinoError, as_failure
 from kippelino_sim.model.text import N_, _, language, speaking
 from kippelino_sim.model.tower import TowerFile
-from kippelino_sim.processes import ChildProcess, Died, OnProgress
+from kippelino_sim.processes import ChildProcess, OnProgress
 from kippelino_sim.render.film import Film
 from kippelino_sim.render.scene import Rect, RoundedBox, Shape2D
 from kippelino_sim.viewer.saving import Destination, split_ending
@@ -86,19 +85,11 @@ class Errand(Generic[Result]):
         self.share_done = done / total
 
     def _run(self, job: Callable[[OnProgress], Result]) -> Result:
-        child = ChildProcess(__name__, self._cancelled)
         try:
-            return child.run_reporting(partial(_guarded, language(), job), self._note)
+            with ChildProcess(__name__, self._cancelled) as child:
+                return child.run_reporting(partial(_guarded, language(), job), self._note)
         except CancelledError:
             return None  # type: ignore[return-value]  # no one is told
-        except Died:
-            raise KippelinoError(_("the process that did the work ended without an answer")) from None
-        except OSError as error:
-            raise KippelinoError(
-                _("no process could be started: {cause}", cause=describe_os_error(error))
-            ) from None
-        finally:
-            child.close()
 
 
 # What each game is shared as. It runs in a process of its own, so the imports are late.

@@ -42,7 +42,7 @@ def test_however_it_fails_it_is_an_error_and_the_next_move_works(tmp_path):
     written(tmp_path, "moody.py", MOODY)
     causes = {
         "2": "took over 2 s",
-        "3": "its process died",
+        "3": "ended without an answer",
         "4": r"no \(moody.py, line 12",
         "5": "not a move",
     }
