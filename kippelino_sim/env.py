@@ -1,4 +1,4 @@
-"""Kippelino as a Gymnasium environment, in which a turn is a step. docs/environment.md describes it."""
+"""Kippelino as a Gymnasium environment, in which a turn is a step. docs/python-api.md describes it."""
 
 import math
 from dataclasses import replace

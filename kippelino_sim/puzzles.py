@@ -463,9 +463,6 @@ def find_iceberg_puzzle(number: int) -> iceberg.Game:
             position, made = position.play(rng.choice(moves)), made + 1
 
 
-# Write the built-in puzzles.
-
-
 def tower_file(number: int) -> tuple[str, str]:
     """A file's name and its text."""
     lesson = LESSONS[number - 1]

@@ -17,24 +17,37 @@ from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over
 from kippelino_sim.model.text import N_, _, ngettext, pgettext
 from kippelino_sim.model.tower import Step, Tower, TowerFile
 
-# How far one tower has got: whose turn it is, and what the turn still needs.
-
-
 Need = Literal["board", "disc", "let_go"]
 Ending = Literal["complete", "collapsed", "conceded"]
 
+DAILY_DECK = "treehouse"  # the deal of the day is played on it, with the usual rules
+
+ADJUST_LIMIT_MM = 10.0
+ADJUST_LIMIT_DEG = 15.0
+STEEPEST_DEG = 60.0  # nothing is lowered onto a steeper board
 ROUNDING_MM = 1e-9  # a move exactly at a limit is legal
-_ASKEW_COSINE = math.cos(math.radians(10))  # a disc further out of a board's plane no longer lies on it
+_ASKEW_DEG = 10  # a disc further out of a board's plane no longer lies on it
+_ASKEW_COSINE = math.cos(math.radians(_ASKEW_DEG))
+
+_ENDINGS = {
+    "complete": N_("every board is placed, so the tower is finished"),
+    "collapsed": N_("the tower has collapsed"),
+    "conceded": N_("this tower was given up"),
+}
 
 
 @dataclass(frozen=True)
 class TopDisc:
+    """A disc on the top board."""
+
     piece: int
     colours: frozenset[str]  # those of the raven that it touched when it was placed
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far one tower has got: its pieces, whose turn it is, and what the turn still needs."""
+
     deck: Deck
     order: tuple[str, ...]
     rules: HouseRules
@@ -85,11 +98,8 @@ class Progress:
         """Where the next disc may go. While a disc touches both of the raven's spots, it leaves either."""
         if self.raven is None or self.needs not in ("board", "disc"):
             return ()
-        return colours_left(self.raven, self.top_discs[0].colours if self._has_one_disc else None)
-
-    @property
-    def _has_one_disc(self) -> bool:
-        return self.needs == "disc" and len(self.top_discs) == 1
+        has_one_disc = self.needs == "disc" and len(self.top_discs) == 1
+        return colours_left(self.raven, self.top_discs[0].colours if has_one_disc else None)
 
     @property
     def top_pair(self) -> tuple[int, ...]:
@@ -99,6 +109,15 @@ class Progress:
     def next_disc(self) -> int:
         """The piece that a disc move places."""
         return self.fallen[0] if self.fallen else len(self.pieces)
+
+    def is_needless(self, move: Move) -> bool:
+        """Whether a recorded move has no point here, in a tower that has gone better than its recording.
+
+        A disc that did not fall is not put back, a free tower at rest is not let go of, and no one gives up.
+        """
+        if isinstance(move, PlaceDisc):
+            return self.needs != "disc"
+        return isinstance(move, Concede) or (isinstance(move, LetGo) and self.settled and not self.held)
 
     def after(self, step: Step) -> "Progress":
         """What follows a legal move."""
@@ -147,6 +166,7 @@ class Progress:
 
 
 def touched_colours(deck: Deck, board: Board, at_mm: Point, among: tuple[str, ...]) -> frozenset[str]:
+    """The colours whose spots a disc touches, at a point in a board's frame."""
     reach_mm = deck.reach_mm + ROUNDING_MM
     return frozenset(colour for colour in among if math.dist(at_mm, board.spot_mm(colour)) <= reach_mm)
 
@@ -178,22 +198,8 @@ def lies_on(deck: Deck, disc: Piece, board: Piece) -> bool:
     )
 
 
-# Whether a move is allowed. Each refusal names its rule, and says why in a player's words.
-
-
-ADJUST_LIMIT_MM = 10.0
-ADJUST_LIMIT_DEG = 15.0
-STEEPEST_DEG = 60.0  # nothing is lowered onto a steeper board
-
-_ENDINGS = {
-    "complete": N_("every board is placed, so the tower is finished"),
-    "collapsed": N_("the tower has collapsed"),
-    "conceded": N_("this tower was given up"),
-}
-
-
 def judge(progress: Progress, move: Move) -> None:
-    """Raise IllegalMove unless the rules allow the move, whose numbers must be plain and finite."""
+    """Raise IllegalMove, with the rule and a player's words for it, unless a plain move is allowed."""
     if progress.ending:
         raise IllegalMove("game-over", _(_ENDINGS[progress.ending]))
     if isinstance(move, Concede):
@@ -316,7 +322,7 @@ def _judge_adjustment(progress: Progress, move: Adjust) -> None:
 def _is_in_place(progress: Progress, disc: Piece, level: int) -> bool:
     if level > 1:
         return lies_on(progress.deck, disc, progress.pieces[progress.boards[level - 2]])
-    return disc.slope_deg < 10
+    return disc.slope_deg < _ASKEW_DEG
 
 
 def _require_cover(progress: Progress, board: Piece, discs: Pieces) -> None:
@@ -327,9 +333,6 @@ def _require_cover(progress: Progress, board: Piece, discs: Pieces) -> None:
 def _require_gentle_slope(slope_deg: float) -> None:
     if slope_deg > STEEPEST_DEG:
         raise IllegalMove("too-steep", _("that board is too steep to build on"))
-
-
-# Deals, minus points and winners.
 
 
 def deal(deck: Deck, seed: int, tower_number: int = 0) -> tuple[str, ...]:
@@ -357,9 +360,7 @@ def is_game_over(tower: TowerFile) -> bool:
     if match and match.setup.mode == "versus":
         return max(match.minus_points) >= match.setup.minus_point_limit
     steps = tower.build.steps
-    if not steps:
-        return False
-    return steps[-1].loses_tower or was_finished(tower.build)
+    return bool(steps and (steps[-1].loses_tower or was_finished(tower.build)))
 
 
 def fewest(minus_points: tuple[int, ...]) -> tuple[int, ...]:
@@ -367,14 +368,8 @@ def fewest(minus_points: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(seat for seat, points in enumerate(minus_points) if points == min(minus_points))
 
 
-# The deal of the day: one deck, the usual rules, and a deal whose number is the date.
-
-
-DAILY_DECK = "treehouse"
-
-
 def daily_seed(day: date) -> int:
-    """25 December 2026 is deal 20261225."""
+    """The deal of the day, whose number is the date: 25 December 2026 is deal 20261225."""
     return day.year * 10_000 + day.month * 100 + day.day
 
 

@@ -67,7 +67,7 @@ def match_up_to(whole: TowerFile, number: int) -> TowerFile:
     builds = builds_of(whole)
     if not whole.match or number == len(builds):
         return whole
-    blamed = [seat_to_blame(build.steps or build.stale_steps or ()) for build in builds[:number]]
+    blamed = [seat_to_blame(build.saved_steps) for build in builds[:number]]
     points = tuple(map(blamed.count, range(len(whole.match.setup.seats))))
     match = replace(whole.match, earlier=builds[: number - 1], minus_points=points)
     return replace(whole, build=builds[number - 1], match=match)

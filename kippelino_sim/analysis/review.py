@@ -18,7 +18,7 @@ from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import Points, as_point, on_table
-from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
+from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard
 from kippelino_sim.model.pieces import (
     LEAN_DEG,
     Array,
@@ -433,18 +433,12 @@ def smallest_mend(tower: TowerFile, history: list[Played]) -> Mend | None:
     return None
 
 
-def _is_needless(move: Move, game_needs: str | None) -> bool:
-    """A disc that no longer falls is not put back, and a tower that is saved is not given up."""
-    is_put_back = isinstance(move, PlaceDisc) and game_needs != "disc"
-    return is_put_back or isinstance(move, Concede) or (isinstance(move, LetGo) and game_needs != "let_go")
-
-
 def _level_releases(history: list[Played]) -> list[Statics]:
     """Each release of the same moves, if nothing had ever tipped. Empty if they would not be legal then."""
     position = history[0].before
     releases = []
     for played in history:
-        if _is_needless(played.move, position.progress.needs):
+        if position.progress.is_needless(played.move):
             continue
         try:
             position = tried(position, played.move)
@@ -499,7 +493,7 @@ def _played(tower: TowerFile, history: list[Played], from_move: int, by_mm: Poin
             break
         if played.number < from_move and repeats:
             game.restore(played.step)
-        elif not _is_needless(move, game.progress.needs):
+        elif not game.progress.is_needless(move):
             if played.number >= from_move and isinstance(move, PlaceBoard):
                 move = replace(move, at_mm=moved_by(move.at_mm, by_mm))
             game.play_from_file(move)
@@ -566,11 +560,7 @@ def review(tower: TowerFile) -> Review:
     if not steps:
         return Review("standing", None, False, 0, (), (), None, None, None, None)
     last = steps[-1]
-    releases = {
-        number: step
-        for number, step in enumerate(steps, start=1)
-        if not step.held and not isinstance(step.move, Concede)
-    }
+    releases = {number: step for number, step in enumerate(steps, start=1) if step.is_release}
     tips = tuple(filter(None, (tip_of(tower.deck, number, step) for number, step in releases.items())))
     is_level = last.outcome == "standing"
     level_until = max((n for n, step in enumerate(steps, start=1) if step.outcome == "standing"), default=0)

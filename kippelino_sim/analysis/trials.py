@@ -12,7 +12,7 @@ from kippelino_sim.game.game import Game
 from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.verdict import simulate
 from kippelino_sim.model.deck import Deck
-from kippelino_sim.model.moves import Concede, LetGo, Move, PlaceDisc
+from kippelino_sim.model.moves import LetGo
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, Quat, compose, inverse, rotation_matrix, slope_quat
 from kippelino_sim.model.tower import Step, TowerFile
 from kippelino_sim.physics.contacts import Structure
@@ -181,17 +181,10 @@ def _restacked(tower: TowerFile, hand: Hand, rng: Random, engine: str) -> str:
 def _replayed(tower: TowerFile, hand: Hand, rng: Random, engine: str) -> str:
     game = Game(tower.deck, tower.build.order, rules=tower.rules, engine=engine, record=False)
     for move in (*tower.build.moves, LetGo()):
-        if game.ending or _is_needless(game, move):
+        if game.ending or game.progress.is_needless(move):
             continue
         if game.view.why_not(move):
             return "stuck"
         if (fate := _fate(game.play(hand.with_error(move, game.view, rng)))) != "survived":
             return fate
     return "survived"
-
-
-def _is_needless(game: Game, move: Move) -> bool:
-    """Such as putting back a disc that did not fall this time."""
-    if isinstance(move, PlaceDisc):
-        return game.progress.needs != "disc"
-    return isinstance(move, Concede) or (isinstance(move, LetGo) and not game.progress.held)

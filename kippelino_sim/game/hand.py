@@ -13,21 +13,20 @@ from kippelino_sim.model.tower import HandSetting
 
 Aimed = PlaceBoard | PlaceDisc | Adjust
 
-_SHARES = (1.0, 0.5, 0.25)
+_SHARES = (1.0, 0.5, 0.25)  # of an error, tried in turn until the move is legal
 _MOST_ERROR = 1e9
 
 
 @dataclass(frozen=True)
 class Hand:
-    """Standard deviations: along each axis, and of a turn."""
+    """How far a player strays from the aim, as standard deviations: along each axis, and of a turn."""
 
     error_mm: float = 0.0
     error_deg: float = 0.0
 
     def __post_init__(self) -> None:
         for place, error in vars(self).items():
-            is_number = isinstance(error, Real)
-            if not (is_number and abs(error) < _MOST_ERROR):
+            if not (isinstance(error, Real) and abs(error) < _MOST_ERROR):
                 raise BadInput("must be a number, such as 0.5", place=place)
 
     def shakier(self, finished_towers: int) -> "Hand":

@@ -129,6 +129,7 @@ class Match:
 
     @property
     def hand(self) -> Hand:
+        """The hand that makes this seat's moves."""
         hand = getattr(self.builder, "hand", Hand()) if self.builder else HANDS[self.seat.hand]
         return hand.shakier(sum(map(was_finished, self.earlier)))
 
@@ -292,9 +293,9 @@ def build_tower(
     engine: str = "auto",
     record: bool = True,
 ) -> Game:
-    """Let one builder play the deal that `seed` gives, to its end."""
+    """Let one builder, or the built-in one of that name, play the deal that `seed` gives to its end."""
     if isinstance(builder, str):
-        builder = BUILDERS[builder]  # the public `build_tower` has read any other spelling
+        builder = BUILDERS[builder]
     setup = MatchSetup((Seat("Builder", "own"),), seed=seed)
     match = Match(deck, setup, rules=rules, engine=engine, record=record, builders={"own": builder})
     match.play_builders()

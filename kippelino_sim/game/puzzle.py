@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from kippelino_sim.game.builders import Builder
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
 from kippelino_sim.game.verdict import engine_of, recorded
@@ -35,7 +36,7 @@ def _puzzle_of(tower: TowerFile) -> Puzzle:
 
 
 def _set_up(game: Game, start: TowerFile) -> None:
-    for step in start.build.steps or ():
+    for step in start.build.saved_steps:
         game.restore(replace(step, seat=0))
     if game.ending:
         raise BadInput(f"the start is {game.ending} already, so no board can be added", place="puzzle")
@@ -68,7 +69,7 @@ class ReadyPuzzle:
 
     @staticmethod
     def of(tower: TowerFile) -> "ReadyPuzzle":
-        """It may simulate. Raises IllegalMove for the start, and BadInput for all else."""
+        """Record the start and try the solution. Raises IllegalMove for the start, and else BadInput."""
         start = recorded(tower)
         return ReadyPuzzle(start, margin_left_mm(_play_solution(start)))
 
@@ -82,13 +83,14 @@ class ReadyPuzzle:
         return tuple(round(share * self.solution_margin_mm, 1) for share in STAR_SHARES)
 
     def stars(self, match: Match) -> int:
-        """0 unless it is solved, and only 1 after a hint."""
+        """The stars that a try has won: 0 unless it is solved, and only 1 after a hint."""
         if match.game.ending != "complete":
             return 0
         left_mm = round(margin_left_mm(match.game), 1)
         return 1 if match.used_hints else 1 + sum(left_mm >= needed_mm for needed_mm in self.star_margins_mm)
 
     def try_by(self, name: str) -> Match:
+        """A match in which a person tries the puzzle."""
         return self._match(Seat(name, hand="practice"))
 
     def demonstration(self, name: str) -> Match:
@@ -101,7 +103,7 @@ class ReadyPuzzle:
         match = self._match(Seat(name, _SHOWN_BY), builders={_SHOWN_BY: stored_move})
         return match
 
-    def _match(self, seat: Seat, builders: dict | None = None) -> Match:
+    def _match(self, seat: Seat, builders: dict[str, Builder] | None = None) -> Match:
         start = self.start
         match = Match(
             start.deck,

@@ -1,4 +1,4 @@
-"""Judging a tower file."""
+"""Simulating a tower file: to record it, to compare it with its recording, or to give a verdict."""
 
 import math
 import time
@@ -13,7 +13,16 @@ from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Concede
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices, max_tilt_deg, plate_discs, pose_array
 from kippelino_sim.model.showing import Shown, short_repr
-from kippelino_sim.model.tower import Collapse, EngineStamp, LevelMargin, Outcome, Step, TowerFile, builds_of
+from kippelino_sim.model.tower import (
+    Collapse,
+    EngineStamp,
+    LevelMargin,
+    Outcome,
+    Step,
+    TowerFile,
+    builds_of,
+    weakest_level,
+)
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.lowering import free_build
 from kippelino_sim.physics.release import release
@@ -21,54 +30,14 @@ from kippelino_sim.physics.settings import ENGINES, MOST_SECONDS, SETTINGS, engi
 from kippelino_sim.physics.shapes import Shapes, shapes_of
 from kippelino_sim.physics.statics import analyse, statics_of
 
-# Where a verdict says less than it seems to.
-
-
-_HAIR_MM = 0.1  # finer than a hand places a board, or a card is cut
-
-
-def margin_caveat(structure: Structure) -> str | None:
-    """A margin takes a board and all that it carries for one body, which boards side by side are not."""
-    carried = structure.carried
-    pairs = combinations(board_indices(structure.pieces), 2)
-    if all(carried[first] >> second & 1 or carried[second] >> first & 1 for first, second in pairs):
-        return None
-    return (
-        "with several boards in a layer, a margin is only an upper bound: "
-        "the tower may come apart although every margin is positive"
-    )
-
-
-def hair_caveat(margin_mm: float) -> str | None:
-    """Statics is exact, and its table never shakes."""
-    if not 0 <= margin_mm < _HAIR_MM:
-        return None
-    return (
-        f"a margin under {_HAIR_MM:g} mm holds only on paper: "
-        "no real tower would survive the hand's letting go, or a breath"
-    )
-
-
-def mass_caveat(structure: Structure) -> str | None:
-    """PyBullet's solver lets a light piece sink and shake under a much heavier load."""
-    masses_g = np.array([structure.shapes.of(piece).mass_g for piece in structure.pieces])
-    ratio = (structure.membership(structure.carried) @ masses_g / masses_g).max(initial=0)
-    if ratio <= SETTINGS.most_mass_ratio:
-        return None
-    return (
-        f"a piece carries {ratio:,.0f} times its own mass; at a ratio of masses over "
-        f"{SETTINGS.most_mass_ratio:g}, PyBullet may shake a sound tower or let it lean"
-    )
-
-
-# Simulating a tower file: to record it, to judge it, or to compare it with its recording.
-
-
 RESTLESS_LIMIT_S = 120.0  # over all the moves of a file that never settle
+_HAIR_MM = 0.1  # finer than a hand places a board, or a card is cut
 
 
 @dataclass(frozen=True)
 class Simulation:
+    """What came of playing a file's moves."""
+
     steps: tuple[Step, ...]
     complete: bool = False
     cut_short: IllegalMove | None = None  # why a save, having gone another way, could not be played on
@@ -90,7 +59,7 @@ def simulate(tower: TowerFile, engine: str = "auto", *, record: bool = False) ->
             motion=end.motion,
         )
         return Simulation((step,))
-    saved = build.steps or build.stale_steps or ()
+    saved = build.saved_steps
     game = Game(
         tower.deck,
         build.order,
@@ -103,7 +72,7 @@ def simulate(tower: TowerFile, engine: str = "auto", *, record: bool = False) ->
     cut_short = None
     moving_s = 0.0
     for number, move in enumerate(build.moves, start=1):
-        if game.ending == "collapsed" and saved and not _fell_by(saved, number - 1):
+        if game.ending == "collapsed" and saved and not any(step.collapse for step in saved[: number - 1]):
             break
         try:
             moving_s += 0 if game.play_from_file(move).settled else SETTINGS.give_up_s
@@ -117,10 +86,6 @@ def simulate(tower: TowerFile, engine: str = "auto", *, record: bool = False) ->
                 f"the tower has not come to rest for {RESTLESS_LIMIT_S:g} s in all", place=f"move {number}"
             )
     return Simulation(game.steps, game.ending == "complete", cut_short)
-
-
-def _fell_by(steps: tuple[Step, ...], move_count: int) -> bool:
-    return any(step.collapse for step in steps[:move_count])
 
 
 def engine_of(tower: TowerFile) -> str:
@@ -140,7 +105,7 @@ def recorded(tower: TowerFile) -> TowerFile:
 
 @dataclass(frozen=True)
 class Verification:
-    """`move` is the first that differs, counted from 1, and `tower` says in which tower of a match."""
+    """Whether a save repeats. `move` is the first that differs, from 1, in a match's `tower`."""
 
     moves_compared: int
     move: int | None = None
@@ -190,7 +155,7 @@ def verify(tower: TowerFile) -> Verification:
 
 
 def _difference(saved: Step | None, again: Step | None) -> str:
-    """Empty if there is none. A collapse is compared by its touch, since only a recording plays it out."""
+    """How a step differs from its recording, or "". Of a collapse, only the first touch is compared."""
     if saved is None:
         return "the recording has no such move"
     if again is None:
@@ -218,6 +183,8 @@ def _difference(saved: Step | None, again: Step | None) -> str:
 
 @dataclass(frozen=True)
 class Verdict(Shown):
+    """How a tower ends, and how much it has to spare. docs/checking.md explains each field."""
+
     outcome: Outcome
     complete: bool
     boards: int
@@ -239,7 +206,7 @@ class Verdict(Shown):
 
     @property
     def weakest(self) -> LevelMargin | None:
-        return min(self.margins, key=lambda level: round(level.margin_mm, 6), default=None)
+        return weakest_level(self.margins)
 
     @property
     def margin_mm(self) -> float | None:
@@ -294,7 +261,7 @@ def check(tower: TowerFile, engine: str = "auto", seconds: float = 0.0) -> Verdi
         end = release(statics_of(tower.deck, last.pieces), engine, at_least_s=seconds)
         collapse = end.collapse and replace(end.collapse, move=len(steps) if last.move else None)
         last = replace(last, pieces=end.pieces, collapse=collapse, settled=end.settled)
-    releases = [step for step in steps if not step.held and not isinstance(step.move, Concede)]
+    releases = [step for step in steps if step.is_release]
     margins = releases[-1].margins if releases and _is_upright(shapes, releases[-1].placed) else ()
     restless_move = next((number for number, step in enumerate(steps, start=1) if not step.settled), None)
     caveats = []
@@ -321,6 +288,40 @@ def check(tower: TowerFile, engine: str = "auto", seconds: float = 0.0) -> Verdi
         wall_s=time.perf_counter() - start_s,
         restless_move=restless_move if last.move else None,
         caveats=tuple(filter(None, caveats)),
+    )
+
+
+def margin_caveat(structure: Structure) -> str | None:
+    """A warning for boards side by side, which are not the one body that a margin takes them for."""
+    carried = structure.carried
+    pairs = combinations(board_indices(structure.pieces), 2)
+    if all(carried[first] >> second & 1 or carried[second] >> first & 1 for first, second in pairs):
+        return None
+    return (
+        "with several boards in a layer, a margin is only an upper bound: "
+        "the tower may come apart although every margin is positive"
+    )
+
+
+def hair_caveat(margin_mm: float) -> str | None:
+    """A warning for a margin that holds only because statics is exact, and its table never shakes."""
+    if not 0 <= margin_mm < _HAIR_MM:
+        return None
+    return (
+        f"a margin under {_HAIR_MM:g} mm holds only on paper: "
+        "no real tower would survive the hand's letting go, or a breath"
+    )
+
+
+def mass_caveat(structure: Structure) -> str | None:
+    """A warning for a light piece under a much heavier load, which PyBullet lets sink and shake."""
+    masses_g = np.array([structure.shapes.of(piece).mass_g for piece in structure.pieces])
+    ratio = (structure.membership(structure.carried) @ masses_g / masses_g).max(initial=0)
+    if ratio <= SETTINGS.most_mass_ratio:
+        return None
+    return (
+        f"a piece carries {ratio:,.0f} times its own mass; at a ratio of masses over "
+        f"{SETTINGS.most_mass_ratio:g}, PyBullet may shake a sound tower or let it lean"
     )
 
 

@@ -16,7 +16,7 @@ from kippelino_sim.rules import Need, Progress, judge
 
 
 class Position:
-    """Poses and the state of the turn are all that one move passes to the next."""
+    """A tower between two moves. Poses and the state of the turn are all that one passes to the next."""
 
     def __init__(self, progress: Progress, statics: Statics | None = None) -> None:
         self.progress = progress
@@ -76,7 +76,7 @@ class View:
 
     def __init__(self, position: Position, seed: str) -> None:
         if not isinstance(position, Position) or not isinstance(seed, str):
-            raise BadInput("a View is not made by hand; take it from a game, as game.view")
+            raise BadInput("a View is not made directly; take it from a game, as game.view")
         self._position = position
         self._progress = position.progress
         self._seed = seed
@@ -105,7 +105,7 @@ class View:
 
     @property
     def vacant_colours(self) -> tuple[str, ...]:
-        """The next disc must touch one of these."""
+        """The colours still open. The next disc must touch one of them."""
         return self._progress.vacant_colours
 
     @property
@@ -127,7 +127,7 @@ class View:
 
     @property
     def boards_left(self) -> int:
-        """Counting one in hand."""
+        """The boards still to lay, counting one in hand."""
         return self._progress.full_height - self.boards_placed
 
     @property

@@ -78,6 +78,8 @@ class Board:
 
 @dataclass(frozen=True)
 class Deck(Shown):
+    """The boards, the discs and the plate of one game."""
+
     name: str
     boards: tuple[Board, ...]
     friction: float = 0.35
@@ -117,11 +119,11 @@ class Deck(Shown):
         return replace(self, boards=boards, plate=plate)
 
     def without_art(self) -> "Deck":
-        """It plays the same, and is small enough to send to another process."""
+        """A deck that plays the same, and is small enough to send to another process."""
         return replace(self.with_art(lambda _: None), draws_spots=True) if self.arts else self
 
     def with_art_of(self, other: "Deck") -> "Deck":
-        """`other` has the same boards, in the same order."""
+        """With the pictures of a deck that has the same boards, in the same order."""
         boards = tuple(
             replace(board, front_art=each.front_art, back_art=each.back_art)
             for board, each in zip(self.boards, other.boards, strict=True)

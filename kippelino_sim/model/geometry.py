@@ -1,5 +1,6 @@
-"""Geometry in a plane. A point is a complex number, x + iy, so that a turn is a multiplication.
+"""Geometry in a plane: points, segments, and the outlines of boards, discs and the plate.
 
+A point is a complex number, x + iy, so that a turn is a multiplication.
 The point of the segment from a to b that is nearest to p is a + t (b - a), where
 
     t = (p - a) · (b - a) / |b - a|², held within 0 to 1.
@@ -19,6 +20,8 @@ from kippelino_sim.model.pieces import Array, Piece
 
 Points = NDArray[np.complex128]
 
+DISC_SIDES = 128  # within 0.003 mm of a true circle at classic's size
+CORNER_SIDES = 6
 _LEAST_LENGTH_SQUARED = 1e-9  # keeps a segment of no length from dividing by zero
 
 
@@ -33,12 +36,12 @@ def as_point(point: complex) -> Point:
 
 
 def as_points(rows: NDArray[np.float64]) -> Points:
-    """From rows of x and y."""
+    """Complex points from rows of x and y."""
     return rows[..., 0] + 1j * rows[..., 1]
 
 
 def unit(vectors: Points) -> Points:
-    """Of length 1. No vector at all points along x."""
+    """The vectors scaled to length 1. One of no length points along x."""
     vectors = vectors + 1e-9
     return vectors / np.abs(vectors)
 
@@ -56,13 +59,6 @@ def nearest_on_segments(points: Points | complex, starts: Points | complex, ends
     return starts + along * np.clip(shares, 0, 1)
 
 
-# The flat outlines of boards, discs and the plate.
-
-
-DISC_SIDES = 128  # within 0.003 mm of a true circle at classic's size
-CORNER_SIDES = 6
-
-
 def circle(radius_mm: float, sides: int = DISC_SIDES) -> Array:
     angles = np.arange(sides) * (math.tau / sides)
     return radius_mm * np.column_stack([np.cos(angles), np.sin(angles)])
@@ -70,7 +66,7 @@ def circle(radius_mm: float, sides: int = DISC_SIDES) -> Array:
 
 @lru_cache(maxsize=64)
 def rounded_rectangle(size_mm: Point, corner_radius_mm: float) -> Ring:
-    """Anticlockwise, centred on the origin."""
+    """A card's outline: anticlockwise, and centred on the origin."""
     radius_mm = min(corner_radius_mm, min(size_mm) / 2)
     points = []
     for quarter, (sign_x, sign_y) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):

@@ -10,6 +10,8 @@ from kippelino_sim.model.limits import ANGLE_DEG
 
 Kind = Literal["board", "disc"]
 
+_NOT_NUMBERS = (TypeError, ValueError, ArithmeticError)
+
 
 @dataclass(frozen=True)
 class PlaceBoard:
@@ -64,11 +66,10 @@ class FreePiece:
 
 @dataclass(frozen=True)
 class HouseRules:
+    """The two rulings that a table may change."""
+
     adjustments: int = 1  # a turn
     holding: bool = True
-
-
-_NOT_NUMBERS = (TypeError, ValueError, ArithmeticError)
 
 
 def plain_move(move: Any) -> Move:

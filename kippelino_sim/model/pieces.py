@@ -1,4 +1,4 @@
-"""Pieces in space, and the arithmetic of their poses."""
+"""Pieces in space: the arithmetic of their poses, and where a move aims them."""
 
 import math
 from collections.abc import Sequence
@@ -165,9 +165,6 @@ def board_indices(pieces: Sequence[Piece]) -> list[int]:
 
 def max_tilt_deg(pieces: Sequence[Piece]) -> float:
     return max((piece.tilt_deg for piece in pieces if piece.kind == "board"), default=0.0)
-
-
-# Where a move aims a piece, before anything gets in its way.
 
 
 def rise_mm(deck: Deck, board_id: str | None) -> float:

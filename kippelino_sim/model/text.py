@@ -1,6 +1,6 @@
-"""The language of the window and of the shared page.
+"""Words for users: translation for the window and the shared page, and wording that all outputs share.
 
-    from kippelino_sim.model.language import N_, _, ngettext
+    from kippelino_sim.model.text import N_, _, ngettext
 
     _("Take it back")
     _("{name} has {gap:.1f} mm to spare.", name=name, gap=gap_mm)       # 0,4 mm in German
@@ -47,14 +47,14 @@ def language() -> str:
 
 
 def set_language(code: str) -> None:
-    """For every thread, from now on."""
+    """Choose the language for every thread, from now on."""
     global _chosen
     _chosen = _known(code)
 
 
 @contextmanager
 def speaking(code: str) -> Iterator[None]:
-    """For this thread, within the block."""
+    """Choose the language for this thread, within the block."""
     token = _spoken_here.set(_known(code))
     try:
         yield
@@ -161,9 +161,7 @@ def _catalogue(code: str) -> gettext.NullTranslations:
     return gettext.GNUTranslations(compiled)
 
 
-# The names that the program gives to seats. They are saved in English, and translated when shown.
-
-
+# The program's own names for seats, games and decks are stored in English, and translated when shown.
 LONE_PLAYER = "Player"  # who plays on from a tower that has no seats
 _UNNAMED = re.compile(r"Player ([1-9])")
 _BUILDERS = (
@@ -176,29 +174,6 @@ _BUILDERS = (
     N_("Straddler"),
     N_("Seesaw"),
 )
-
-
-def unnamed_player(number: int) -> str:
-    return f"Player {number}"
-
-
-def is_unnamed(name: str) -> bool:
-    return bool(_UNNAMED.fullmatch(name))
-
-
-def shown_name(name: str) -> str:
-    """A name that someone typed stays as it is."""
-    if name == LONE_PLAYER:
-        return pgettext("seat", "Player")
-    if found := _UNNAMED.fullmatch(name):
-        return _("Player {number}", number=int(found[1]))
-    builder, space, number = name.partition(" ")
-    return _(builder) + space + number if builder in _BUILDERS and (number.isdigit() or not number) else name
-
-
-# The names and titles of the built-in games and decks, which are stored in English.
-
-
 BUILTIN_TITLES = (
     N_("Book stack"),
     N_("Finished"),
@@ -217,6 +192,24 @@ BUILTIN_TITLES = (
 )
 
 
+def unnamed_player(number: int) -> str:
+    return f"Player {number}"
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(name))
+
+
+def shown_name(name: str) -> str:
+    """A seat's name, translated unless someone typed it."""
+    if name == LONE_PLAYER:
+        return pgettext("seat", "Player")
+    if found := _UNNAMED.fullmatch(name):
+        return _("Player {number}", number=int(found[1]))
+    builder, space, number = name.partition(" ")
+    return _(builder) + space + number if builder in _BUILDERS and (number.isdigit() or not number) else name
+
+
 def shown_deck_name(name: str) -> str:
     builtin = {
         "classic": pgettext("deck", "classic"),
@@ -228,23 +221,17 @@ def shown_deck_name(name: str) -> str:
 
 
 def builtin_title(title: str | None) -> str:
-    """A user's own title stays as it is."""
+    """A game's title, translated unless it is a user's own."""
     return _(title) if title and title in BUILTIN_TITLES else title or ""
 
 
-# Wording that the terminal, the window and the report share.
-
-
-_MOST_LISTED = 200
-
-
 def counted(count: int, noun: str) -> str:
-    """`1 board`, `12 boards`."""
+    """A count with its English noun: `1 board`, `12 boards`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def listed(words: Sequence[str], most: int = _MOST_LISTED) -> str:
-    """`a, b and c`."""
+def listed(words: Sequence[str], most: int = 200) -> str:
+    """An English list: `a, b and c`."""
     if len(words) > most:
         return f"{', '.join(words[:most])} and {len(words) - most} more"
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
@@ -259,10 +246,10 @@ def percent(share: float) -> str:
 
 
 def percent_range(low: float, high: float) -> str:
-    """`15 to 26%`."""
+    """A range of shares: `15 to 26%`."""
     return f"{percent(low).removesuffix('%')} to {percent(high)}"
 
 
 def how_to_install(extra: str) -> str:
-    """The project is on no package index, so it is installed by its path. Every shell takes these quotes."""
+    """How to get an extra, by path, as the project is on no index. Every shell takes these quotes."""
     return f'in the project\'s folder, run pip install ".[{extra}]", or add --extra {extra} after uv run'

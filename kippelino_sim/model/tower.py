@@ -1,4 +1,4 @@
-"""What a tower file holds."""
+"""What a tower file holds: the moves, what came of each, and the match that they belong to."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,10 +11,10 @@ from kippelino_sim.model.moves import Concede, FreePiece, HouseRules, Move
 from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices, max_tilt_deg
 from kippelino_sim.model.showing import Shown, short_repr
 
-# What happened in each move, in enough detail to play it back without simulating.
-
-
 Outcome = Literal["standing", "leaning", "collapsed"]
+Mode = Literal["team", "versus"]
+HandSetting = Literal["practice", "normal", "shaky"]  # each names a `Hand`
+PuzzleKind = Literal["board", "lean", "finish"]
 
 THIN_MARGIN = 0.25  # of the disc's radius: a margin up to this is shown as a close call
 
@@ -120,11 +120,6 @@ class Step:
         return is_at_rest and not self.loses_tower and len(board_indices(self.pieces)) == board_count
 
 
-Mode = Literal["team", "versus"]
-HandSetting = Literal["practice", "normal", "shaky"]
-PuzzleKind = Literal["board", "lean", "finish"]
-
-
 @dataclass(frozen=True)
 class Seat:
     """A person, or the builder that `builder` names. `helper` turns on the aids for a child."""
@@ -137,6 +132,8 @@ class Seat:
 
 @dataclass(frozen=True)
 class MatchSetup:
+    """What is chosen before a match begins."""
+
     seats: tuple[Seat, ...]
     mode: Mode = "team"
     first_seat: int = 0
@@ -166,6 +163,8 @@ class Tower:
 
 @dataclass(frozen=True)
 class MatchRecord:
+    """What a save holds of its match, beside the last tower."""
+
     setup: MatchSetup
     minus_points: tuple[int, ...]  # by seat, the last tower counted in
     earlier: tuple[Tower, ...] = ()
