@@ -21,6 +21,7 @@ class Position:
     def __init__(self, progress: Progress, statics: Statics | None = None) -> None:
         self.progress = progress
         self._known = statics
+        self._last_placed: tuple[str, Statics] | None = None
 
     def __reduce__(self) -> tuple[type["Position"], tuple[Progress]]:
         """Another process works the statics out again, as a resumed save does."""
@@ -31,8 +32,17 @@ class Position:
         return self._known or statics_of(self.progress.deck, self.progress.pieces)
 
     def placed(self, move: Move) -> Statics:
-        """The tower as the hand would leave it. Raises IllegalMove."""
+        """The tower as the hand would leave it. Raises IllegalMove.
+
+        The last answer is kept, as a move is often previewed and then played.
+        """
         judge(self.progress, move)
+        last, key = self._last_placed, repr(move)  # equality would take -0.0 for 0.0
+        if last is None or last[0] != key:
+            last = self._last_placed = (key, self._lowered(move))
+        return last[1]
+
+    def _lowered(self, move: Move) -> Statics:
         structure = self.statics.structure
         if isinstance(move, PlaceBoard):
             return analyse(self._with_board(structure, move))
