@@ -51,6 +51,7 @@ def test_iceberg_needs_only_the_standard_library_and_a_decoder():
         ("from kippelino_sim.cli.main import make_app; make_app()", {"numpy", "pyglet", "matplotlib"}),
         ("import kippelino_sim", {"numpy"}),
         ("import iceberg.cli", {"charset_normalizer"}),
+        ("import kippelino_sim.viewer.app, kippelino_sim.viewer.menu", {"kippelino_sim.physics", "pyglet"}),
         ("from kippelino_sim.files.towers import load_tower", {"pybullet", "highspy", "pyglet"}),
         (
             "import kippelino_sim as k; k.build_tower(k.load_deck('classic'))",

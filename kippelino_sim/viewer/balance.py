@@ -8,7 +8,7 @@ import shapely
 from kippelino_sim.analysis.review_words import millimetres
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.text import _
-from kippelino_sim.model.tower import THIN_MARGIN
+from kippelino_sim.model.tower import THIN_MARGIN, weakest_level
 from kippelino_sim.physics.statics import Level, Statics, Support
 from kippelino_sim.render import marks
 from kippelino_sim.render.marks import DARK, REFUSED
@@ -26,11 +26,13 @@ from kippelino_sim.render.scene import (
 )
 from kippelino_sim.viewer.widgets import BAD, GOOD, MUTED, SAND, SMALL, WARNING, Children, Drawing, Text
 
-# How a margin is coloured, in play and in a replay.
+_ON_THE_TABLE = {GOOD: marks.GOOD, WARNING: (255, 170, 30, 255), BAD: REFUSED}
+_ROW_HEIGHT = 16.0
+_MOST_ROWS = 12
 
 
 def margin_share(margin_mm: float, deck: Deck) -> float:
-    """Of the best margin: on two discs, no load line can be further than a disc's radius from the edge."""
+    """A margin as a share of the best one: on two discs, no load line is over a radius from the edge."""
     return margin_mm / deck.disc.radius_mm
 
 
@@ -40,11 +42,6 @@ def margin_colour(margin_mm: float, deck: Deck) -> Rgba:
     if share > THIN_MARGIN:
         return GOOD
     return WARNING if share > 0 else BAD
-
-
-_ON_THE_TABLE = {GOOD: marks.GOOD, WARNING: (255, 170, 30, 255), BAD: REFUSED}
-_ROW_HEIGHT = 16.0
-_MOST_ROWS = 12
 
 
 @lru_cache(maxsize=128)
@@ -80,7 +77,7 @@ def balance_overlays(statics: Statics) -> list[Overlay]:
 
 
 def tipping_level(statics: Statics) -> int | None:
-    weakest = min(statics.margins, key=lambda margin: margin.margin_mm, default=None)
+    weakest = weakest_level(statics.margins)
     return weakest.level if weakest and weakest.margin_mm <= 0 else None
 
 

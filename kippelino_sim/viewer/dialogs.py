@@ -1,8 +1,9 @@
-"""What the window shows over any screen: the help, questions, and a passing message."""
+"""What the window lays over any screen: the help, the settings, questions, warnings and a toast."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from kippelino_sim.files.user import SYSTEM_LANGUAGE, TEXT_SIZES, settings
 from kippelino_sim.model.errors import printable
@@ -11,12 +12,14 @@ from kippelino_sim.render.text import text_width
 from kippelino_sim.viewer.keys import WINDOW_KEYS, Help, KeyTable
 from kippelino_sim.viewer.language import follow_setting, system_language
 from kippelino_sim.viewer.saving import Unsaved
+from kippelino_sim.viewer.screen import Shell
 from kippelino_sim.viewer.sound import speaker
 from kippelino_sim.viewer.widgets import (
     BAD,
     BODY,
     GOOD,
     HEADING,
+    LIST_WIDTH,
     MUTED,
     NIGHT,
     WHITE,
@@ -24,6 +27,7 @@ from kippelino_sim.viewer.widgets import (
     Choice,
     Column,
     Gap,
+    Pager,
     Panel,
     Row,
     Text,
@@ -32,20 +36,41 @@ from kippelino_sim.viewer.widgets import (
 
 _SHORT_HELP_ROWS = 9
 
+_SETTINGS_WIDTH = 520.0
+_CHOICE_WIDTH = 300.0
 
-def _help_column(rows: Help) -> Column:
-    keys_width = min(220.0, max(text_width(keys, 15, True) for keys, _words in rows) + 1)
-    words_width = min(340.0, max(text_width(words, 15) for _keys, words in rows) + 1)
-    return Column(
-        [
-            Row(
-                [Text(keys, 15, GOOD, True, "right", keys_width), Text(words, 15, width=words_width)],
-                14,
-            )
-            for keys, words in rows
-        ],
-        gap=9,
-    )
+_WARNINGS_A_PAGE = 5
+
+
+@dataclass
+class Cards:
+    """Which cards are open, and the toast."""
+
+    shows_help: bool = False
+    settings: SettingsCard | None = None
+    question: Question | None = None
+    warnings: WarningList | None = None
+    toast: tuple[str, bool] | None = None  # its words, and whether they tell of a problem
+
+    def toggle_help(self) -> None:
+        self.shows_help = not self.shows_help
+
+    def _drop_question(self) -> None:
+        self.question = None
+
+    def _drop_warnings(self) -> None:
+        self.warnings = self.warnings.following if self.warnings else None
+
+    def panels(self, key_table: KeyTable, loss: Panel | None) -> list[Panel | None]:
+        """From the back to the front. `loss` asks about a game that is not saved."""
+        return [
+            self.warnings.panel(self._drop_warnings) if self.warnings else None,
+            loss,
+            self.question.panel(self._drop_question) if self.question else None,
+            self.settings.panel() if self.settings else None,
+            help_panel(key_table, self.toggle_help) if self.shows_help else None,
+            toast_panel(*self.toast) if self.toast else None,
+        ]
 
 
 def help_panel(own: KeyTable, close: Callable[[], object]) -> Panel:
@@ -64,6 +89,21 @@ def help_panel(own: KeyTable, close: Callable[[], object]) -> Panel:
         padding=26,
         modal=True,
         on_escape=close,
+    )
+
+
+def _help_column(rows: Help) -> Column:
+    keys_width = min(220.0, max(text_width(keys, 15, True) for keys, _words in rows) + 1)
+    words_width = min(340.0, max(text_width(words, 15) for _keys, words in rows) + 1)
+    return Column(
+        [
+            Row(
+                [Text(keys, 15, GOOD, True, "right", keys_width), Text(words, 15, width=words_width)],
+                14,
+            )
+            for keys, words in rows
+        ],
+        gap=9,
     )
 
 
@@ -116,33 +156,11 @@ class Question:
         )
 
 
-# The settings, as a card over any screen. Each change acts, and is saved, at once.
-
-
-WIDTH = 520.0
-CHOICE_WIDTH = 300.0
-
-
-class SettingsWindow(Protocol):
-    """What the card needs of the window."""
-
-    @property
-    def full_screen(self) -> bool: ...
-
-    def toggle_full_screen(self) -> None: ...
-
-    def toggle_settings(self) -> None: ...
-
-    def on_language_change(self) -> None: ...
-
-
-def _row(label: str, options: Sequence[str], index: int, change: Callable[[int], object]) -> Row:
-    return Row([Text(label, bold=True), Gap(), Choice(label, options, index, change, CHOICE_WIDTH)])
-
-
 class SettingsCard:
-    def __init__(self, window: SettingsWindow) -> None:
-        self._window = window
+    """The settings. Each change acts, and is saved, at once."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
         self._system_language = system_language()
 
     def _language_row(self) -> Row:
@@ -151,30 +169,34 @@ class SettingsCard:
         # --language is over the setting, and the card shows the language that is spoken.
         follows = settings().language == SYSTEM_LANGUAGE and language() == self._system_language
         shown = SYSTEM_LANGUAGE if follows else language()
-        return _row(_("Language"), names, codes.index(shown), lambda index: self._choose(codes[index]))
+        return _setting_row(
+            _("Language"), names, codes.index(shown), lambda index: self._choose(codes[index])
+        )
 
     def _choose(self, code: str) -> None:
         try:
             settings().change("language", code)
         finally:
             follow_setting()
-            self._window.on_language_change()
+            self._shell.on_language_change()
 
     def panel(self) -> Panel:
-        window, chosen, off_on = self._window, settings(), [_("Off"), _("On")]
-        done = Button(_("Done"), window.toggle_settings, WINDOW_KEYS["settings"], primary=True, width=160)
+        shell, chosen, off_on = self._shell, settings(), [_("Off"), _("On")]
+        done = Button(_("Done"), shell.toggle_settings, WINDOW_KEYS["settings"], primary=True, width=160)
         rows = [
             Text(_("Settings"), HEADING, bold=True),
             self._language_row(),
-            _row(_("Sound"), off_on, not speaker().muted, lambda _index: speaker().toggle()),
-            _row(_("Full screen"), off_on, window.full_screen, lambda _index: window.toggle_full_screen()),
-            _row(
+            _setting_row(_("Sound"), off_on, not speaker().muted, lambda _index: speaker().toggle()),
+            _setting_row(
+                _("Full screen"), off_on, shell.full_screen, lambda _index: shell.toggle_full_screen()
+            ),
+            _setting_row(
                 _("Text size"),
                 [_("Normal"), _("Large"), _("Very large")],
                 TEXT_SIZES.index(chosen.text_size),
                 lambda index: chosen.change("text_size", TEXT_SIZES[index]),
             ),
-            _row(
+            _setting_row(
                 _("Less motion"),
                 off_on,
                 chosen.less_motion,
@@ -182,91 +204,30 @@ class SettingsCard:
             ),
             Row([Gap(), done]),
         ]
-        return Panel(rows, width=WIDTH, gap=12, padding=26, modal=True, on_escape=window.toggle_settings)
+        return Panel(
+            rows, width=_SETTINGS_WIDTH, gap=12, padding=26, modal=True, on_escape=shell.toggle_settings
+        )
 
 
-# A file's warnings, as a card that stays until it is closed.
+def _setting_row(label: str, options: Sequence[str], index: int, change: Callable[[int], object]) -> Row:
+    return Row([Text(label, bold=True), Gap(), Choice(label, options, index, change, _CHOICE_WIDTH)])
 
 
-WARNING_LIST_WIDTH = 680.0
-WARNINGS_A_PAGE = 5
-
-
-@dataclass
 class WarningList:
-    file_name: str
-    warnings: Sequence[str]
-    following: "WarningList | None" = None  # of another file
-    first: int = 0  # of those on show
+    """A file's warnings, on a card that stays until it is closed. `following` is another file's card."""
 
-    def _turn(self, pages: int) -> None:
-        self.first += pages * WARNINGS_A_PAGE
+    def __init__(self, file_name: str, warnings: Sequence[str], following: WarningList | None = None) -> None:
+        self.following = following
+        self._file_name = file_name
+        self._pager = Pager(warnings, _WARNINGS_A_PAGE)
 
     def panel(self, close: Callable[[], object]) -> Panel:
-        count = len(self.warnings)
-        end = self.first + WARNINGS_A_PAGE
-        turning = [
-            Button(
-                _("Previous"),
-                lambda: self._turn(-1),
-                WINDOW_KEYS["previous page"],
-                enabled=self.first > 0,
-                face="◀",
-            ),
-            Button(_("Next"), lambda: self._turn(1), WINDOW_KEYS["next page"], enabled=end < count, face="▶"),
-        ]
-        title = printable(
-            ngettext("{n} warning about {file}", "{n} warnings about {file}", count, file=self.file_name)
-        )
+        count = len(self._pager.entries)
+        title = ngettext("{n} warning about {file}", "{n} warnings about {file}", count, file=self._file_name)
+        sentences = (f"{warning[:1].upper()}{warning[1:]}." for warning in self._pager.shown)
         rows = [
-            Text(title, HEADING, bold=True, width=WARNING_LIST_WIDTH, max_lines=1),
-            *(
-                Text(
-                    printable(f"{warning[:1].upper()}{warning[1:]}."),
-                    15,
-                    width=WARNING_LIST_WIDTH,
-                    max_lines=4,
-                )
-                for warning in self.warnings[self.first : end]
-            ),
-            Row(
-                [
-                    *(turning if count > WARNINGS_A_PAGE else ()),
-                    Gap(),
-                    Button(_("Go on"), close, primary=True, width=160),
-                ]
-            ),
+            Text(printable(title), HEADING, bold=True, width=LIST_WIDTH, max_lines=1),
+            *(Text(printable(each), 15, width=LIST_WIDTH, max_lines=4) for each in sentences),
+            Row([*self._pager.buttons(), Gap(), Button(_("Go on"), close, primary=True, width=160)]),
         ]
-        return Panel(rows, width=WARNING_LIST_WIDTH, gap=12, padding=26, modal=True, on_escape=close)
-
-
-# The cards and the message that the window lays over any screen.
-
-
-@dataclass
-class Cards:
-    shows_help: bool = False
-    settings: SettingsCard | None = None
-    question: Question | None = None
-    warnings: WarningList | None = None
-    toast: tuple[str, bool] | None = None  # its words, and whether they tell of a problem
-
-    def toggle_help(self) -> None:
-        self.shows_help = not self.shows_help
-
-    def _drop_question(self) -> None:
-        self.question = None
-
-    def _drop_warnings(self) -> None:
-        self.warnings = self.warnings.following if self.warnings else None
-
-    def panels(self, key_table: KeyTable, loss: Panel | None) -> list[Panel | None]:
-        """From the back to the front. `loss` asks about a game that is not saved."""
-        return [
-            self.warnings.panel(self._drop_warnings) if self.warnings else None,
-            loss,
-            self.question.panel(self._drop_question) if self.question else None,
-            self.settings.panel() if self.settings else None,
-            help_panel(key_table, self.toggle_help) if self.shows_help else None,
-            toast_panel(*self.toast) if self.toast else None,
-        ]
+        return Panel(rows, width=LIST_WIDTH, gap=12, padding=26, modal=True, on_escape=close)

@@ -1,5 +1,7 @@
 """Watching any film: the timeline, with play, pause, speed, and steps by move or by frame."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -36,162 +38,14 @@ from kippelino_sim.viewer.widgets import (
     focus_ring,
 )
 
-# Where a replay is in its film, and how it moves on.
-
-
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 FRAME_S = 1 / 60
-
-
-class Playhead:
-    def __init__(self, film: Film) -> None:
-        self.film = film
-        self.time_s = 0.0
-        self.speed = 1.0
-        self.playing = film.duration_s > 0
-
-    @property
-    def move_number(self) -> int:
-        return self.film.move_at(self.time_s)
-
-    @property
-    def at_end(self) -> bool:
-        return self.time_s >= self.film.duration_s
-
-    @property
-    def in_moves(self) -> float:
-        """2.5 is half way through the third move."""
-        if not (number := self.move_number):
-            return 0.0
-        start_s, end_s = self.film.end_s(number - 1), self.film.end_s(number)
-        return number - (end_s - self.time_s) / (end_s - start_s)
-
-    def advance(self, elapsed_s: float) -> None:
-        if self.playing:
-            self.time_s = min(self.time_s + elapsed_s * self.speed, self.film.duration_s)
-            self.playing = not self.at_end
-
-    def toggle(self) -> None:
-        """Play or pause. At the end, play from the start."""
-        if self.at_end:
-            self.time_s = 0.0
-        self.playing = not self.playing and not self.at_end
-
-    def seek(self, time_s: float) -> None:
-        self.time_s, self.playing = min(max(time_s, 0.0), self.film.duration_s), False
-
-    def seek_in_moves(self, moves: float) -> None:
-        count = len(self.film.move_ends_s)
-        whole, part = divmod(min(max(moves, 0), count), 1)
-        start_s, end_s = (self.film.end_s(min(int(whole) + on, count)) for on in (0, 1))
-        self.seek(start_s + part * (end_s - start_s))
-
-    def next_move(self) -> None:
-        """To the end of this move, or from there to the end of the next."""
-        number = self.move_number
-        self.seek_in_moves(number + (self.time_s >= self.film.end_s(number)))
-
-    def previous_move(self) -> None:
-        self.seek_in_moves(self.move_number - 1)
-
-    def step_frames(self, count: int) -> None:
-        self.seek(self.time_s + count * FRAME_S)
-
-    def change_speed(self, steps: int) -> None:
-        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
-
-
-# The strip to scrub along. Each move has an equal share of it, and may have a bar above.
-
 
 TRACK_HEIGHT = 22.0
 CHART_HEIGHT = 44.0
 KNOB = 9.0  # radius
 MOST_BARS = 100
 LABEL_ROOM = 26.0
-
-
-class Bar(NamedTuple):
-    """`height` is from 0 to 1. A `mark` is shown even where there is no room for the label.
-
-    A `flagged` bar is the one to look at.
-    """
-
-    height: float
-    colour: Rgba
-    label: str = ""
-    flagged: bool = False
-    mark: str = ""
-
-
-def _track(rect: Rect) -> Rect:
-    return Rect(rect.x + KNOB, rect.y + rect.height - TRACK_HEIGHT / 2 - 3, rect.width - 2 * KNOB, 6)
-
-
-@lru_cache(maxsize=4)
-def _chart(bars: tuple[Bar, ...], track: Rect) -> tuple[Shape2D, ...]:
-    """Where bars would be too thin to see, the lowest of each run stands for it."""
-    run = math.ceil(len(bars) / MOST_BARS)
-    slot, foot = track.width / len(bars) * run, track.y - 5
-    boxes, labels = list[Shape2D](), list[Shape2D]()
-    for place, first in enumerate(range(0, len(bars), run)):
-        bar = min(bars[first : first + run], key=lambda bar: (not bar.flagged, bar.height))
-        height, width = 3 + bar.height * (CHART_HEIGHT - 16), min(slot * 0.8, 64)
-        middle = track.x + (place + 0.5) * slot
-        boxes.append(RoundedBox(Rect(middle - width / 2, foot - height, width, height), bar.colour, 3))
-        mark = "▼" if bar.flagged else bar.mark
-        if label := f"{mark} {bar.label * (slot >= LABEL_ROOM * (1 + bool(mark)))}".strip():
-            ink = BAD if bar.flagged else INK if mark else MUTED
-            labels.append(Lettering((middle, foot - height - 16), label, 12, ink, bool(mark), 0.5))
-    return (*boxes, *labels)
-
-
-@dataclass(frozen=True)
-class Timeline(Control):
-    """`position` and what `on_seek` is given count moves: 2.5 is half way through the third."""
-
-    moves: int
-    position: float
-    on_seek: Callable[[float], object]
-    bars: tuple[Bar, ...] = ()
-    label: str = "Timeline"  # never shown
-
-    @cached_property
-    def extent(self) -> Point:
-        return (200.0, TRACK_HEIGHT + CHART_HEIGHT * bool(self.bars))
-
-    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
-        track = _track(rect)
-        done = track.width * self.position / max(self.moves, 1)
-        knob = Rect(track.x + done, track.centre[1], 0, 0).grown(KNOB + (look.hovered or look.pressed))
-        shapes = focus_ring(rect, look)
-        if self.bars and self.position:
-            slot = track.width / self.moves
-            here = Rect(track.x + (math.ceil(self.position) - 1) * slot, rect.y - 4, slot, CHART_HEIGHT + 12)
-            shapes.append(RoundedBox(here, SAND, 6))
-        return [
-            *shapes,
-            *(_chart(self.bars, track) if self.bars else ()),
-            RoundedBox(track, EDGE, 3),
-            RoundedBox(track._replace(width=done), INK, 3),
-            RoundedBox(knob, INK, KNOB + 1),
-            RoundedBox(knob.grown(-3), GOLD, KNOB),
-        ]
-
-    def on_point(self, rect: Rect, at: Point) -> None:
-        """The track scrubs smoothly, and a bar picks its whole move."""
-        track = _track(rect)
-        position = (at[0] - track.x) / track.width * self.moves
-        on_bar = self.bars and rect.y <= at[1] < rect.y + CHART_HEIGHT
-        self.on_seek(math.ceil(position) if on_bar else position)
-
-    def on_key(self, key: Key) -> bool:
-        if key.name == "left":
-            self.on_seek(math.ceil(self.position) - 1)
-        elif key.name == "right":
-            self.on_seek(math.floor(self.position) + 1)
-        return key.name in ("left", "right")
-
 
 PADDING = 12.0
 UNDER_THE_BUTTONS = 44.0
@@ -207,7 +61,7 @@ FILM_KEYS = KeyTable(
 
 
 class FilmScreen(Screen):
-    """A game's replay adds to this by `summary`, `review`, `bars` and `actions`."""
+    """Plays a film under a timeline. A game's replay adds `summary`, `review`, `bars` and `actions`."""
 
     key_table = FILM_KEYS
     bars_note = ""  # says what the bars stand for
@@ -327,9 +181,152 @@ class FilmScreen(Screen):
         }
 
 
-# Saying what a colour in the scene stands for.
-
-
 def legend_row(colour: Rgba, words: str, width: float) -> Row:
+    """Say what a colour in the scene stands for."""
     swatch = Drawing(14, 16, lambda rect: [RoundedBox(rect._replace(y=rect.y + 2, height=14), colour, 4)])
     return Row([swatch, Text(words, 14, width=width - 22)], from_top=True)
+
+
+class Playhead:
+    """Where a replay is in its film, and how it moves on."""
+
+    def __init__(self, film: Film) -> None:
+        self.film = film
+        self.time_s = 0.0
+        self.speed = 1.0
+        self.playing = film.duration_s > 0
+
+    @property
+    def move_number(self) -> int:
+        return self.film.move_at(self.time_s)
+
+    @property
+    def at_end(self) -> bool:
+        return self.time_s >= self.film.duration_s
+
+    @property
+    def in_moves(self) -> float:
+        """2.5 is half way through the third move."""
+        if not (number := self.move_number):
+            return 0.0
+        start_s, end_s = self.film.end_s(number - 1), self.film.end_s(number)
+        return number - (end_s - self.time_s) / (end_s - start_s)
+
+    def advance(self, elapsed_s: float) -> None:
+        if self.playing:
+            self.time_s = min(self.time_s + elapsed_s * self.speed, self.film.duration_s)
+            self.playing = not self.at_end
+
+    def toggle(self) -> None:
+        """Play or pause. At the end, play from the start."""
+        if self.at_end:
+            self.time_s = 0.0
+        self.playing = not self.playing and not self.at_end
+
+    def seek(self, time_s: float) -> None:
+        self.time_s, self.playing = min(max(time_s, 0.0), self.film.duration_s), False
+
+    def seek_in_moves(self, moves: float) -> None:
+        count = len(self.film.move_ends_s)
+        whole, part = divmod(min(max(moves, 0), count), 1)
+        start_s, end_s = (self.film.end_s(min(int(whole) + on, count)) for on in (0, 1))
+        self.seek(start_s + part * (end_s - start_s))
+
+    def next_move(self) -> None:
+        """To the end of this move, or from there to the end of the next."""
+        number = self.move_number
+        self.seek_in_moves(number + (self.time_s >= self.film.end_s(number)))
+
+    def previous_move(self) -> None:
+        self.seek_in_moves(self.move_number - 1)
+
+    def step_frames(self, count: int) -> None:
+        self.seek(self.time_s + count * FRAME_S)
+
+    def change_speed(self, steps: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + steps, 0), len(SPEEDS) - 1)]
+
+
+@dataclass(frozen=True)
+class Timeline(Control):
+    """The strip to scrub along. Each move has an equal share of it, and may have a bar above.
+
+    `position` and what `on_seek` is given count moves: 2.5 is half way through the third.
+    """
+
+    moves: int
+    position: float
+    on_seek: Callable[[float], object]
+    bars: tuple[Bar, ...] = ()
+    label: str = "Timeline"  # never shown
+
+    @cached_property
+    def extent(self) -> Point:
+        return (200.0, TRACK_HEIGHT + CHART_HEIGHT * bool(self.bars))
+
+    def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
+        track = _track(rect)
+        done = track.width * self.position / max(self.moves, 1)
+        knob = Rect(track.x + done, track.centre[1], 0, 0).grown(KNOB + (look.hovered or look.pressed))
+        shapes = focus_ring(rect, look)
+        if self.bars and self.position:
+            slot = track.width / self.moves
+            here = Rect(track.x + (math.ceil(self.position) - 1) * slot, rect.y - 4, slot, CHART_HEIGHT + 12)
+            shapes.append(RoundedBox(here, SAND, 6))
+        return [
+            *shapes,
+            *(_chart(self.bars, track) if self.bars else ()),
+            RoundedBox(track, EDGE, 3),
+            RoundedBox(track._replace(width=done), INK, 3),
+            RoundedBox(knob, INK, KNOB + 1),
+            RoundedBox(knob.grown(-3), GOLD, KNOB),
+        ]
+
+    def on_point(self, rect: Rect, at: Point) -> None:
+        """The track scrubs smoothly, and a bar picks its whole move."""
+        track = _track(rect)
+        position = (at[0] - track.x) / track.width * self.moves
+        on_bar = self.bars and rect.y <= at[1] < rect.y + CHART_HEIGHT
+        self.on_seek(math.ceil(position) if on_bar else position)
+
+    def on_key(self, key: Key) -> bool:
+        if key.name == "left":
+            self.on_seek(math.ceil(self.position) - 1)
+        elif key.name == "right":
+            self.on_seek(math.floor(self.position) + 1)
+        return key.name in ("left", "right")
+
+
+class Bar(NamedTuple):
+    """A move's bar above the timeline. A `flagged` one is the one to look at.
+
+    `height` is from 0 to 1. A `mark` is shown even where there is no room for the label.
+    """
+
+    height: float
+    colour: Rgba
+    label: str = ""
+    flagged: bool = False
+    mark: str = ""
+
+
+def _track(rect: Rect) -> Rect:
+    return Rect(rect.x + KNOB, rect.y + rect.height - TRACK_HEIGHT / 2 - 3, rect.width - 2 * KNOB, 6)
+
+
+@lru_cache(maxsize=4)
+def _chart(bars: tuple[Bar, ...], track: Rect) -> tuple[Shape2D, ...]:
+    """Where bars would be too thin to see, the lowest of each run stands for it."""
+    run = math.ceil(len(bars) / MOST_BARS)
+    slot, foot = track.width / len(bars) * run, track.y - 5
+    boxes, labels = list[Shape2D](), list[Shape2D]()
+    for place, first in enumerate(range(0, len(bars), run)):
+        bar = min(bars[first : first + run], key=lambda bar: (not bar.flagged, bar.height))
+        height, width = 3 + bar.height * (CHART_HEIGHT - 16), min(slot * 0.8, 64)
+        middle = track.x + (place + 0.5) * slot
+        boxes.append(RoundedBox(Rect(middle - width / 2, foot - height, width, height), bar.colour, 3))
+        mark = "▼" if bar.flagged else bar.mark
+        if label := f"{mark} {bar.label * (slot >= LABEL_ROOM * (1 + bool(mark)))}".strip():
+            ink = BAD if bar.flagged else INK if mark else MUTED
+            labels.append(Lettering((middle, foot - height - 16), label, 12, ink, bool(mark), 0.5))
+    return (*boxes, *labels)

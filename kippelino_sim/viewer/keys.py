@@ -1,4 +1,4 @@
-"""Key tables: which key gives which command, and the help that says so."""
+"""Keys and pointer events as screens see them, and the tables that say which key gives which command."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,40 +8,7 @@ from typing import Literal
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.text import N_, _
 
-# Keys and pointer events as screens see them.
-
-
 MouseButton = Literal["left", "middle", "right"]
-
-
-@dataclass(frozen=True)
-class Key:
-    """`name` is a character in lower case, such as "a", "?" or "+", or else a word: "enter", "space",
-    "escape", "tab", "backspace", "delete", "left", "right", "up", "down", "home", "end", "pageup",
-    "pagedown", "shift", "ctrl", or "f1" to "f12". `ctrl` is also the Mac's command key.
-    """
-
-    name: str
-    shift: bool = False
-    ctrl: bool = False
-    repeat: bool = False
-
-    @property
-    def chord(self) -> str:
-        """Such as "z" or "ctrl+z"."""
-        return f"ctrl+{self.name}" if self.ctrl else self.name
-
-
-@dataclass(frozen=True)
-class Pointer:
-    """`at` is in HUD units from the top left. `by` is the way moved, or a scroll's clicks right and up."""
-
-    at: Point
-    by: Point = (0.0, 0.0)
-    button: MouseButton | None = None
-    shift: bool = False
-    ctrl: bool = False
-
 
 Help = Sequence[tuple[str, str]]  # the keys or gesture, and what they do
 KeyActions = Mapping[str, Callable[[], object] | None]  # by command, and None while it is not possible
@@ -63,6 +30,37 @@ _KEY_CAPS = {
     "pagedown": N_("PgDn"),
     "-": "−",
 }
+
+
+@dataclass(frozen=True)
+class Key:
+    """One stroke of a key, or one repeat.
+
+    `name` is a character in lower case, such as "a", "?" or "+", or else a word: "enter", "space",
+    "escape", "tab", "backspace", "delete", "left", "right", "up", "down", "home", "end", "pageup",
+    "pagedown", "shift", "ctrl", or "f1" to "f12". `ctrl` is also the Mac's command key.
+    """
+
+    name: str
+    shift: bool = False
+    ctrl: bool = False
+    repeat: bool = False
+
+    @property
+    def chord(self) -> str:
+        """Such as "z" or "ctrl+z"."""
+        return f"ctrl+{self.name}" if self.ctrl else self.name
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A pointer event, `at` HUD units from the top left. `by` is the way moved, or a scroll's clicks."""
+
+    at: Point
+    by: Point = (0.0, 0.0)
+    button: MouseButton | None = None
+    shift: bool = False
+    ctrl: bool = False
 
 
 def key_cap(chord: str) -> str:
@@ -130,8 +128,6 @@ class KeyTable:
 
 
 # The keys that work on every screen. Those that move the focus or edit text belong to the HUD.
-
-
 WINDOW_KEYS = KeyTable(
     KeyBinding(
         N_("Look around"),

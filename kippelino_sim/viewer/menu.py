@@ -1,4 +1,9 @@
-"""Pages that list things to open: saved games, built-in towers, and the files of a folder."""
+"""The main menu, and the pages that it opens: saved games, a folder's files, the records and the rules.
+
+Its imports of the game's own modules are late, so that it is on screen before they load.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
@@ -21,16 +26,24 @@ from kippelino_sim.render.art import raven_image
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.scene import Scene, Texture
 from kippelino_sim.render.tower import spare_disc_count, table_for
-from kippelino_sim.viewer.keys import WINDOW_KEYS, KeyBinding, KeyTable
-from kippelino_sim.viewer.navigation import Routes
-from kippelino_sim.viewer.saving import passed_over
-from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.keys import KeyBinding, KeyTable
+from kippelino_sim.viewer.saving import (
+    KIND,
+    Listed,
+    describe,
+    example_towers,
+    passed_over,
+    resume,
+    saved_games,
+)
+from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import Choices, SetupPage, as_typed
 from kippelino_sim.viewer.widgets import (
     FAINT,
     GOOD,
     HEADING,
     INK,
+    LIST_WIDTH,
     MUTED,
     SMALL,
     TITLE,
@@ -38,6 +51,7 @@ from kippelino_sim.viewer.widgets import (
     Children,
     Column,
     Gap,
+    Pager,
     Panel,
     Picture,
     Row,
@@ -46,169 +60,11 @@ from kippelino_sim.viewer.widgets import (
 
 if TYPE_CHECKING:
     from kippelino_sim.game.match import Match
-    from kippelino_sim.viewer.saving import Listed
 
-
-WIDTH = 680.0
 ROWS_A_PAGE = 8
 
-
-@dataclass(frozen=True)
-class ListRow:
-    title: str
-    note: str
-    actions: tuple[tuple[str, Callable[[], object]], ...]
-
-    def row(self) -> Row:
-        width = WIDTH - 128 * len(self.actions)
-        words = [
-            Text(self.title, 16, bold=True, width=width, max_lines=1),
-            Text(self.note, 13, MUTED, width=width, max_lines=1) if self.note else None,
-        ]
-        buttons = (
-            Button(f"{verb} {self.title}", action, face=verb, width=110) for verb, action in self.actions
-        )
-        return Row([Column(words, 0), Gap(), *buttons])
-
-
-def turning_buttons(first: int, count: int, turn: Callable[[int], object]) -> list[Button]:
-    """For a list of `count` rows that is shown from row `first` on. None if one page holds them all."""
-    back, on = WINDOW_KEYS["previous page"], WINDOW_KEYS["next page"]
-    buttons = [
-        Button(_("Previous"), lambda: turn(-1), back, enabled=first > 0, face="◀"),
-        Button(_("Next"), lambda: turn(1), on, enabled=first + ROWS_A_PAGE < count, face="▶"),
-    ]
-    return buttons if count > ROWS_A_PAGE else []
-
-
-class ListPage:
-    def __init__(self, title: str, note: str, entries: Sequence[ListRow] | None = None) -> None:
-        self.title, self.note = title, note
-        self.fill(entries)
-
-    def fill(self, entries: Sequence[ListRow] | None) -> None:
-        """None while they are being read."""
-        self._entries, self._first = entries, 0
-
-    def _turn(self, pages: int) -> None:
-        self._first += pages * ROWS_A_PAGE
-
-    def panel(self, back: Callable[[], object], extras: Children = ()) -> Panel:
-        if self._entries is None:  # with no button yet, the focus waits for the first entry
-            return Panel([Text(_("Reading…"), HEADING, bold=True)], padding=26, modal=True, on_escape=back)
-        entries, end = self._entries, self._first + ROWS_A_PAGE
-        rows = [
-            Text(self.title, HEADING, bold=True),
-            Text(self.note, SMALL, MUTED, width=WIDTH, max_lines=2),
-            *(entry.row() for entry in entries[self._first : end]),
-            None if entries else Text(_("There is nothing here yet."), 16),
-            Gap(4),
-            Row(
-                [
-                    Button(_("Back"), back),
-                    *extras,
-                    Gap(),
-                    *turning_buttons(self._first, len(entries), self._turn),
-                ]
-            ),
-        ]
-        return Panel(rows, width=WIDTH, gap=10, padding=26, modal=True, on_escape=back)
-
-
-class FolderPage(ListPage):
-    """Picks a file with one of `suffixes`, starting in the present folder."""
-
-    def __init__(self, title: str, suffixes: tuple[str, ...], pick: Callable[[Path], object]) -> None:
-        super().__init__(title, "")
-        self._suffixes, self._pick = suffixes, pick
-        self.folder = Path()
-        self.go_to(Path())
-
-    def go_to(self, path: Path) -> None:
-        """A folder is listed, and anything else is picked."""
-        if not os.path.isdir(path):  # noqa: PTH112  # Path's own fails on a name that is too long
-            self._pick(path)
-            return
-        try:
-            folder = path.resolve()
-            with os.scandir(folder) as found:
-                names = sorted((each.is_dir(), each.name.lower(), each.name) for each in found)
-        except OSError as error:
-            raise BadInput(describe_os_error(error), str(path)) from None
-        entries = [
-            ListRow(
-                name + os.sep * is_folder,
-                "",
-                ((_("Look in") if is_folder else _("Open"), partial(self.go_to, folder / name)),),
-            )
-            for is_folder, lowered, name in names
-            if not name.startswith(".") and (is_folder or lowered.endswith(self._suffixes))
-        ]
-        self.folder, self.note = folder, _("Or drop the file on this window. This is {folder}", folder=folder)
-        self.fill(entries)
-
-    def go_to_typed(self, text: str) -> None:
-        self.go_to(self.folder / os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111
-
-
-# The page of every player's records.
-
-
-_NAME_WIDTH, _COLUMN_WIDTH, _GAP = 240.0, 120.0, 8.0
-_WIDTH = _NAME_WIDTH + 5 * (_COLUMN_WIDTH + _GAP)
-
-
-def _player_row(record: PlayerRecord) -> Row:
-    counts = (
-        max(record.heights.values(), default=0),
-        len(record.finished),
-        sum(record.stars.values()),
-        len(record.days),
-        record.daily.get(date.today().isoformat(), 0),
-    )
-    cells = (
-        Text(str(count or "–"), 22, INK if count else FAINT, True, "centre", _COLUMN_WIDTH)
-        for count in counts
-    )
-    return Row([Text(shown_name(record.name), 19, bold=True, width=_NAME_WIDTH, max_lines=1), *cells], _GAP)
-
-
-class RecordsPage:
-    def __init__(self, records: Sequence[PlayerRecord]) -> None:
-        self._records, self._first = sorted(records, key=lambda record: name_key(record.name)), 0
-
-    def _turn(self, pages: int) -> None:
-        self._first += pages * ROWS_A_PAGE
-
-    def panel(self, back: Callable[[], object]) -> Panel:
-        headings = (_("Best height"), _("Towers finished"), _("Stars"), _("Days played"), _("Today's deal"))
-        heading_row = Row(
-            [
-                Text(_("Player"), 15, MUTED, width=_NAME_WIDTH),
-                *(Text(each, 15, MUTED, align="centre", width=_COLUMN_WIDTH) for each in headings),
-            ],
-            _GAP,
-        )
-        note = _("Heights are in boards. A game with a computer player counts only as a day played.")
-        rows = [
-            Text(_("Records"), HEADING, bold=True),
-            Text(note, SMALL, MUTED, width=_WIDTH),
-            heading_row if self._records else Text(_("Play a game or a puzzle, and your name will be here.")),
-            *map(_player_row, self._records[self._first : self._first + ROWS_A_PAGE]),
-            Gap(4),
-            Row(
-                [
-                    Button(_("Back"), back),
-                    Gap(),
-                    *turning_buttons(self._first, len(self._records), self._turn),
-                ]
-            ),
-        ]
-        return Panel(rows, width=_WIDTH, gap=12, padding=26, modal=True, on_escape=back)
-
-
-# How to play, in five sentences.
-
+_NAME_WIDTH, _COLUMN_WIDTH, _COLUMN_GAP = 240.0, 120.0, 8.0
+_RECORDS_WIDTH = _NAME_WIDTH + 5 * (_COLUMN_WIDTH + _COLUMN_GAP)
 
 RULES = (
     N_("Draw a board. The raven on the pile names two colours."),
@@ -218,66 +74,22 @@ RULES = (
     N_("As a team, get every board on. Against each other, do not be the one who makes it fall."),
 )
 
-
-def rules_panel(on_close: Callable[[], object]) -> Panel:
-    steps = [
-        Row([Text(str(number), HEADING, GOOD, True), Text(_(rule), width=520)], 16)
-        for number, rule in enumerate(RULES, start=1)
-    ]
-    close = Row([Button(_("Close"), on_close, primary=True, width=160)], align="centre")
-    rows = [Text(_("How to play"), HEADING, bold=True), *steps, close]
-    return Panel(rows, gap=16, padding=28, modal=True, on_escape=on_close)
-
-
-# The menu. Its imports of the game's own modules are late, so that it is on screen before they load.
-
-
 MENU_KEYS = KeyTable(
     KeyBinding(N_("Choose"), gesture=N_("Arrows, then Enter")),
     KeyBinding(N_("Watch a tower"), gesture=N_("Drop a file here")),
 )
-SCREEN_WIDTH = 380.0
-_SCREEN_GAP, _RAVEN_HEIGHT = 10.0, 96.0
+_MENU_WIDTH = 380.0
+_MENU_GAP, _RAVEN_HEIGHT = 10.0, 96.0
 FIRST_DECK = "treehouse"  # for a player with no last game: on the others, a mere habit wins
 DECK_SUFFIXES = (".toml", ".json", ".csv", ".xlsx", ".ods", ".svg")
 TOWER_SUFFIXES = (".json", ".toml", ".iceberg")
 
 
-def _last_game(routes: Routes) -> "Recovered[Match]":
-    from kippelino_sim.viewer.saving import KIND, resume
-
-    return latest_autosave(KIND, partial(resume, builders=routes.builders))
-
-
-def _deck_and_warnings(path: Path) -> tuple[Deck, tuple[str, ...]]:
-    from kippelino_sim.analysis.deck import deck_warnings
-
-    deck = load_deck(path)
-    return deck, deck_warnings(deck)
-
-
-def _showpiece(deck: Deck) -> Pieces:
-    from kippelino_sim.game.match import build_tower
-
-    steps = build_tower(deck, seed=1, record=False).steps
-    table_for(deck).paint_boards()
-    return [plate_discs(deck), *(step.pieces for step in steps if not step.collapse)][-1]
-
-
-def _first_choices(deck: Deck) -> Choices:
-    """Someone who has only played puzzles so far keeps their name, and so their records."""
-    choices = Choices(deck)
-    if records := all_records()[0]:
-        choices.seats = [as_typed(replace(choices.seats[0], name=records[0].name))]
-    return choices
-
-
-def _pair(*buttons: Button) -> Row:
-    return Row([replace(button, width=SCREEN_WIDTH / 2 - 4) for button in buttons], 8)
-
-
 class MenuScreen(Screen):
-    """`deck` and `seed` are for new games. `open_match` is being played in the screen under this one."""
+    """The first screen, from which every game, replay and list is reached.
+
+    `deck` and `seed` are for new games. `open_match` is being played in the screen under this one.
+    """
 
     key_table = MENU_KEYS
 
@@ -287,7 +99,7 @@ class MenuScreen(Screen):
         *,
         deck: Deck | None = None,
         seed: int | None = None,
-        open_match: "Match | None" = None,
+        open_match: Match | None = None,
     ) -> None:
         super().__init__()
         self._routes = routes
@@ -295,7 +107,7 @@ class MenuScreen(Screen):
         self._table = table_for(load_deck(FIRST_DECK))
         self._pieces = plate_discs(self._table.deck)
         self._raven = Texture(raven_image(("red", "green"), 540))
-        self._last, self._last_words = open_match, ""
+        self._last = open_match
         self._choices: Choices | None = None
         self._pages: list[SetupPage | ListPage | RecordsPage] = []
         self.is_ready = self._shows_rules = self._entered = False
@@ -307,29 +119,25 @@ class MenuScreen(Screen):
             self.shell.after(0.02, self._load)  # the first frame comes first
 
     def _load(self) -> None:
-        self.work(partial(_last_game, self._routes), self._offer, self._offer_none)
+        def last_game() -> Recovered[Match]:
+            return latest_autosave(KIND, partial(resume, builders=self._routes.builders))
+
+        self.work(last_game, self._offer, self._offer_none)
         self.work(partial(_showpiece, self._table.deck), lambda pieces: setattr(self, "_pieces", pieces))
 
-    def _offer(self, recovered: "Recovered[Match]") -> None:
+    def _offer(self, recovered: Recovered[Match]) -> None:
         self._last, self.is_ready = self._open_match or recovered.game, True
-        self._describe_last()
         if note := passed_over(recovered):
             self.shell.toast(note, problem=True)
 
-    def _describe_last(self) -> None:
-        from kippelino_sim.viewer.saving import describe
-
-        self._last_words = describe(self._last) if self._last else ""
-
     def on_language_change(self) -> None:
-        self._describe_last()
         self._pages = [page for page in self._pages if not isinstance(page, ListPage)]
 
     def _offer_none(self, error: KippelinoError) -> None:
         self._offer(Recovered(None, None))
         self.shell.toast(_("The last game cannot be offered: {cause}", cause=error), problem=True)
 
-    def _play(self, match: "Match") -> None:
+    def _play(self, match: Match) -> None:
         self.shell.show(self._routes.play(match))
 
     def _continue(self) -> None:
@@ -383,10 +191,8 @@ class MenuScreen(Screen):
         else:
             super().on_drop(path)
 
-    def _list(self, title: str, note: str, find: "Callable[[], list[Listed]]") -> None:
-        from kippelino_sim.viewer.saving import resume
-
-        def entry(game: "Listed") -> ListRow:
+    def _list(self, title: str, note: str, find: Callable[[], list[Listed]]) -> None:
+        def entry(game: Listed) -> ListRow:
             play = (
                 _("Play on"),
                 lambda: self.work(partial(resume, game.path, self._routes.builders), self._play),
@@ -403,13 +209,9 @@ class MenuScreen(Screen):
         self.work(find, lambda games: page.fill([entry(game) for game in games]), failed)
 
     def _list_saves(self) -> None:
-        from kippelino_sim.viewer.saving import saved_games
-
         self._list(_("Saved games"), _("Those with a name, and then the latest ones."), saved_games)
 
     def _list_examples(self) -> None:
-        from kippelino_sim.viewer.saving import example_towers
-
         self._list(
             _("Watch a tower"), _("These are built in. Your own are under Saved games."), example_towers
         )
@@ -441,16 +243,17 @@ class MenuScreen(Screen):
 
     def _main_panel(self) -> Panel:
         goes_on = bool(self._last and (self._open_match or not self._last.is_over))
+        last_words = describe(self._last) if self._last and self.is_ready else ""
         going_on = Column(
             [
                 Button(_("Continue"), self._continue, primary=True),
-                Text(self._last_words, 13, MUTED, align="centre", width=SCREEN_WIDTH, max_lines=1),
+                Text(last_words, 13, MUTED, align="centre", width=_MENU_WIDTH, max_lines=1),
             ],
-            _SCREEN_GAP,
+            _MENU_GAP,
         )
         rows = [
             # The raven fills Continue's room, so that no button moves when the last game has been read.
-            Picture(self._raven, _RAVEN_HEIGHT + (0 if goes_on else going_on.extent[1] + _SCREEN_GAP)),
+            Picture(self._raven, _RAVEN_HEIGHT + (0 if goes_on else going_on.extent[1] + _MENU_GAP)),
             Text("Kippelino", TITLE, bold=True, align="centre"),
             going_on if goes_on else None,
             Button(_("Build as a team"), lambda: self._set_up("team"), primary=not goes_on),
@@ -471,13 +274,11 @@ class MenuScreen(Screen):
                 12,
                 MUTED,
                 align="centre",
-                width=SCREEN_WIDTH,
+                width=_MENU_WIDTH,
             ),
         ]
         # The keys wait for the last game, so that Enter goes to Continue if there is one.
-        return Panel(
-            rows, "left", SCREEN_WIDTH, offset=(40, 0), gap=_SCREEN_GAP, padding=26, menu=self.is_ready
-        )
+        return Panel(rows, "left", _MENU_WIDTH, offset=(40, 0), gap=_MENU_GAP, padding=26, menu=self.is_ready)
 
     def _page_panel(self, page: SetupPage | ListPage | RecordsPage) -> Panel:
         if isinstance(page, RecordsPage):
@@ -506,3 +307,167 @@ class MenuScreen(Screen):
         if self._shows_rules:
             return [rules_panel(self._toggle_rules)]
         return [self._page_panel(self._pages[-1]) if self._pages else self._main_panel()]
+
+
+def _pair(*buttons: Button) -> Row:
+    return Row([replace(button, width=_MENU_WIDTH / 2 - 4) for button in buttons], 8)
+
+
+def _showpiece(deck: Deck) -> Pieces:
+    from kippelino_sim.game.match import build_tower
+
+    steps = build_tower(deck, seed=1, record=False).steps
+    table_for(deck).paint_boards()
+    return [plate_discs(deck), *(step.pieces for step in steps if not step.collapse)][-1]
+
+
+def _first_choices(deck: Deck) -> Choices:
+    """Someone who has only played puzzles so far keeps their name, and so their records."""
+    choices = Choices(deck)
+    if records := all_records()[0]:
+        choices.seats = [as_typed(replace(choices.seats[0], name=records[0].name))]
+    return choices
+
+
+def _deck_and_warnings(path: Path) -> tuple[Deck, tuple[str, ...]]:
+    from kippelino_sim.analysis.deck import deck_warnings
+
+    deck = load_deck(path)
+    return deck, deck_warnings(deck)
+
+
+class ListPage:
+    """A list of things to open."""
+
+    def __init__(self, title: str, note: str, entries: Sequence[ListRow] | None = None) -> None:
+        self.title, self.note = title, note
+        self.fill(entries)
+
+    def fill(self, entries: Sequence[ListRow] | None) -> None:
+        """Show these entries, or None while they are being read."""
+        self._pager = None if entries is None else Pager(entries, ROWS_A_PAGE)
+
+    def panel(self, back: Callable[[], object], extras: Children = ()) -> Panel:
+        if self._pager is None:  # with no button yet, the focus waits for the first entry
+            return Panel([Text(_("Reading…"), HEADING, bold=True)], padding=26, modal=True, on_escape=back)
+        rows = [
+            Text(self.title, HEADING, bold=True),
+            Text(self.note, SMALL, MUTED, width=LIST_WIDTH, max_lines=2),
+            *(entry.row() for entry in self._pager.shown),
+            None if self._pager.entries else Text(_("There is nothing here yet."), 16),
+            Gap(4),
+            Row([Button(_("Back"), back), *extras, Gap(), *self._pager.buttons()]),
+        ]
+        return Panel(rows, width=LIST_WIDTH, gap=10, padding=26, modal=True, on_escape=back)
+
+
+@dataclass(frozen=True)
+class ListRow:
+    """An entry of a list. Each action is a verb for its button, and what that does."""
+
+    title: str
+    note: str
+    actions: tuple[tuple[str, Callable[[], object]], ...]
+
+    def row(self) -> Row:
+        width = LIST_WIDTH - 128 * len(self.actions)
+        words = [
+            Text(self.title, 16, bold=True, width=width, max_lines=1),
+            Text(self.note, 13, MUTED, width=width, max_lines=1) if self.note else None,
+        ]
+        buttons = (
+            Button(f"{verb} {self.title}", action, face=verb, width=110) for verb, action in self.actions
+        )
+        return Row([Column(words, 0), Gap(), *buttons])
+
+
+class FolderPage(ListPage):
+    """Picks a file with one of `suffixes`, starting in the present folder."""
+
+    def __init__(self, title: str, suffixes: tuple[str, ...], pick: Callable[[Path], object]) -> None:
+        super().__init__(title, "")
+        self._suffixes, self._pick = suffixes, pick
+        self.folder = Path()
+        self.go_to(Path())
+
+    def go_to(self, path: Path) -> None:
+        """A folder is listed, and anything else is picked."""
+        if not os.path.isdir(path):  # noqa: PTH112  # Path's own fails on a name that is too long
+            self._pick(path)
+            return
+        try:
+            folder = path.resolve()
+            with os.scandir(folder) as found:
+                names = sorted((each.is_dir(), each.name.lower(), each.name) for each in found)
+        except OSError as error:
+            raise BadInput(describe_os_error(error), str(path)) from None
+        entries = [
+            ListRow(
+                name + os.sep * is_folder,
+                "",
+                ((_("Look in") if is_folder else _("Open"), partial(self.go_to, folder / name)),),
+            )
+            for is_folder, lowered, name in names
+            if not name.startswith(".") and (is_folder or lowered.endswith(self._suffixes))
+        ]
+        self.folder, self.note = folder, _("Or drop the file on this window. This is {folder}", folder=folder)
+        self.fill(entries)
+
+    def go_to_typed(self, text: str) -> None:
+        self.go_to(self.folder / os.path.expanduser(text.strip().strip("\"'")))  # noqa: PTH111
+
+
+class RecordsPage:
+    """Every player's records."""
+
+    def __init__(self, records: Sequence[PlayerRecord]) -> None:
+        self._pager = Pager(sorted(records, key=lambda record: name_key(record.name)), ROWS_A_PAGE)
+
+    def panel(self, back: Callable[[], object]) -> Panel:
+        headings = (_("Best height"), _("Towers finished"), _("Stars"), _("Days played"), _("Today's deal"))
+        heading_row = Row(
+            [
+                Text(_("Player"), 15, MUTED, width=_NAME_WIDTH),
+                *(Text(each, 15, MUTED, align="centre", width=_COLUMN_WIDTH) for each in headings),
+            ],
+            _COLUMN_GAP,
+        )
+        note = _("Heights are in boards. A game with a computer player counts only as a day played.")
+        rows = [
+            Text(_("Records"), HEADING, bold=True),
+            Text(note, SMALL, MUTED, width=_RECORDS_WIDTH),
+            heading_row
+            if self._pager.entries
+            else Text(_("Play a game or a puzzle, and your name will be here.")),
+            *map(_player_row, self._pager.shown),
+            Gap(4),
+            Row([Button(_("Back"), back), Gap(), *self._pager.buttons()]),
+        ]
+        return Panel(rows, width=_RECORDS_WIDTH, gap=12, padding=26, modal=True, on_escape=back)
+
+
+def _player_row(record: PlayerRecord) -> Row:
+    counts = (
+        max(record.heights.values(), default=0),
+        len(record.finished),
+        sum(record.stars.values()),
+        len(record.days),
+        record.daily.get(date.today().isoformat(), 0),
+    )
+    cells = (
+        Text(str(count or "–"), 22, INK if count else FAINT, True, "centre", _COLUMN_WIDTH)
+        for count in counts
+    )
+    return Row(
+        [Text(shown_name(record.name), 19, bold=True, width=_NAME_WIDTH, max_lines=1), *cells], _COLUMN_GAP
+    )
+
+
+def rules_panel(on_close: Callable[[], object]) -> Panel:
+    steps = [
+        Row([Text(str(number), HEADING, GOOD, True), Text(_(rule), width=520)], 16)
+        for number, rule in enumerate(RULES, start=1)
+    ]
+    close = Row([Button(_("Close"), on_close, primary=True, width=160)], align="centre")
+    rows = [Text(_("How to play"), HEADING, bold=True), *steps, close]
+    return Panel(rows, gap=16, padding=28, modal=True, on_escape=on_close)

@@ -1,4 +1,4 @@
-"""The screen that lists the puzzles, with one player's stars."""
+"""The puzzles of both games: the list with one player's stars, and a screen to play each kind."""
 
 from dataclasses import replace
 from datetime import date
@@ -21,12 +21,11 @@ from kippelino_sim.render.tower import spare_disc_count, table_for
 from kippelino_sim.rules import DAILY_DECK
 from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH
 from kippelino_sim.viewer.iceberg.play import IcebergPlayScreen
-from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.play.input import PLAY_KEYS
 from kippelino_sim.viewer.play.panels import corner_panel
 from kippelino_sim.viewer.play.raven import ending_raven_panel
 from kippelino_sim.viewer.play.screen import PlayScreen
-from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.widgets import (
     BAD,
     FAINT,
@@ -44,58 +43,21 @@ from kippelino_sim.viewer.widgets import (
     Text,
 )
 
-# Who is playing the puzzles, and the stars that they win.
-
-
-def current_player() -> str:
-    """The one who was chosen last, or else the one who played last, with a name if anyone has one."""
-    chosen = read_preference(PUZZLE_PLAYER, "").strip()
-    return chosen or min(
-        (record.name for record in all_records()[0]), key=is_unnamed, default=unnamed_player(1)
-    )
-
-
-def choose_player(name: str) -> None:
-    write_preference(PUZZLE_PLAYER, name)
-
-
-def place_among_builtin(path: Path) -> int | None:
-    """Counted from 0. None for a user's own puzzle."""
-    paths = [each.resolve() for each in builtin_puzzles(path.suffix or ".json")]
-    return paths.index(path.resolve()) if path.resolve() in paths else None
-
-
-def puzzle_after(path: Path) -> Path | None:
-    place = place_among_builtin(path)
-    return None if place is None else next(iter(builtin_puzzles(path.suffix)[place + 1 :]), None)
-
-
-def record_try(player: str, path: Path, stars: int) -> None:
-    """Only a built-in puzzle's stars are kept. Raises CannotWrite."""
-    won = {path.stem: stars} if stars and place_among_builtin(path) is not None else {}
-    add_to_record(PlayerRecord(player, stars=won, days=(date.today().isoformat(),)))
-
-
-def star_row(stars: int, size: float) -> Row:
-    colours = [WARNING] * stars + [FAINT] * (MOST_STARS - stars)
-    marks = "★" * stars + "☆" * (MOST_STARS - stars)
-    return Row([Text(mark, size, colour) for mark, colour in zip(marks, colours, strict=True)], 0, "centre")
-
-
 _COLUMNS = 10
 _TILE, _GAP = 60.0, 7.0
-_WIDTH = _COLUMNS * (_TILE + _GAP) - _GAP
+_LIST_WIDTH = _COLUMNS * (_TILE + _GAP) - _GAP
 _LONGEST_NAME = 24
 
-
-def _start_of(path: Path) -> tuple[Deck, Pieces]:
-    tower = load_tower(path)
-    table_for(tower.deck).paint_boards()
-    return tower.deck, puzzle_start(tower).pieces
+_TASK_WIDTH = 330.0
+_TASKS = {
+    "board": N_("Place this awkward board."),
+    "lean": N_("Save this lean."),
+    "finish": N_("Finish this tower."),
+}
 
 
 class PuzzleListScreen(Screen):
-    """The next tower puzzle stands on the table beside the list."""
+    """Lists the puzzles. The next tower puzzle stands on the table beside the list."""
 
     def __init__(self, routes: Routes) -> None:
         super().__init__()
@@ -131,7 +93,7 @@ class PuzzleListScreen(Screen):
     def _choose(self, name: str) -> None:
         self.player = self._record_of(name)
         self._preview()
-        choose_player(self.player.name)
+        write_preference(PUZZLE_PLAYER, self.player.name)
 
     def _add_player(self, typed: str) -> None:
         name = " ".join(typed.split())[:_LONGEST_NAME]
@@ -182,122 +144,23 @@ class PuzzleListScreen(Screen):
         total = ngettext("{won} of {n} star", "{won} of {n} stars", most, won=won)
         rows = [
             self._player_row(),
-            Text(_("Towers: add boards, and let nothing fall"), 16, bold=True, width=_WIDTH),
+            Text(_("Towers: add boards, and let nothing fall"), 16, bold=True, width=_LIST_WIDTH),
             *self._tiles(self._towers),
-            Text(_("Iceberg: find the one move that wins"), 16, bold=True, width=_WIDTH),
+            Text(_("Iceberg: find the one move that wins"), 16, bold=True, width=_LIST_WIDTH),
             *self._tiles(self._icebergs),
             Row([Button(_("Back"), self.shell.back), Gap(), Text(total, 17, bold=True)]),
         ]
-        return [Panel(rows, "left", _WIDTH, offset=(16, 0), gap=10, padding=22, menu=True)]
+        return [Panel(rows, "left", _LIST_WIDTH, offset=(16, 0), gap=10, padding=22, menu=True)]
 
 
-# Playing an Iceberg puzzle: one move, which wins or does not.
-
-
-class IcebergPuzzleScreen(IcebergPlayScreen):
-    """It solves the position, so make it in the background. Each wrong move costs a star, down to one."""
-
-    def __init__(self, routes: Routes, game: Game, path: Path, player: str) -> None:
-        super().__init__(routes, game)
-        self._path, self._player = path, player
-        self._number, self._following = (place_among_builtin(path) or 0) + 1, puzzle_after(path)
-        self._outcomes = Solver(game.start.variant).move_values(game.start)
-        self.stars_to_win = MOST_STARS
-
-    def _save(self) -> None:
-        """One move must not take the last game's place."""
-
-    def _think(self) -> None:
-        """There is no reply."""
-
-    @property
-    def awaits_move(self) -> bool:
-        return not self.game.moves
-
-    def _lead(self, move: Move) -> int:
-        return self._outcomes[move] * self.game.start.turn.sign
-
-    def _play(self, move: Move) -> None:
-        super()._play(move)
-        wins = self._lead(move) > 0
-        if not wins:
-            self.stars_to_win = max(1, self.stars_to_win - 1)
-        self.work(partial(record_try, self._player, self._path, self.stars_to_win if wins else 0))
-
-    def _again(self) -> None:
-        self._show(replace(self.game, moves=()))
-
-    def _show_solution(self) -> None:
-        self.stars_to_win = 1
-        self._again()
-        self._ask_for_hint()
-
-    def _go_on(self) -> None:
-        if self._following:
-            self.work(partial(self._routes.puzzle, self._following, self._player), self.shell.show)
-
-    def _play_on(self) -> None:
-        self.shell.push(self._routes.iceberg_play(self.game))
-
-    def _leave(self) -> None:
-        self.shell.show(self._routes.puzzles())
-
-    def on_escape(self) -> None:
-        if self.choice.origin is None:
-            self._leave()
-        self.choice.origin = None
-
-    def _result_rows(self, move: Move) -> Children:
-        score, lead = Score.from_value(self._outcomes[move]), self._lead(move)
-        ending = _(
-            "With the best moves, Red ends with {red} and Blue with {blue}.", red=score.red, blue=score.blue
-        )
-        goes_on = lead > 0 and self._following is not None
-        title = _("Solved!") if lead > 0 else _("That loses") if lead else _("Only a draw")
-        return [
-            Text(title, HEADING, GOOD if lead > 0 else BAD, True, width=CARD_WIDTH),
-            star_row(self.stars_to_win, 44) if lead > 0 else None,
-            Text(ending, 15, width=CARD_WIDTH),
-            Button(_("Next puzzle"), self._go_on, primary=True, size=15) if goes_on else None,
-            Button(_("Try again"), self._again, primary=lead <= 0, size=15),
-            None if self.game.position.is_over else Button(_("Play it out"), self._play_on, size=15),
-        ]
-
-    def _puzzle_panel(self) -> Panel:
-        is_answered = bool(self.game.moves) and self._jump_s is None
-        is_solved = is_answered and self._lead(self.game.moves[0]) > 0
-        task = [Text(_("You are Red. Just one move wins. Which?"), 16, width=CARD_WIDTH)]
-        rows = [
-            Text(_("Puzzle {number}", number=self._number), 17, bold=True),
-            *(self._result_rows(self.game.moves[0]) if is_answered else task),
-            None if is_solved else Button(_("Show me"), self._show_solution, size=15),
-            Gap(2),
-            Button(_("All puzzles"), self._leave, size=15),
-        ]
-        return Panel(rows, "top-right", CARD_WIDTH, padding=14, menu=is_answered)
-
-    def hud(self) -> list[Panel | None]:
-        return [
-            *self._position_panels(),
-            self._status_panel() if self._jump_s is not None or self.awaits_move else None,
-            self._puzzle_panel(),
-            Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
-        ]
-
-
-# Playing a tower puzzle, or watching its solution.
-
-
-_TOWER_WIDTH = 330.0
-_TASKS = {
-    "board": N_("Place this awkward board."),
-    "lean": N_("Save this lean."),
-    "finish": N_("Finish this tower."),
-}
+def _start_of(path: Path) -> tuple[Deck, Pieces]:
+    tower = load_tower(path)
+    table_for(tower.deck).paint_boards()
+    return tower.deck, puzzle_start(tower).pieces
 
 
 class TowerPuzzleScreen(PlayScreen):
-    """A try is not autosaved. With `shows_solution`, the stored moves are made for the player."""
+    """Plays a tower puzzle, with no autosave. With `shows_solution`, the stored moves are made for you."""
 
     def __init__(
         self, routes: Routes, ready: ReadyPuzzle, path: Path, player: str, *, shows_solution: bool = False
@@ -346,7 +209,7 @@ class TowerPuzzleScreen(PlayScreen):
 
     def _idea(self) -> Text | None:
         idea = self._ready.puzzle.idea
-        return Text(_(idea), 16, width=_TOWER_WIDTH) if idea else None
+        return Text(_(idea), 16, width=_TASK_WIDTH) if idea else None
 
     def _task_panel(self) -> Panel:
         puzzle = self._ready.puzzle
@@ -360,13 +223,13 @@ class TowerPuzzleScreen(PlayScreen):
             else Button(_("Show me"), self._show_solution, size=14, stretches=True),
         ]
         rows = [
-            Text(self._title(), 17, bold=True, width=_TOWER_WIDTH, max_lines=2),
-            Text(" ".join(task), 14, MUTED, width=_TOWER_WIDTH),
+            Text(self._title(), 17, bold=True, width=_TASK_WIDTH, max_lines=2),
+            Text(" ".join(task), 14, MUTED, width=_TASK_WIDTH),
             self._idea(),
             Gap(2),
             Row(buttons),
         ]
-        return Panel(rows, "top-left", _TOWER_WIDTH, offset=(0, 134), gap=3, padding=13)
+        return Panel(rows, "top-left", _TASK_WIDTH, offset=(0, 134), gap=3, padding=13)
 
     def _margin_words(self) -> list[str]:
         match, stars = self.flow.match, self.stars
@@ -383,17 +246,17 @@ class TowerPuzzleScreen(PlayScreen):
 
     def _result_rows(self) -> Children:
         if self.flow.snapshot.progress.ending != "complete":
-            return [Text(_("It fell!"), 28, BAD, True, width=_TOWER_WIDTH), self._idea()]
-        margins = Text(" ".join(self._margin_words()), 16, width=_TOWER_WIDTH)
+            return [Text(_("It fell!"), 28, BAD, True, width=_TASK_WIDTH), self._idea()]
+        margins = Text(" ".join(self._margin_words()), 16, width=_TASK_WIDTH)
         if self.shows_solution:
-            return [Text(_("Like this!"), 28, GOOD, True, width=_TOWER_WIDTH), self._idea(), margins]
-        return [Text(_("Solved!"), 28, GOOD, True, width=_TOWER_WIDTH), star_row(self.stars, 56), margins]
+            return [Text(_("Like this!"), 28, GOOD, True, width=_TASK_WIDTH), self._idea(), margins]
+        return [Text(_("Solved!"), 28, GOOD, True, width=_TASK_WIDTH), star_row(self.stars, 56), margins]
 
     def _ending_panel(self) -> Panel:
         goes_on = bool(self.stars and self._following)
         is_done = self.stars == MOST_STARS and not goes_on
         rows = [
-            Text(self._title(), 15, MUTED, width=_TOWER_WIDTH, max_lines=2),
+            Text(self._title(), 15, MUTED, width=_TASK_WIDTH, max_lines=2),
             *self._result_rows(),
             Gap(2),
             Button(_("Next puzzle"), self._go_on, primary=True) if goes_on else None,
@@ -402,9 +265,129 @@ class TowerPuzzleScreen(PlayScreen):
             Button(_("Show me"), self._show_solution),
             Button(_("All puzzles"), self.pause, primary=is_done),
         ]
-        return Panel(rows, "left", _TOWER_WIDTH, gap=7, padding=20, menu=True)
+        return Panel(rows, "left", _TASK_WIDTH, gap=7, padding=20, menu=True)
 
     def hud(self) -> list[Panel | None]:
         if self.flow.snapshot.progress.ending:
             return [ending_raven_panel(self.flow), self._ending_panel(), corner_panel(self, self.pause)]
         return [self._task_panel(), *super().hud()]
+
+
+class IcebergPuzzleScreen(IcebergPlayScreen):
+    """Plays an Iceberg puzzle: one move, which wins or does not. A wrong one costs a star, down to one.
+
+    It solves the position, so make it in the background.
+    """
+
+    def __init__(self, routes: Routes, game: Game, path: Path, player: str) -> None:
+        super().__init__(routes, game)
+        self._path, self._player = path, player
+        self._number, self._following = (place_among_builtin(path) or 0) + 1, puzzle_after(path)
+        self._outcomes = Solver(game.start.variant).move_values(game.start)
+        self.stars_to_win = MOST_STARS
+
+    def _save(self) -> None:
+        """One move must not take the last game's place."""
+
+    def _think(self) -> None:
+        """There is no reply."""
+
+    @property
+    def awaits_move(self) -> bool:
+        return not self.game.moves
+
+    def _lead(self, move: Move) -> int:
+        return self._outcomes[move] * self.game.start.turn.sign
+
+    def _play(self, move: Move) -> None:
+        super()._play(move)
+        wins = self._lead(move) > 0
+        if not wins:
+            self.stars_to_win = max(1, self.stars_to_win - 1)
+        self.work(partial(record_try, self._player, self._path, self.stars_to_win if wins else 0))
+
+    def _again(self) -> None:
+        self._show(replace(self.game, moves=()))
+
+    def _show_solution(self) -> None:
+        self.stars_to_win = 1
+        self._again()
+        self._ask_for_hint()
+
+    def _go_on(self) -> None:
+        if self._following:
+            self.work(partial(self._routes.puzzle, self._following, self._player), self.shell.show)
+
+    def _play_on(self) -> None:
+        self.shell.push(self._routes.iceberg_play(self.game))
+
+    def _leave(self) -> None:
+        self.shell.show(self._routes.puzzles())
+
+    def _result_rows(self, move: Move) -> Children:
+        score, lead = Score.from_value(self._outcomes[move]), self._lead(move)
+        ending = _(
+            "With the best moves, Red ends with {red} and Blue with {blue}.", red=score.red, blue=score.blue
+        )
+        goes_on = lead > 0 and self._following is not None
+        title = _("Solved!") if lead > 0 else _("That loses") if lead else _("Only a draw")
+        return [
+            Text(title, HEADING, GOOD if lead > 0 else BAD, True, width=CARD_WIDTH),
+            star_row(self.stars_to_win, 44) if lead > 0 else None,
+            Text(ending, 15, width=CARD_WIDTH),
+            Button(_("Next puzzle"), self._go_on, primary=True, size=15) if goes_on else None,
+            Button(_("Try again"), self._again, primary=lead <= 0, size=15),
+            None if self.game.position.is_over else Button(_("Play it out"), self._play_on, size=15),
+        ]
+
+    def _puzzle_panel(self) -> Panel:
+        is_answered = bool(self.game.moves) and self._jump_s is None
+        is_solved = is_answered and self._lead(self.game.moves[0]) > 0
+        task = [Text(_("You are Red. Just one move wins. Which?"), 16, width=CARD_WIDTH)]
+        rows = [
+            Text(_("Puzzle {number}", number=self._number), 17, bold=True),
+            *(self._result_rows(self.game.moves[0]) if is_answered else task),
+            None if is_solved else Button(_("Show me"), self._show_solution, size=15),
+            Gap(2),
+            Button(_("All puzzles"), self._leave, size=15),
+        ]
+        return Panel(rows, "top-right", CARD_WIDTH, padding=14, menu=is_answered)
+
+    def hud(self) -> list[Panel | None]:
+        return [
+            *self._position_panels(),
+            self._status_panel() if self._jump_s is not None or self.awaits_move else None,
+            self._puzzle_panel(),
+            Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
+        ]
+
+
+def current_player() -> str:
+    """Who plays the puzzles: the one chosen last, or else the latest player, by preference a named one."""
+    chosen = read_preference(PUZZLE_PLAYER, "").strip()
+    return chosen or min(
+        (record.name for record in all_records()[0]), key=is_unnamed, default=unnamed_player(1)
+    )
+
+
+def place_among_builtin(path: Path) -> int | None:
+    """A puzzle's place in the list, from 0. None for a user's own puzzle."""
+    paths = [each.resolve() for each in builtin_puzzles(path.suffix or ".json")]
+    return paths.index(path.resolve()) if path.resolve() in paths else None
+
+
+def puzzle_after(path: Path) -> Path | None:
+    place = place_among_builtin(path)
+    return None if place is None else next(iter(builtin_puzzles(path.suffix)[place + 1 :]), None)
+
+
+def record_try(player: str, path: Path, stars: int) -> None:
+    """Add a try to a player's record. Only a built-in puzzle's stars are kept. Raises CannotWrite."""
+    won = {path.stem: stars} if stars and place_among_builtin(path) is not None else {}
+    add_to_record(PlayerRecord(player, stars=won, days=(date.today().isoformat(),)))
+
+
+def star_row(stars: int, size: float) -> Row:
+    colours = [WARNING] * stars + [FAINT] * (MOST_STARS - stars)
+    marks = "★" * stars + "☆" * (MOST_STARS - stars)
+    return Row([Text(mark, size, colour) for mark, colour in zip(marks, colours, strict=True)], 0, "centre")

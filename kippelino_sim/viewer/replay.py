@@ -1,4 +1,4 @@
-"""One moment of a tower, held still and marked: the board that tips, and the move that was better."""
+"""Watching a tower with its review: why it fell, the better move, the mend, and trying again."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from kippelino_sim.analysis.history import match_up_to, with_recording
 from kippelino_sim.analysis.review import Grade, Mend, Mistake, Review
@@ -17,6 +17,7 @@ from kippelino_sim.model.pieces import Piece, Pieces, board_indices
 from kippelino_sim.model.text import ENGLISH, N_, _, builtin_title, format_number, shown_name, speaking
 from kippelino_sim.model.tower import Step, TowerFile, builds_of
 from kippelino_sim.physics.statics import Statics, statics_of
+from kippelino_sim.processes import OnProgress
 from kippelino_sim.render import marks
 from kippelino_sim.render.camera import Preset, Shot, framing
 from kippelino_sim.render.marks import (
@@ -32,12 +33,12 @@ from kippelino_sim.render.marks import (
 )
 from kippelino_sim.render.scene import Rect, Rgba, Scene
 from kippelino_sim.render.tower import Table, TowerFilm, corners_mm, side_view, table_for
+from kippelino_sim.viewer.background import Errand
 from kippelino_sim.viewer.balance import balance_bars, balance_overlays, margin_colour, margin_share
 from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row
 from kippelino_sim.viewer.keys import KeyBinding, KeyTable
-from kippelino_sim.viewer.navigation import Routes
-from kippelino_sim.viewer.screen import Screen
-from kippelino_sim.viewer.share import Errand, Shareable, SharedTower
+from kippelino_sim.viewer.screen import Routes, Screen
+from kippelino_sim.viewer.share import Shareable, SharedTower
 from kippelino_sim.viewer.widgets import (
     BAD,
     FAINT,
@@ -57,79 +58,11 @@ from kippelino_sim.viewer.widgets import (
     Text,
 )
 
-if TYPE_CHECKING:
-    from kippelino_sim.analysis.review import Review
-    from kippelino_sim.model.tower import TowerFile
-    from kippelino_sim.processes import OnProgress
-
-
 _PITCH_DEG = 28.0
 _STEEP_DEG = 48.0  # to see a tip to the front or the back, and where a board lies
 _FILL_UP = 0.6  # of the picture, which leaves room for the timeline
 _FILL_ACROSS = 0.41  # and for the cards
 _AFTER_RELEASE_S = 1e-6  # letting go takes no time, so its release is also the end of the move before
-
-
-@dataclass(frozen=True)
-class Explanation:
-    time_s: float
-    scene: Scene
-    shot: Shot
-    legend: tuple[tuple[Rgba, str], ...]
-
-
-def explain_tip(
-    film: TowerFilm, move: int, level: int, toward_deg: float, mistake: Mistake | None = None
-) -> Explanation:
-    """As the hand left the tower after `move`, when `level` tipped or came nearest to it."""
-    legend = [(GOLD, _("Board {level} is the nearest to tipping. The arrow shows which way.", level=level))]
-    if found := level_as_placed(film, move, level):
-        weight = _("The weight of the board and all on it comes down here, inside the ring.")
-        if found.margin.margin_mm <= 0:
-            legend = [(GOLD, _("Board {level} tips. The arrow shows which way.", level=level))]
-            weight = _("The weight of the board and all on it comes down here, outside the ring.")
-        legend += [(SUPPORT, _("The board is held up only inside this ring.")), (REFUSED, weight)]
-    scene = tip_scene(film, move, level, toward_deg, mistake)
-    legend += _ghost_legend(film, mistake)
-    end_on = abs(math.sin(math.radians(toward_deg)))
-    shot = _shot(film, move, mistake, _PITCH_DEG + (_STEEP_DEG - _PITCH_DEG) * end_on)
-    return Explanation(_moment_s(film, move), scene, shot, tuple(legend))
-
-
-def explain_mistake(film: TowerFilm, mistake: Mistake) -> Explanation:
-    """The move that was made, and the better one."""
-    scene, made = better_move_scene(film, mistake), made_pieces(film, mistake)
-    legend = [(REFUSED, _("This is the move that was made."))] if made else []
-    shot = _shot(film, mistake.move, mistake, _STEEP_DEG)
-    return Explanation(_moment_s(film, mistake.move), scene, shot, (*legend, *_ghost_legend(film, mistake)))
-
-
-def _ghost_legend(film: TowerFilm, mistake: Mistake | None) -> list[tuple[Rgba, str]]:
-    if not mistake or not (ghosts := ghost_pieces(film, mistake)):
-        return []
-    if isinstance(mistake.better, Adjust):
-        return [(HINT, _("It was better to push board {level} to here.", level=mistake.better.level))]
-    level = len(board_indices(mistake.better_pieces))
-    if ghosts[0].kind == "disc":
-        return [(HINT, _("The disc on board {level} would have been better here.", level=level))]
-    return [(HINT, _("Board {level} would have been better here.", level=level))]
-
-
-def _moment_s(film: TowerFilm, move: int) -> float:
-    return film.release_s(move) + _AFTER_RELEASE_S
-
-
-def _shot(film: TowerFilm, move: int, mistake: Mistake | None, pitch_deg: float) -> Shot:
-    """From the front, as the review's left and right are."""
-    pieces = (*film.steps[move - 1].placed, *ghost_pieces(film, mistake))
-    items = [film.table.item(piece) for piece in pieces]
-    shot = framing(items, (16, 9), 0, pitch_deg, _FILL_UP)
-    across = framing(items, (1, 100), 0, pitch_deg, _FILL_ACROSS)  # a picture so tall that only width counts
-    return replace(shot, distance_mm=max(shot.distance_mm, across.distance_mm, 290 * film.table.scale))
-
-
-# What every replay of a tower has: its margins, the move on show, the balance view and sharing.
-
 
 CARD_WIDTH = 280.0
 REVIEW_WIDTH = 322.0
@@ -142,43 +75,35 @@ WATCHING_KEYS = KeyTable(
 )
 _SIDE_ROOM = Rect(300, 76, 552, 456)  # between the panels, and above the timeline
 
+STEEPER_DEG = 23.0  # than a replay, so that a shift to the front or the back shows
+FURTHER = 1.2  # as the tower is taller in the picture from there
 
-def player_of(tower: TowerFile, move_number: int) -> str | None:
-    steps = tower.build.steps or ()
-    if not tower.match or move_number > len(steps):
-        return None
-    return shown_name(tower.match.setup.seats[steps[move_number - 1].seat].name)
-
-
-def _figure(margin_mm: float) -> str:
-    """A hair's breadth gets a second decimal, so that it does not read as none."""
-    return (
-        format_number(margin_mm, ".2f").replace("-", "−") if abs(margin_mm) < 0.05 else millimetres(margin_mm)
-    )
-
-
-def _margin_sentence(step: Step) -> str:
-    if (weakest := step.weakest) is None:
-        return ""
-    length = _figure(abs(weakest.margin_mm))
-    if weakest.margin_mm >= 0:
-        return _(
-            "Board {level} has the least room to spare: {length} mm.", level=weakest.level, length=length
-        )
-    if step.held:
-        return _("Only the hand keeps board {level} from tipping.", level=weakest.level)
-    return _(
-        "The weight on board {level} is {length} mm outside its support.", level=weakest.level, length=length
-    )
-
-
-@lru_cache(maxsize=4)
-def _side_shot(table: Table, pieces: Pieces) -> Shot:
-    return side_view(corners_mm(table, pieces), _SIDE_ROOM)
+SHORT_FALL_S = 0.8  # is shown slower still
+LEAD_IN_S = 0.1
+REVIEW_HEIGHT = 452.0  # between the buttons and the timeline, in the lowest window
+SUMMARY_HEIGHT = 496.0  # above the timeline
+REPLAY_KEYS = KeyTable(
+    *WATCHING_KEYS.bindings,
+    KeyBinding(N_("Show or hide the review"), {"review": "r"}),
+    KeyBinding(
+        N_("Go to the tip or the closest call, or to the better move"), {"why": "y", "better move": "c"}
+    ),
+    KeyBinding(N_("Play the mended tower"), {"mend": "m"}),
+    KeyBinding(
+        N_("Try again from before the mistake, or before this move"), {"try again": "a", "retry": "t"}
+    ),
+    KeyBinding(N_("Play on at the end of an unfinished tower"), {"play on": "p"}),
+)
+_GRADES: dict[Grade, tuple[Rgba, str, str]] = {  # a colour and a mark for the timeline, and a sentence
+    "good": (GOOD, "", N_("That was a good move.")),
+    "risky": (WARNING, "!", N_("That was a risky move.")),
+    "mistake": (BAD, "!!", N_("That was a mistake.")),
+    "forced": (MUTED, "□", N_("There was no better move.")),
+}
 
 
 class TowerFilmScreen(FilmScreen):
-    """`tower` has its recording."""
+    """What every replay of a recorded tower has: its margins, the move on show and the balance view."""
 
     key_table = WATCHING_KEYS
     bars_note = N_("Each bar is a move. Its number says how many millimetres the tower was from tipping.")
@@ -276,125 +201,10 @@ class TowerFilmScreen(FilmScreen):
         return [Button(_("Balance"), self._toggle_balance, key, selected=self.shows_balance, size=14)]
 
 
-# Watching the tower that one small change would have saved.
-
-
-STEEPER_DEG = 23.0  # than a replay, so that a shift to the front or the back shows
-FURTHER = 1.2  # as the tower is taller in the picture from there
-
-
-def _changed_board(tower: TowerFile, mend: Mend) -> Piece:
-    placed = (tower.build.steps or ())[mend.move - 1].placed
-    return placed[board_indices(placed)[mend.level - 1]]
-
-
-class MendedScreen(TowerFilmScreen):
-    """It starts at the move that is changed. `answer` gives the question, and says how."""
-
-    def __init__(self, played: TowerFile, mend: Mend, answer: Callable[[], tuple[str, str]]) -> None:
-        super().__init__(mend.tower)
-        self._played = played
-        self._mend = mend
-        self._answer = answer
-        self._boards = (
-            (_changed_board(played, mend), REFUSED, 2),
-            (_changed_board(mend.tower, mend), marks.GOOD, 3),
-        )
-        self.playhead.time_s = self.film.end_s(mend.move - 1)
-        self.camera.reset(self._home_shot())
-        self.camera.orbit(0, STEEPER_DEG)
-
-    def _player(self, move_number: int) -> str | None:
-        return player_of(self._played, move_number)
-
-    def _film_shot(self) -> Shot:
-        shot = super()._film_shot()
-        return replace(shot, distance_mm=shot.distance_mm * FURTHER)
-
-    def scene(self) -> Scene:
-        scene = super().scene()
-        if self.playhead.move_number < self._mend.move:
-            return scene
-        # Drawn through the later boards, they would seem to mark the top one.
-        on_top = len(board_indices(self.film.pieces_after(self.playhead.move_number))) <= self._mend.level
-        outlines = (self.film.table.outline(*each, on_top=on_top) for each in self._boards)
-        return replace(scene, overlays=(*scene.overlays, *outlines))
-
-    def summary(self) -> Children:
-        heading = Text(_("The mended tower"), 20, GOOD, bold=True, width=CARD_WIDTH)
-        return [heading, Gap(4), *self._move_rows(), *self._balance_rows()]
-
-    def review(self) -> Children:
-        level, last = self._mend.level, self.film.steps[-1]
-        question, words = self._answer()
-        leans = last.outcome == "leaning"
-        return [
-            Text(question, 16, bold=True, width=REVIEW_WIDTH),
-            Text(words, 15, width=REVIEW_WIDTH),
-            Text(
-                _("This tower leans, but it stays up.") if leans else _("This tower stays up."),
-                15,
-                GOOD,
-                bold=True,
-                width=REVIEW_WIDTH,
-            ),
-            Gap(2),
-            legend_row(REFUSED, _("Board {level} was here.", level=level), REVIEW_WIDTH),
-            legend_row(marks.GOOD, _("Board {level} is here now.", level=level), REVIEW_WIDTH),
-            Gap(2),
-            Button(_("Back to the real tower"), self.on_escape, size=14),
-        ]
-
-
-# A tower's review, as another process works it out, and its words.
-
-
-class Reviewed(NamedTuple):
-    review: Review
-
-    @property
-    def answers(self) -> tuple[Why, ...]:
-        """In the language that is spoken just now."""
-        return answers(self.review)
-
-
-def reviewed(tower: TowerFile, _on_progress: OnProgress) -> Reviewed:
-    # Late: the window's own process needs no builders.
-    from kippelino_sim.analysis.review import review
-
-    return Reviewed(review(tower))
-
-
-# Watching a tower with its review: why it fell, the better move, the mend, and trying again.
-
-
-SHORT_FALL_S = 0.8  # is shown slower still
-LEAD_IN_S = 0.1
-REVIEW_HEIGHT = 452.0  # between the buttons and the timeline, in the lowest window
-SUMMARY_HEIGHT = 496.0  # above the timeline
-REPLAY_KEYS = KeyTable(
-    *WATCHING_KEYS.bindings,
-    KeyBinding(N_("Show or hide the review"), {"review": "r"}),
-    KeyBinding(
-        N_("Go to the tip or the closest call, or to the better move"), {"why": "y", "better move": "c"}
-    ),
-    KeyBinding(N_("Play the mended tower"), {"mend": "m"}),
-    KeyBinding(
-        N_("Try again from before the mistake, or before this move"), {"try again": "a", "retry": "t"}
-    ),
-    KeyBinding(N_("Play on at the end of an unfinished tower"), {"play on": "p"}),
-)
-_GRADES: dict[Grade, tuple[Rgba, str, str]] = {  # a colour and a mark for the timeline, and a sentence
-    "good": (GOOD, "", N_("That was a good move.")),
-    "risky": (WARNING, "!", N_("That was a risky move.")),
-    "mistake": (BAD, "!!", N_("That was a mistake.")),
-    "forced": (MUTED, "□", N_("There was no better move.")),
-}
-
-
 class ReplayScreen(TowerFilmScreen):
-    """`tower` has its recording. It is the last one of its file, or else tower `number` of `whole`.
+    """Replays a tower as it was played, and reviews it.
 
+    `tower` has its recording. It is the last one of its file, or else tower `number` of `whole`.
     `slow_motion` starts on its last move, slowly and from low down.
     `why` starts at the moment before the tip.
     """
@@ -647,11 +457,72 @@ class ReplayScreen(TowerFilmScreen):
         self.work(lambda: self._routes.take_over(tower, moves_kept), self.shell.show)
 
 
-# The screen that is shown while a file with no recording is simulated, so that the window opens at once.
+class MendedScreen(TowerFilmScreen):
+    """Shows the tower that one small change would have saved, from the move that is changed.
+
+    `answer` gives the review's question about it, and says how.
+    """
+
+    def __init__(self, played: TowerFile, mend: Mend, answer: Callable[[], tuple[str, str]]) -> None:
+        super().__init__(mend.tower)
+        self._played = played
+        self._mend = mend
+        self._answer = answer
+        self._boards = (
+            (_changed_board(played, mend), REFUSED, 2),
+            (_changed_board(mend.tower, mend), marks.GOOD, 3),
+        )
+        self.playhead.time_s = self.film.end_s(mend.move - 1)
+        self.camera.reset(self._home_shot())
+        self.camera.orbit(0, STEEPER_DEG)
+
+    def _player(self, move_number: int) -> str | None:
+        return player_of(self._played, move_number)
+
+    def _film_shot(self) -> Shot:
+        shot = super()._film_shot()
+        return replace(shot, distance_mm=shot.distance_mm * FURTHER)
+
+    def scene(self) -> Scene:
+        scene = super().scene()
+        if self.playhead.move_number < self._mend.move:
+            return scene
+        # Drawn through the later boards, they would seem to mark the top one.
+        on_top = len(board_indices(self.film.pieces_after(self.playhead.move_number))) <= self._mend.level
+        outlines = (self.film.table.outline(*each, on_top=on_top) for each in self._boards)
+        return replace(scene, overlays=(*scene.overlays, *outlines))
+
+    def summary(self) -> Children:
+        heading = Text(_("The mended tower"), 20, GOOD, bold=True, width=CARD_WIDTH)
+        return [heading, Gap(4), *self._move_rows(), *self._balance_rows()]
+
+    def review(self) -> Children:
+        level, last = self._mend.level, self.film.steps[-1]
+        question, words = self._answer()
+        leans = last.outcome == "leaning"
+        return [
+            Text(question, 16, bold=True, width=REVIEW_WIDTH),
+            Text(words, 15, width=REVIEW_WIDTH),
+            Text(
+                _("This tower leans, but it stays up.") if leans else _("This tower stays up."),
+                15,
+                GOOD,
+                bold=True,
+                width=REVIEW_WIDTH,
+            ),
+            Gap(2),
+            legend_row(REFUSED, _("Board {level} was here.", level=level), REVIEW_WIDTH),
+            legend_row(marks.GOOD, _("Board {level} is here now.", level=level), REVIEW_WIDTH),
+            Gap(2),
+            Button(_("Back to the real tower"), self.on_escape, size=14),
+        ]
 
 
 class SimulatingScreen(Screen):
-    """If the tower cannot be played, it closes the window and keeps the `error` for the command to report."""
+    """Stands in while a file with no recording is simulated, so that the window opens at once.
+
+    If the tower cannot be played, it closes the window and keeps the `error` for the command to report.
+    """
 
     def __init__(self, tower: TowerFile, make_screen: Callable[[TowerFile], Screen]) -> None:
         super().__init__()
@@ -678,3 +549,120 @@ class SimulatingScreen(Screen):
 
     def hud(self) -> Sequence[Panel]:
         return [Panel([Text(_("Simulating the tower…"), HEADING, bold=True)], "top")]
+
+
+class Reviewed(NamedTuple):
+    """A tower's review, as another process works it out, and its words."""
+
+    review: Review
+
+    @property
+    def answers(self) -> tuple[Why, ...]:
+        """In the language that is spoken just now."""
+        return answers(self.review)
+
+
+def reviewed(tower: TowerFile, _on_progress: OnProgress) -> Reviewed:
+    # Late: the window's own process needs no builders.
+    from kippelino_sim.analysis.review import review
+
+    return Reviewed(review(tower))
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """One moment of a tower, held still and marked: the board that tips, or the move that was better."""
+
+    time_s: float
+    scene: Scene
+    shot: Shot
+    legend: tuple[tuple[Rgba, str], ...]
+
+
+def explain_tip(
+    film: TowerFilm, move: int, level: int, toward_deg: float, mistake: Mistake | None = None
+) -> Explanation:
+    """Mark the tower as the hand left it after `move`, when `level` tipped or came nearest to it."""
+    legend = [(GOLD, _("Board {level} is the nearest to tipping. The arrow shows which way.", level=level))]
+    if found := level_as_placed(film, move, level):
+        weight = _("The weight of the board and all on it comes down here, inside the ring.")
+        if found.margin.margin_mm <= 0:
+            legend = [(GOLD, _("Board {level} tips. The arrow shows which way.", level=level))]
+            weight = _("The weight of the board and all on it comes down here, outside the ring.")
+        legend += [(SUPPORT, _("The board is held up only inside this ring.")), (REFUSED, weight)]
+    scene = tip_scene(film, move, level, toward_deg, mistake)
+    legend += _ghost_legend(film, mistake)
+    end_on = abs(math.sin(math.radians(toward_deg)))
+    shot = _shot(film, move, mistake, _PITCH_DEG + (_STEEP_DEG - _PITCH_DEG) * end_on)
+    return Explanation(_moment_s(film, move), scene, shot, tuple(legend))
+
+
+def explain_mistake(film: TowerFilm, mistake: Mistake) -> Explanation:
+    """Mark the move that was made, and the better one."""
+    scene, made = better_move_scene(film, mistake), made_pieces(film, mistake)
+    legend = [(REFUSED, _("This is the move that was made."))] if made else []
+    shot = _shot(film, mistake.move, mistake, _STEEP_DEG)
+    return Explanation(_moment_s(film, mistake.move), scene, shot, (*legend, *_ghost_legend(film, mistake)))
+
+
+def _ghost_legend(film: TowerFilm, mistake: Mistake | None) -> list[tuple[Rgba, str]]:
+    if not mistake or not (ghosts := ghost_pieces(film, mistake)):
+        return []
+    if isinstance(mistake.better, Adjust):
+        return [(HINT, _("It was better to push board {level} to here.", level=mistake.better.level))]
+    level = len(board_indices(mistake.better_pieces))
+    if ghosts[0].kind == "disc":
+        return [(HINT, _("The disc on board {level} would have been better here.", level=level))]
+    return [(HINT, _("Board {level} would have been better here.", level=level))]
+
+
+def _moment_s(film: TowerFilm, move: int) -> float:
+    return film.release_s(move) + _AFTER_RELEASE_S
+
+
+def _shot(film: TowerFilm, move: int, mistake: Mistake | None, pitch_deg: float) -> Shot:
+    """From the front, as the review's left and right are."""
+    pieces = (*film.steps[move - 1].placed, *ghost_pieces(film, mistake))
+    items = [film.table.item(piece) for piece in pieces]
+    shot = framing(items, (16, 9), 0, pitch_deg, _FILL_UP)
+    across = framing(items, (1, 100), 0, pitch_deg, _FILL_ACROSS)  # a picture so tall that only width counts
+    return replace(shot, distance_mm=max(shot.distance_mm, across.distance_mm, 290 * film.table.scale))
+
+
+def player_of(tower: TowerFile, move_number: int) -> str | None:
+    steps = tower.build.steps or ()
+    if not tower.match or move_number > len(steps):
+        return None
+    return shown_name(tower.match.setup.seats[steps[move_number - 1].seat].name)
+
+
+def _figure(margin_mm: float) -> str:
+    """A hair's breadth gets a second decimal, so that it does not read as none."""
+    return (
+        format_number(margin_mm, ".2f").replace("-", "−") if abs(margin_mm) < 0.05 else millimetres(margin_mm)
+    )
+
+
+def _margin_sentence(step: Step) -> str:
+    if (weakest := step.weakest) is None:
+        return ""
+    length = _figure(abs(weakest.margin_mm))
+    if weakest.margin_mm >= 0:
+        return _(
+            "Board {level} has the least room to spare: {length} mm.", level=weakest.level, length=length
+        )
+    if step.held:
+        return _("Only the hand keeps board {level} from tipping.", level=weakest.level)
+    return _(
+        "The weight on board {level} is {length} mm outside its support.", level=weakest.level, length=length
+    )
+
+
+@lru_cache(maxsize=4)
+def _side_shot(table: Table, pieces: Pieces) -> Shot:
+    return side_view(corners_mm(table, pieces), _SIDE_ROOM)
+
+
+def _changed_board(tower: TowerFile, mend: Mend) -> Piece:
+    placed = (tower.build.steps or ())[mend.move - 1].placed
+    return placed[board_indices(placed)[mend.level - 1]]

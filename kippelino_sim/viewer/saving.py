@@ -1,4 +1,9 @@
-"""Autosaving, saving under a typed name, and what to offer when a game is not on the disk."""
+"""Saving a game after each move or under a typed name, and finding the games that are saved.
+
+Most of this waits for the disk, so it belongs in the background.
+"""
+
+from __future__ import annotations
 
 import os
 import re
@@ -6,28 +11,23 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kippelino_sim.files.autosaves import Autosave, AutosavedGame, Recovered, autosaved_games
 from kippelino_sim.files.io import CannotWrite, write_atomically
 from kippelino_sim.files.towers import builtin_towers, load_tower
 from kippelino_sim.files.user import SUFFIXES, named_saves, save_in, saves_folder
-from kippelino_sim.game.builders import Builder
-from kippelino_sim.game.match import Match
 from kippelino_sim.model.errors import BadInput, KippelinoError, as_failure
 from kippelino_sim.model.text import N_, _, builtin_title, format_day, format_time, ngettext, shown_name
 from kippelino_sim.model.tower import TowerFile
 
+if TYPE_CHECKING:
+    from kippelino_sim.game.builders import Builder
+    from kippelino_sim.game.match import Match
+
+KIND = "tower"  # its folder in the user's data
 WHERE_IT_GOES = N_("It will be listed under Saved games. A whole path saves it there instead.")
 _ENDING = re.compile(r"\.[a-z][a-z0-9]{1,6}$", re.IGNORECASE)  # and so not that of "St. Ives" or "round 1.2"
-
-
-class Unsaved(NamedTuple):
-    """A game that would be lost with its screen."""
-
-    cause: str
-    try_again: Callable[[], object]
-    save_elsewhere: Callable[[], object]
 
 
 class Autosaver:
@@ -48,41 +48,17 @@ class Autosaver:
             self.problem = None
 
 
-def passed_over(recovered: Recovered) -> str:
-    """Why the latest autosave is not the one on offer, or nothing."""
-    sentences = []
-    if recovered.set_aside:
-        sentences.append(
-            _("A damaged autosave was set aside in {folder}.", folder=recovered.set_aside[0].parent)
-        )
-    if recovered.too_new:
-        sentences.append(_("The last game was saved by a newer version of this program, and is left for it."))
-    if sentences and recovered.game:
-        sentences.append(_("The one before it is offered."))
-    return " ".join(sentences)
+class Unsaved(NamedTuple):
+    """A game that would be lost with its screen."""
+
+    cause: str
+    try_again: Callable[[], object]
+    save_elsewhere: Callable[[], object]
 
 
-def when_begun(game: AutosavedGame) -> str:
-    return f"{format_day(game.begun)}, {format_time(game.begun)}" if game.begun else game.path.stem
-
-
-def _typed_path(typed: str) -> Path:
-    return Path(os.path.expanduser(typed.strip()))  # noqa: PTH111  # Path's own fails on an unknown ~name
-
-
-def _names_a_folder(typed: str) -> bool:
-    path = _typed_path(typed)
-    # Path's own test fails on a name that is too long.
-    return typed.strip().endswith(("/", os.sep)) or (path.is_absolute() and os.path.isdir(path))  # noqa: PTH112
-
-
-def split_ending(typed: str) -> tuple[str, str]:
-    """The name, and its ending in lower case, which may be empty."""
-    typed = typed.strip()
-    ending = _ENDING.search(typed)
-    return (
-        (typed[: ending.start()], ending[0].lower()) if ending and not _names_a_folder(typed) else (typed, "")
-    )
+def save_under(kind: str, typed: str, data: bytes) -> Path:
+    """Save a game among the user's saves, or at a whole path, say when the usual disk is full."""
+    return Destination(typed, (SUFFIXES[kind],), saves_folder(kind), kind).save(data)
 
 
 @dataclass(frozen=True)
@@ -109,7 +85,7 @@ class Destination:
         return path if path.suffix.lower() == self.suffix else path.with_name(path.name + self.suffix)
 
     def check(self) -> None:
-        """Raises KippelinoError. It is worth asking before the work begins."""
+        """Raise KippelinoError if the ending or the path will not do, so that no work is wasted."""
         if self.suffix not in self.suffixes:
             raise KippelinoError(
                 _(
@@ -132,53 +108,37 @@ class Destination:
         return save_in(folder, name, self.suffix, data, unnamed=self.usual_name).absolute()
 
 
-def save_under(kind: str, typed: str, data: bytes) -> Path:
-    """A name goes among the user's saves. A whole path goes there, say when the usual disk is full."""
-    return Destination(typed, (SUFFIXES[kind],), saves_folder(kind), kind).save(data)
+def split_ending(typed: str) -> tuple[str, str]:
+    """The name, and its ending in lower case, which may be empty."""
+    typed = typed.strip()
+    ending = _ENDING.search(typed)
+    return (
+        (typed[: ending.start()], ending[0].lower()) if ending and not _names_a_folder(typed) else (typed, "")
+    )
 
 
-# Finding the games that can be watched or played on. It reads files, so it belongs in the background.
+def _typed_path(typed: str) -> Path:
+    return Path(os.path.expanduser(typed.strip()))  # noqa: PTH111  # Path's own fails on an unknown ~name
 
 
-KIND = "tower"
+def _names_a_folder(typed: str) -> bool:
+    path = _typed_path(typed)
+    # Path's own test fails on a name that is too long.
+    return typed.strip().endswith(("/", os.sep)) or (path.is_absolute() and os.path.isdir(path))  # noqa: PTH112
 
 
 @dataclass(frozen=True)
 class Listed:
+    """A saved game or an example, as a list shows it."""
+
     path: Path
     title: str
     note: str
     is_unfinished: bool = False
 
 
-def resume(path: Path, builders: Mapping[str, Builder] | None = None) -> Match:
-    return resume_tower(load_tower(path), path, builders)
-
-
-def resume_tower(tower: TowerFile, path: Path, builders: Mapping[str, Builder] | None = None) -> Match:
-    """Errors name the file that the tower came from."""
-    try:
-        return Match.resume(tower, builders)
-    except KippelinoError as error:
-        raise BadInput(str(error), str(path)) from error
-
-
-def describe(match: Match) -> str:
-    game, boards = match.game, len(match.game.progress.boards)
-    states = {
-        "complete": _("topped out"),
-        "collapsed": _("fell at board {number}", number=boards),
-        "conceded": _("given up"),
-        None: ngettext("{placed} of {n} board", "{placed} of {n} boards", len(game.order), placed=boards),
-    }
-    names, state = ", ".join(shown_name(seat.name) for seat in match.setup.seats), states[game.ending]
-    if match.setup.mode == "versus":
-        return _("{names}: tower {number}, {state}", names=names, number=len(match.earlier) + 1, state=state)
-    return f"{names}: {state}"
-
-
 def saved_games() -> list[Listed]:
-    """Those with a name, and then the autosaves of every window."""
+    """List the games with a name, and then the autosaves of every window."""
     named = {path: path.stem for path in named_saves(KIND)}
     autosaved = {game.path: when_begun(game) for game in autosaved_games(KIND)}
     listed = []
@@ -200,3 +160,50 @@ def example_towers() -> list[Listed]:
         )
         for name, path in builtin_towers().items()
     ]
+
+
+def resume(path: Path, builders: Mapping[str, Builder] | None = None) -> Match:
+    return resume_tower(load_tower(path), path, builders)
+
+
+def resume_tower(tower: TowerFile, path: Path, builders: Mapping[str, Builder] | None = None) -> Match:
+    """Go on with a saved match. Errors name the file that the tower came from."""
+    from kippelino_sim.game.match import Match  # late: the menu is on screen before physics loads
+
+    try:
+        return Match.resume(tower, builders)
+    except KippelinoError as error:
+        raise BadInput(str(error), str(path)) from error
+
+
+def describe(match: Match) -> str:
+    """Who plays a match and how far it has got, in one line."""
+    game, boards = match.game, len(match.game.progress.boards)
+    states = {
+        "complete": _("topped out"),
+        "collapsed": _("fell at board {number}", number=boards),
+        "conceded": _("given up"),
+        None: ngettext("{placed} of {n} board", "{placed} of {n} boards", len(game.order), placed=boards),
+    }
+    names, state = ", ".join(shown_name(seat.name) for seat in match.setup.seats), states[game.ending]
+    if match.setup.mode == "versus":
+        return _("{names}: tower {number}, {state}", names=names, number=len(match.earlier) + 1, state=state)
+    return f"{names}: {state}"
+
+
+def passed_over(recovered: Recovered) -> str:
+    """Why the latest autosave is not the one on offer, or nothing."""
+    sentences = []
+    if recovered.set_aside:
+        sentences.append(
+            _("A damaged autosave was set aside in {folder}.", folder=recovered.set_aside[0].parent)
+        )
+    if recovered.too_new:
+        sentences.append(_("The last game was saved by a newer version of this program, and is left for it."))
+    if sentences and recovered.game:
+        sentences.append(_("The one before it is offered."))
+    return " ".join(sentences)
+
+
+def when_begun(game: AutosavedGame) -> str:
+    return f"{format_day(game.begun)}, {format_time(game.begun)}" if game.begun else game.path.stem

@@ -1,86 +1,40 @@
-"""One screen of the window. A screen says what to show and takes input, and never touches GL."""
+"""One screen of the window, and the two things that it is handed: the `Shell` and the `Routes`.
 
-import queue
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+A screen says what to show and takes input. It never touches GL, and imports neither the window nor a screen
+that it leads to.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from kippelino_sim.model.deck import Point, Vector
-from kippelino_sim.model.errors import KippelinoError, as_failure
+from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import _, pgettext
-from kippelino_sim.render.camera import Camera
+from kippelino_sim.render.camera import Camera, Preset
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, KeyActions, KeyTable, Pointer
 from kippelino_sim.viewer.saving import Unsaved
 from kippelino_sim.viewer.widgets import Button, Panel
 
+if TYPE_CHECKING:  # the menu is on screen before the games are loaded
+    from iceberg import Game
+    from kippelino_sim.game.builders import Builder
+    from kippelino_sim.game.match import Match
+    from kippelino_sim.model.tower import TowerFile
+
 Result = TypeVar("Result")
 
 
-class Shell(Protocol):
-    """What a screen may ask of the window. `Window` describes each."""
-
-    @property
-    def size(self) -> Point: ...
-
-    @property
-    def held(self) -> set[str]: ...
-
-    # Going from one screen to another.
-
-    def show(self, screen: "Screen") -> None: ...
-
-    def push(self, screen: "Screen") -> None: ...
-
-    def back(self) -> None: ...
-
-    def open_file(self, path: Path) -> None: ...
-
-    def quit(self) -> None: ...
-
-    def close(self) -> None: ...
-
-    # Telling and asking the user.
-
-    def toast(self, text: str, *, problem: bool = False) -> None: ...
-
-    def withdraw_toast(self, text: str) -> None: ...
-
-    def warn(self, file_name: str, warnings: Sequence[str]) -> None: ...
-
-    def ask(
-        self, title: str, answer: str, then: Callable[[str], object], *, verb: str = "", note: str = ""
-    ) -> None: ...
-
-    def confirm_if_unsaved(self, screens: list["Screen"], action: Callable[[], object]) -> None: ...
-
-    def toggle_help(self) -> None: ...
-
-    def toggle_settings(self) -> None: ...
-
-    # Doing things later.
-
-    def after(self, delay_s: float, action: Callable[[], object]) -> None: ...
-
-    def work(
-        self,
-        owner: "Screen",
-        job: Callable[[], Any],
-        then: Callable[[Any], object] | None,
-        failed: Callable[[KippelinoError], object] | None,
-        *,
-        own_thread: bool,
-    ) -> Future: ...
-
-
 class Screen:
-    """`scene` and `hud` are called after every event, and only what differs from last time is drawn.
+    """What the window shows and hands its input to. Each kind of screen overrides what it needs.
 
+    `scene` and `hud` are called after every event, and only what differs from last time is drawn.
     An error from any handler, or from background work, is shown as a toast.
     """
 
@@ -173,7 +127,7 @@ class Screen:
         failed: Callable[[KippelinoError], object] | None = None,
         *,
         own_thread: bool = False,
-    ) -> "Future[Result]":
+    ) -> Future[Result]:
         """Run `job` in the background, after earlier jobs, and hand its result to `then` on this thread.
 
         Nothing is handed to a screen that has been closed meanwhile.
@@ -197,91 +151,105 @@ class Screen:
 
     def camera_buttons(self) -> list[Button]:
         """The three views and the help, for a row of the HUD."""
-        return [
-            Button(
-                pgettext("view", "Table"),
-                lambda: self.camera.look("table"),
-                key=WINDOW_KEYS["table view"],
-                size=14,
-            ),
-            Button(
-                pgettext("view", "Top"), lambda: self.camera.look("top"), key=WINDOW_KEYS["top view"], size=14
-            ),
-            Button(
-                pgettext("view", "Side"),
-                lambda: self.camera.look("side"),
-                key=WINDOW_KEYS["side view"],
-                size=14,
-            ),
-            Button(_("Help"), self.shell.toggle_help, key=WINDOW_KEYS["help"], size=14),
+        views: dict[Preset, str] = {
+            "table": pgettext("view", "Table"),
+            "top": pgettext("view", "Top"),
+            "side": pgettext("view", "Side"),
+        }
+        buttons = [
+            Button(label, partial(self.camera.look, view), WINDOW_KEYS[f"{view} view"], size=14)
+            for view, label in views.items()
         ]
+        return [*buttons, Button(_("Help"), self.shell.toggle_help, WINDOW_KEYS["help"], size=14)]
 
 
-# One thread for slow work, so that the window never freezes.
-
-
-# Python's own 5 ms would be paid each time that a frame needs the GIL back.
-BUSY_SWITCH_INTERVAL_S = 0.0003
-
-Job = tuple[Callable[[], Any], Future]
-
-
-class Background:
-    """Jobs run one at a time, in order. The thread is a daemon: no job can keep the program open.
-
-    However a job fails, its future holds a KippelinoError.
-    """
-
-    def __init__(self, wake: Callable[[], None]) -> None:
-        self._wake = wake
-        self._jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
-        self._awaited: list[tuple[Future, Callable[[Future], None]]] = []
-        self._awaited_on_own_threads: list[tuple[Future, Callable[[Future], None]]] = []
-        threading.Thread(target=self._serve, name="background", daemon=True).start()
+class Shell(Protocol):
+    """What a screen may ask of the window. `Window` describes each."""
 
     @property
-    def busy(self) -> bool:
-        return bool(self._awaited or self._awaited_on_own_threads)
+    def size(self) -> Point: ...
 
-    def submit(self, work: Callable[[], Any], finish: Callable[[Future], None]) -> Future:
-        future: Future = Future()
-        self._awaited.append((future, finish))
-        self._jobs.put((work, future))
-        return future
+    @property
+    def px_per_unit(self) -> float: ...
 
-    def submit_on_own_thread(self, work: Callable[[], Any], finish: Callable[[Future], None]) -> Future:
-        """For a job that may wait long. It holds up no other job, and `wait` passes it over."""
-        future: Future = Future()
-        self._awaited_on_own_threads.append((future, finish))
-        threading.Thread(target=self._run, args=(work, future), name="long job", daemon=True).start()
-        return future
+    @property
+    def held(self) -> set[str]: ...
 
-    def deliveries(self) -> Iterator[Callable[[], None]]:
-        """For each job that is done, its `finish`, to be called on the window's thread."""
-        while self._awaited and self._awaited[0][0].done():
-            future, finish = self._awaited.pop(0)
-            if not future.cancelled():
-                yield partial(finish, future)
-        for future, finish in [each for each in self._awaited_on_own_threads if each[0].done()]:
-            self._awaited_on_own_threads.remove((future, finish))
-            if not future.cancelled():
-                yield partial(finish, future)
+    @property
+    def full_screen(self) -> bool: ...
 
-    def wait(self, timeout_s: float) -> None:
-        wait([future for future, _ in self._awaited], timeout_s)
+    def toggle_full_screen(self) -> None: ...
 
-    def _serve(self) -> None:
-        usual_interval_s = sys.getswitchinterval()
-        while True:
-            work, future = self._jobs.get()
-            sys.setswitchinterval(BUSY_SWITCH_INTERVAL_S)
-            self._run(work, future)
-            sys.setswitchinterval(usual_interval_s)
+    def on_language_change(self) -> None: ...
 
-    def _run(self, work: Callable[[], Any], future: Future) -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(work())
-            except BaseException as error:  # even an exit must not end the thread that saves
-                future.set_exception(as_failure(error))
-        self._wake()
+    # Going from one screen to another.
+
+    def show(self, screen: Screen) -> None: ...
+
+    def push(self, screen: Screen) -> None: ...
+
+    def back(self) -> None: ...
+
+    def open_file(self, path: Path) -> None: ...
+
+    def quit(self) -> None: ...
+
+    def close(self) -> None: ...
+
+    # Telling and asking the user.
+
+    def toast(self, text: str, *, problem: bool = False) -> None: ...
+
+    def withdraw_toast(self, text: str) -> None: ...
+
+    def warn(self, file_name: str, warnings: Sequence[str]) -> None: ...
+
+    def ask(
+        self, title: str, answer: str, then: Callable[[str], object], *, verb: str = "", note: str = ""
+    ) -> None: ...
+
+    def confirm_if_unsaved(self, screens: list[Screen], action: Callable[[], object]) -> None: ...
+
+    def toggle_help(self) -> None: ...
+
+    def toggle_settings(self) -> None: ...
+
+    # Doing things later.
+
+    def after(self, delay_s: float, action: Callable[[], object]) -> None: ...
+
+    def work(
+        self,
+        owner: Screen,
+        job: Callable[[], Any],
+        then: Callable[[Any], object] | None,
+        failed: Callable[[KippelinoError], object] | None,
+        *,
+        own_thread: bool,
+    ) -> Future: ...
+
+
+class Routes(Protocol):
+    """Where a screen can lead. `app.Router` builds these screens, and describes each."""
+
+    @property
+    def builders(self) -> Mapping[str, Builder]:
+        """Those that can take a seat, by name. Every match that a screen makes is given them."""
+
+    def menu(self, *, open_match: Match | None = None) -> Screen: ...
+
+    def play(self, match: Match) -> Screen: ...
+
+    def replay(self, tower: TowerFile, *, slow_motion: bool = False, why: bool = False) -> Screen: ...
+
+    def take_over(self, tower: TowerFile, moves_kept: int) -> Screen: ...
+
+    def puzzles(self) -> Screen: ...
+
+    def puzzle(self, path: Path, player: str | None = None) -> Screen: ...
+
+    def iceberg_setup(self) -> Screen: ...
+
+    def iceberg_play(self, game: Game) -> Screen: ...
+
+    def iceberg_replay(self, game: Game) -> Screen: ...

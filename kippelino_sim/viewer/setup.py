@@ -1,4 +1,4 @@
-"""All that players choose before a game."""
+"""All that players choose before a game, and the page on which they do."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -38,19 +38,40 @@ from kippelino_sim.viewer.widgets import (
     Widget,
 )
 
+Action = Callable[[], object]
 
-def new_seed() -> int:
-    return random.randrange(1, 100_000)
-
-
-def as_typed(seat: Seat) -> Seat:
-    """A seat that was given no name has an empty field again."""
-    return replace(seat, name="") if is_unnamed(seat.name) else seat
+WIDTH = 800.0
+_HAND_NAMES = {"practice": N_("Practice"), "normal": N_("Normal"), "shaky": N_("Shaky")}
+HANDS: dict[HandSetting, str] = {
+    "practice": N_("Practice: a steady hand, undo, hints and a view of the balance."),
+    "normal": N_("Normal: a careful adult's hand, and no aids."),
+    "shaky": N_("Shaky: the hand trembles, so pick your moment."),
+}
+_HELPER = N_(
+    "Child's helper: discs snap to their spots, arrows guide the board, and pictures teach the first turn."
+)
+_AIMS = {
+    "team": (N_("Build as a team"), N_("Everyone wins when the last board stands.")),
+    "versus": (
+        N_("Play against each other"),
+        N_("Whoever makes it fall takes a minus point. The fewest wins."),
+    ),
+}
+_BUILDER_NOTES = {
+    "beginner": N_("The computer, at its very first game"),
+    "novice": N_("The computer, after a few games"),
+    "steady": N_("The computer, as a careful adult"),
+    "expert": N_("The computer, at its best"),
+    "stacker": N_("One habit: every board square over the plate"),
+    "centrer": N_("One habit: each pair centred over the plate"),
+    "straddler": N_("One habit: each pair astride the plate's centre"),
+    "seesaw": N_("One habit: boards jut out to either side in turn"),
+}
 
 
 @dataclass
 class Choices:
-    """A person's name may be empty, and `deal` is empty for a new shuffle."""
+    """A game as it is set up so far. A person's name may be empty, and `deal` is empty for a new shuffle."""
 
     deck: Deck
     mode: Mode = "team"
@@ -96,7 +117,7 @@ class Choices:
         self.first_seat = 0 if number == self.first_seat else self.first_seat - (number < self.first_seat)
 
     def names(self) -> list[str]:
-        """No two are the same."""
+        """The seats' names, of which no two are the same."""
         names: list[str] = []
         for number, seat in enumerate(self.seats, start=1):
             name = seat.builder.capitalize() if seat.builder else seat.name.strip() or unnamed_player(number)
@@ -117,41 +138,9 @@ class Choices:
         return MatchSetup(seats, self.mode, self.first_seat, self.minus_point_limit, seed)
 
 
-# The page on which a game is set up.
-
-
-Action = Callable[[], object]
-
-WIDTH = 800.0
-_HAND_NAMES = {"practice": N_("Practice"), "normal": N_("Normal"), "shaky": N_("Shaky")}
-HANDS: dict[HandSetting, str] = {
-    "practice": N_("Practice: a steady hand, undo, hints and a view of the balance."),
-    "normal": N_("Normal: a careful adult's hand, and no aids."),
-    "shaky": N_("Shaky: the hand trembles, so pick your moment."),
-}
-_HELPER = N_(
-    "Child's helper: discs snap to their spots, arrows guide the board, and pictures teach the first turn."
-)
-_AIMS = {
-    "team": (N_("Build as a team"), N_("Everyone wins when the last board stands.")),
-    "versus": (
-        N_("Play against each other"),
-        N_("Whoever makes it fall takes a minus point. The fewest wins."),
-    ),
-}
-_BUILDER_NOTES = {
-    "beginner": N_("The computer, at its very first game"),
-    "novice": N_("The computer, after a few games"),
-    "steady": N_("The computer, as a careful adult"),
-    "expert": N_("The computer, at its best"),
-    "stacker": N_("One habit: every board square over the plate"),
-    "centrer": N_("One habit: each pair centred over the plate"),
-    "straddler": N_("One habit: each pair astride the plate's centre"),
-    "seesaw": N_("One habit: boards jut out to either side in turn"),
-}
-
-
 class SetupPage:
+    """The page on which a game is set up. It changes `choices` in place."""
+
     def __init__(self, choices: Choices, builders: Sequence[str], decks: list[Deck]) -> None:
         self.choices, self._decks = choices, decks
         self._players: list[str | None] = [None, *builders]
@@ -329,3 +318,12 @@ class SetupPage:
         ]
         # At the top, so that no control moves from under the pointer as the page grows.
         return Panel(rows, "top", WIDTH, (0, 24), gap=10, padding=26, modal=True, on_escape=back)
+
+
+def new_seed() -> int:
+    return random.randrange(1, 100_000)
+
+
+def as_typed(seat: Seat) -> Seat:
+    """A seat that was given no name has an empty field again."""
+    return replace(seat, name="") if is_unnamed(seat.name) else seat

@@ -1,15 +1,15 @@
-"""The card that Share opens: a choice, then the progress, and then where the file went."""
+"""Sharing a game: what each kind is shared as, and the card that makes the file and says where it went."""
+
+from __future__ import annotations
 
 import sys
 import tempfile
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from iceberg import Game
 from iceberg.files import SUFFIX, record_bytes
@@ -17,12 +17,13 @@ from kippelino_sim.analysis.history import without_players
 from kippelino_sim.files.iceberg_records import without_names
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.files.user import shared_folder
-from kippelino_sim.model.errors import KippelinoError, as_failure
-from kippelino_sim.model.text import N_, _, language, speaking
+from kippelino_sim.model.errors import KippelinoError
+from kippelino_sim.model.text import N_, _
 from kippelino_sim.model.tower import TowerFile
-from kippelino_sim.processes import ChildProcess, OnProgress
+from kippelino_sim.processes import OnProgress
 from kippelino_sim.render.film import Film
 from kippelino_sim.render.scene import Rect, RoundedBox, Shape2D
+from kippelino_sim.viewer.background import Errand
 from kippelino_sim.viewer.saving import Destination, split_ending
 from kippelino_sim.viewer.screen import Screen
 from kippelino_sim.viewer.widgets import (
@@ -42,151 +43,8 @@ from kippelino_sim.viewer.widgets import (
     TextField,
 )
 
-# Long work for a replay, in a process of its own.
-#
-# A thread would not do: it cannot be stopped, it slows every frame, and a Mac lets only the main one open a
-# window to draw in.
-
-
-Result = TypeVar("Result")
-
-
-def _guarded(code: str, job: Callable[[OnProgress], Result], on_progress: OnProgress) -> Result:
-    try:
-        with speaking(code):
-            return job(on_progress)
-    except Exception as error:  # any other kind would end the process with a traceback
-        raise as_failure(error) from None
-
-
-class Errand(Generic[Result]):
-    """It starts at once. The job and its result must pickle. Once it is cancelled, nothing is called."""
-
-    def __init__(
-        self,
-        screen: Screen,
-        job: Callable[[OnProgress], Result],
-        then: Callable[[Result], object],
-        failed: Callable[[KippelinoError], object],
-    ) -> None:
-        self.share_done: float | None = None  # from 0 to 1, if the job says
-        self._cancelled = threading.Event()
-        screen.work(
-            partial(self._run, job),
-            lambda result: self._cancelled.is_set() or then(result),
-            lambda error: self._cancelled.is_set() or failed(error),
-            own_thread=True,
-        )
-
-    def cancel(self) -> None:
-        self._cancelled.set()
-
-    def _note(self, done: int, total: int) -> None:
-        self.share_done = done / total
-
-    def _run(self, job: Callable[[OnProgress], Result]) -> Result:
-        try:
-            with ChildProcess(__name__, self._cancelled) as child:
-                return child.run_reporting(partial(_guarded, language(), job), self._note)
-        except CancelledError:
-            return None  # type: ignore[return-value]  # no one is told
-
-
-# What each game is shared as. It runs in a process of its own, so the imports are late.
-
-
 PAGE = ".html"
 DRAWN = (".gif", ".png", ".webp", ".mp4", ".glb")  # these never hold a name
-
-
-class Shareable(ABC):
-    usual_name: ClassVar[str]
-    own_suffix: ClassVar[str]  # of the file that the program saves
-    own_label: ClassVar[str]
-
-    @property
-    def suffixes(self) -> tuple[str, ...]:
-        return (PAGE, *DRAWN, self.own_suffix)
-
-    @property
-    @abstractmethod
-    def has_names(self) -> bool:
-        """A title counts, as it may hold one."""
-
-    @abstractmethod
-    def _own_bytes(self, names: bool) -> bytes: ...
-
-    @abstractmethod
-    def _save_page(self, path: Path, names: bool) -> None: ...
-
-    @abstractmethod
-    def _film(self) -> Film: ...
-
-    def make(self, suffix: str, names: bool, on_progress: OnProgress) -> bytes:
-        if suffix == self.own_suffix:
-            return self._own_bytes(names)
-        from kippelino_sim.export.film import export
-
-        with tempfile.TemporaryDirectory(prefix="kippelino-") as folder:
-            path = Path(folder, f"shared{suffix}")
-            if suffix == PAGE:
-                self._save_page(path, names)
-            else:
-                export(self._film(), path, on_progress=on_progress)
-            return path.read_bytes()
-
-
-@dataclass(frozen=True)
-class SharedTower(Shareable):
-    tower: TowerFile
-
-    usual_name = N_("Our tower")
-    own_suffix = ".json"
-    own_label = N_("Tower file")
-
-    @property
-    def has_names(self) -> bool:
-        return bool(self.tower.match or self.tower.title)
-
-    def _own_bytes(self, names: bool) -> bytes:
-        return tower_to_bytes(self.tower if names else without_players(self.tower))
-
-    def _save_page(self, path: Path, names: bool) -> None:
-        from kippelino_sim.export.page import save_tower_page
-
-        save_tower_page(self.tower, path, names=names)
-
-    def _film(self) -> Film:
-        from kippelino_sim.render.tower import TowerFilm
-
-        return TowerFilm(self.tower)
-
-
-@dataclass(frozen=True)
-class SharedIceberg(Shareable):
-    game: Game
-
-    usual_name = N_("Our Iceberg game")
-    own_suffix = SUFFIX
-    own_label = N_("Game record")
-
-    @property
-    def has_names(self) -> bool:
-        return bool(self.game.red.name or self.game.blue.name or self.game.title)
-
-    def _own_bytes(self, names: bool) -> bytes:
-        return record_bytes(self.game if names else without_names(self.game))
-
-    def _save_page(self, path: Path, names: bool) -> None:
-        from kippelino_sim.export.page import save_iceberg_page
-
-        save_iceberg_page(self.game, path, names=names)
-
-    def _film(self) -> Film:
-        from kippelino_sim.render.iceberg import IcebergFilm
-
-        return IcebergFilm(self.game)
-
 
 WIDTH = 560.0
 TICK_S = 0.15
@@ -205,15 +63,9 @@ _USES = {
 _OWN_USE = N_("This file is for someone who has this program, to watch the game or to play on.")
 
 
-def _show_in_folder(path: Path) -> None:
-    import typer
-
-    # Windows' Explorer reports a failure even when it opens.
-    if typer.launch(str(path), locate=True) and sys.platform != "win32":
-        raise KippelinoError(_("No program was found that shows a folder."))
-
-
 class ShareCard:
+    """The card that Share opens: a choice, then the progress, and then where the file went."""
+
     def __init__(self, screen: Screen, subject: Shareable, on_close: Callable[[], object]) -> None:
         self._screen = screen
         self._subject = subject
@@ -371,3 +223,102 @@ class ShareCard:
         else:
             rows = self._progress_rows(self.errand.share_done) if self.errand else self._choice_rows()
         return Panel(rows, width=WIDTH, gap=12, padding=24, modal=True, on_escape=self.close)
+
+
+def _show_in_folder(path: Path) -> None:
+    import typer
+
+    # Windows' Explorer reports a failure even when it opens.
+    if typer.launch(str(path), locate=True) and sys.platform != "win32":
+        raise KippelinoError(_("No program was found that shows a folder."))
+
+
+class Shareable(ABC):
+    """A game that can be made into a file. `make` runs in a process of its own, so its imports are late."""
+
+    usual_name: ClassVar[str]
+    own_suffix: ClassVar[str]  # of the file that the program saves
+    own_label: ClassVar[str]
+
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        return (PAGE, *DRAWN, self.own_suffix)
+
+    @property
+    @abstractmethod
+    def has_names(self) -> bool:
+        """Whether it names anyone. A title counts, as it may hold a name."""
+
+    @abstractmethod
+    def _own_bytes(self, names: bool) -> bytes: ...
+
+    @abstractmethod
+    def _save_page(self, path: Path, names: bool) -> None: ...
+
+    @abstractmethod
+    def _film(self) -> Film: ...
+
+    def make(self, suffix: str, names: bool, on_progress: OnProgress) -> bytes:
+        if suffix == self.own_suffix:
+            return self._own_bytes(names)
+        from kippelino_sim.export.film import export
+
+        with tempfile.TemporaryDirectory(prefix="kippelino-") as folder:
+            path = Path(folder, f"shared{suffix}")
+            if suffix == PAGE:
+                self._save_page(path, names)
+            else:
+                export(self._film(), path, on_progress=on_progress)
+            return path.read_bytes()
+
+
+@dataclass(frozen=True)
+class SharedTower(Shareable):
+    tower: TowerFile
+
+    usual_name = N_("Our tower")
+    own_suffix = ".json"
+    own_label = N_("Tower file")
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.tower.match or self.tower.title)
+
+    def _own_bytes(self, names: bool) -> bytes:
+        return tower_to_bytes(self.tower if names else without_players(self.tower))
+
+    def _save_page(self, path: Path, names: bool) -> None:
+        from kippelino_sim.export.page import save_tower_page
+
+        save_tower_page(self.tower, path, names=names)
+
+    def _film(self) -> Film:
+        from kippelino_sim.render.tower import TowerFilm
+
+        return TowerFilm(self.tower)
+
+
+@dataclass(frozen=True)
+class SharedIceberg(Shareable):
+    game: Game
+
+    usual_name = N_("Our Iceberg game")
+    own_suffix = SUFFIX
+    own_label = N_("Game record")
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.game.red.name or self.game.blue.name or self.game.title)
+
+    def _own_bytes(self, names: bool) -> bytes:
+        return record_bytes(self.game if names else without_names(self.game))
+
+    def _save_page(self, path: Path, names: bool) -> None:
+        from kippelino_sim.export.page import save_iceberg_page
+
+        save_iceberg_page(self.game, path, names=names)
+
+    def _film(self) -> Film:
+        from kippelino_sim.render.iceberg import IcebergFilm
+
+        return IcebergFilm(self.game)

@@ -1,5 +1,7 @@
 """The table's sounds, made from sums, and a speaker that stays silent where there is no sound device."""
 
+from __future__ import annotations
+
 import contextlib
 import io
 import wave
@@ -9,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from kippelino_sim.files.io import CannotWrite
-from kippelino_sim.files.user import read_preference, write_preference
+from kippelino_sim.files.user import settings
 from kippelino_sim.model.pieces import Array
 
 Sound = Literal["clack", "tap", "slide", "creak", "caw", "fanfare"]
@@ -19,31 +21,69 @@ _PEAK = 0.7  # of full scale, which leaves room for two at once
 _CLICK_FREE_S = 0.002
 
 
-def _times_s(length_s: float) -> Array:
-    return np.arange(round(length_s * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
+@cache
+def speaker() -> Speaker:
+    return Speaker()
 
 
-def _struck(length_s: float, *modes: tuple[float, float, float]) -> Array:
-    """Each mode is a pitch in Hz, a strength, and the seconds in which it dies away."""
-    times_s = _times_s(length_s)
-    waves = [
-        size * np.sin(2 * np.pi * hz * times_s) * np.exp(-times_s / fade_s) for hz, size, fade_s in modes
-    ]
-    return np.sum(waves, axis=0)
+class Speaker:
+    """Plays sounds unless muted. With no sound device, pyglet falls back on a silent driver of its own."""
+
+    def __init__(self) -> None:
+        self._broken = False
+
+    @property
+    def muted(self) -> bool:
+        return settings().muted
+
+    def toggle(self) -> None:
+        with contextlib.suppress(CannotWrite):
+            settings().change("muted", not self.muted)
+
+    def play(self, sound: Sound, volume: float = 1.0) -> None:
+        if self.muted or self._broken:
+            return
+        try:
+            _source(sound).play().volume = volume
+        except Exception:  # each driver fails in a way of its own when its device is taken away
+            self._broken = True
 
 
-def _hiss(length_s: float, centre_hz: float) -> Array:
-    """Noise within about an octave of a pitch."""
-    noise = np.random.default_rng(0).standard_normal(len(_times_s(length_s)))
-    pitches_hz = np.maximum(np.fft.rfftfreq(len(noise), 1 / SAMPLE_RATE_HZ), 1)
-    hiss = np.fft.irfft(np.fft.rfft(noise) * np.exp(-(np.log2(pitches_hz / centre_hz) ** 2)), len(noise))
-    return hiss / np.abs(hiss).max()
+@cache
+def _source(sound: Sound) -> Any:
+    import pyglet.media
+    from pyglet.media.codecs.wave import WaveDecoder
+
+    return pyglet.media.load(f"{sound}.wav", io.BytesIO(wav_bytes(sound)), False, WaveDecoder())
 
 
-def _pulsed(rates_hz: Array, ring: Array) -> Array:
-    """A body that is struck again and again, at a rate that is given for each sample."""
-    strikes = np.diff(np.floor(np.cumsum(rates_hz) / SAMPLE_RATE_HZ), prepend=0)
-    return np.convolve(strikes, ring)[: len(rates_hz)]
+def wav_bytes(sound: Sound) -> bytes:
+    stream = io.BytesIO()
+    with wave.open(stream, "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
+        file.writeframes((samples(sound) * 32767).astype(np.int16).tobytes())
+    return stream.getvalue()
+
+
+def samples(sound: Sound) -> Array:
+    """The wave of a sound, from -1 to 1."""
+    match sound:
+        case "clack":
+            ring = _struck(0.1, (1180, 0.6, 0.014), (2140, 1, 0.009), (3470, 0.5, 0.005))
+            signal, share = ring + _hiss(0.1, 4000) * np.exp(-_times_s(0.1) / 0.003), 1.0
+        case "tap":
+            knock = _struck(0.1, (290, 0.7, 0.014), (640, 0.4, 0.009))
+            signal, share = knock + _hiss(0.1, 1500) * np.exp(-_times_s(0.1) / 0.012), 0.7
+        case "slide":
+            signal, share = _hiss(0.32, 2600) * np.sin(np.pi * (_times_s(0.32) / 0.32) ** 0.6) ** 2, 0.35
+        case "creak":
+            signal, share = _creak(), 0.7
+        case "caw":
+            signal, share = _caw(), 0.5
+        case "fanfare":
+            signal, share = _fanfare(), 0.8
+    signal *= np.minimum(1, np.arange(len(signal))[::-1] / (_CLICK_FREE_S * SAMPLE_RATE_HZ))
+    return signal * (_PEAK * share / np.abs(signal).max())
 
 
 def _creak() -> Array:
@@ -79,64 +119,28 @@ def _fanfare() -> Array:
     return tune
 
 
-def samples(sound: Sound) -> Array:
-    """From -1 to 1."""
-    match sound:
-        case "clack":
-            ring = _struck(0.1, (1180, 0.6, 0.014), (2140, 1, 0.009), (3470, 0.5, 0.005))
-            signal, share = ring + _hiss(0.1, 4000) * np.exp(-_times_s(0.1) / 0.003), 1.0
-        case "tap":
-            knock = _struck(0.1, (290, 0.7, 0.014), (640, 0.4, 0.009))
-            signal, share = knock + _hiss(0.1, 1500) * np.exp(-_times_s(0.1) / 0.012), 0.7
-        case "slide":
-            signal, share = _hiss(0.32, 2600) * np.sin(np.pi * (_times_s(0.32) / 0.32) ** 0.6) ** 2, 0.35
-        case "creak":
-            signal, share = _creak(), 0.7
-        case "caw":
-            signal, share = _caw(), 0.5
-        case "fanfare":
-            signal, share = _fanfare(), 0.8
-    signal *= np.minimum(1, np.arange(len(signal))[::-1] / (_CLICK_FREE_S * SAMPLE_RATE_HZ))
-    return signal * (_PEAK * share / np.abs(signal).max())
+def _times_s(length_s: float) -> Array:
+    return np.arange(round(length_s * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
 
 
-def wav_bytes(sound: Sound) -> bytes:
-    stream = io.BytesIO()
-    with wave.open(stream, "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE_HZ, 0, "NONE", ""))
-        file.writeframes((samples(sound) * 32767).astype(np.int16).tobytes())
-    return stream.getvalue()
+def _struck(length_s: float, *modes: tuple[float, float, float]) -> Array:
+    """Each mode is a pitch in Hz, a strength, and the seconds in which it dies away."""
+    times_s = _times_s(length_s)
+    waves = [
+        size * np.sin(2 * np.pi * hz * times_s) * np.exp(-times_s / fade_s) for hz, size, fade_s in modes
+    ]
+    return np.sum(waves, axis=0)
 
 
-@cache
-def _source(sound: Sound) -> Any:
-    import pyglet.media
-    from pyglet.media.codecs.wave import WaveDecoder
-
-    return pyglet.media.load(f"{sound}.wav", io.BytesIO(wav_bytes(sound)), False, WaveDecoder())
-
-
-class Speaker:
-    """With no sound device, pyglet falls back on a silent driver of its own."""
-
-    def __init__(self) -> None:
-        self.muted = read_preference("muted", False)
-        self._broken = False
-
-    def toggle(self) -> None:
-        self.muted = not self.muted
-        with contextlib.suppress(CannotWrite):
-            write_preference("muted", self.muted)
-
-    def play(self, sound: Sound, volume: float = 1.0) -> None:
-        if self.muted or self._broken:
-            return
-        try:
-            _source(sound).play().volume = volume
-        except Exception:  # each driver fails in a way of its own when its device is taken away
-            self._broken = True
+def _hiss(length_s: float, centre_hz: float) -> Array:
+    """Noise within about an octave of a pitch."""
+    noise = np.random.default_rng(0).standard_normal(len(_times_s(length_s)))
+    pitches_hz = np.maximum(np.fft.rfftfreq(len(noise), 1 / SAMPLE_RATE_HZ), 1)
+    hiss = np.fft.irfft(np.fft.rfft(noise) * np.exp(-(np.log2(pitches_hz / centre_hz) ** 2)), len(noise))
+    return hiss / np.abs(hiss).max()
 
 
-@cache
-def speaker() -> Speaker:
-    return Speaker()
+def _pulsed(rates_hz: Array, ring: Array) -> Array:
+    """A body that is struck again and again, at a rate that is given for each sample."""
+    strikes = np.diff(np.floor(np.cumsum(rates_hz) / SAMPLE_RATE_HZ), prepend=0)
+    return np.convolve(strikes, ring)[: len(rates_hz)]

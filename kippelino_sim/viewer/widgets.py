@@ -1,21 +1,24 @@
-"""What the HUD is made of, apart from its controls. Widgets are values: build them anew for each frame."""
+"""What the HUD is made of: paper cards, and the text and controls on them.
+
+Widgets are values: build them anew for each frame.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from kippelino_sim.model.deck import Point
+from kippelino_sim.model.text import _
 from kippelino_sim.render.scene import Lettering, Rect, Rgba, RoundedBox, Shape2D, Sprite, Texture
 from kippelino_sim.render.text import LINE_HEIGHT, fitted, shortened, text_width
-from kippelino_sim.viewer.keys import Key, key_cap
-
-# The HUD's colours and measures: paper cards on a wooden table.
-
+from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, key_cap
 
 LEAST_SIZE = (1280, 720)  # in HUD units; the HUD is scaled so that the window is never smaller
 MARGIN = 16.0
 CONTROL_HEIGHT = 40.0
+RADIUS = 10.0  # of a control's corners
+LIST_WIDTH = 680.0
 
 SMALL, BODY, HEADING, TITLE = 14.0, 17.0, 24.0, 44.0  # font sizes
 
@@ -35,12 +38,7 @@ SHADOW: Rgba = (24, 12, 4, 80)
 DIM: Rgba = (20, 10, 4, 130)
 NIGHT: Rgba = (40, 26, 18, 228)
 
-
-def shaded(colour: Rgba, factor: float) -> Rgba:
-    red, green, blue, alpha = colour
-    return (min(255, int(red * factor)), min(255, int(green * factor)), min(255, int(blue * factor)), alpha)
-
-
+Entry = TypeVar("Entry")
 Align = Literal["left", "centre", "right"]
 Anchor = Literal[
     "top-left", "top", "top-right", "left", "centre", "right", "bottom-left", "bottom", "bottom-right"
@@ -48,6 +46,13 @@ Anchor = Literal[
 
 _SHARE = {"left": 0.0, "centre": 0.5, "right": 1.0}
 _WIDEST_TEXT = LEAST_SIZE[0] * 0.8
+
+EDITING_KEYS = ("backspace", "delete", "left", "right", "home", "end")
+
+
+def shaded(colour: Rgba, factor: float) -> Rgba:
+    red, green, blue, alpha = colour
+    return (min(255, int(red * factor)), min(255, int(green * factor)), min(255, int(blue * factor)), alpha)
 
 
 class Look(NamedTuple):
@@ -59,7 +64,7 @@ class Look(NamedTuple):
 
 
 class Widget:
-    """To make a new kind, give it an `extent` and a `paint`."""
+    """Anything on the HUD. To make a new kind, give it an `extent` and a `paint`."""
 
     stretches = False  # takes up the spare width of a row
 
@@ -98,7 +103,7 @@ def centred_label(rect: Rect, text: str, size: float, colour: Rgba) -> list[Lett
 
 @dataclass(frozen=True)
 class Text(Widget):
-    """It wraps at its `width`. Past `max_lines` it is set a little smaller, and at last cut short."""
+    """Words, which wrap at `width`. Past `max_lines` they are set a little smaller, and then cut short."""
 
     text: str
     size: float = BODY
@@ -130,7 +135,7 @@ class Text(Widget):
 
 @dataclass(frozen=True)
 class Picture(Widget):
-    """Keep the texture from frame to frame. Its picture may be RGBA, and is best twice the size shown."""
+    """An image, which may be RGBA and is best twice the size shown. Keep its texture between frames."""
 
     texture: Texture
     height: float
@@ -177,6 +182,8 @@ class Gap(Widget):
 
 @dataclass(frozen=True)
 class Row(Widget):
+    """Widgets side by side."""
+
     children: Children
     gap: float = 8.0
     align: Align = "left"
@@ -202,7 +209,7 @@ class Row(Widget):
 
 @dataclass(frozen=True)
 class Column(Widget):
-    """Every child is given the column's whole width."""
+    """Widgets one below another. Each is given the column's whole width."""
 
     children: Children
     gap: float = 8.0
@@ -274,14 +281,11 @@ class Panel(Widget):
         return [RoundedBox(shadow, SHADOW, 15), RoundedBox(rect, self.colour, 14)][self.colour[3] < 255 :]
 
 
-# The widgets that take input. Each works by pointer alone and by keyboard alone.
-
-
-RADIUS = 10.0
-
-
 class Control(Widget):
-    """The focus finds a control again in the next frame by its `label`, or by its place if that changes."""
+    """A widget that takes input. Each works by pointer alone and by keyboard alone.
+
+    The focus finds a control again in the next frame by its `label`, or by its place if that changes.
+    """
 
     label: str
     enabled = True
@@ -303,8 +307,9 @@ def focus_ring(rect: Rect, look: Look) -> list[Shape2D]:
 
 @dataclass(frozen=True)
 class Button(Control):
-    """`key`, such as "u" or "ctrl+z", presses it from anywhere and is shown on it. `face` replaces the label.
+    """Does its `action` when pressed.
 
+    `key`, such as "u" or "ctrl+z", presses it from anywhere and is shown on it. `face` replaces the label.
     A `primary` button is green and has a menu's focus at first. A `selected` one is lit.
     """
 
@@ -470,4 +475,28 @@ class TextField(Control):
         return False
 
 
-EDITING_KEYS = ("backspace", "delete", "left", "right", "home", "end")
+class Pager(Generic[Entry]):
+    """Which page of a long list is on show. Unlike a widget, it is kept from frame to frame."""
+
+    def __init__(self, entries: Sequence[Entry], per_page: int) -> None:
+        self.entries = entries
+        self._per_page = per_page
+        self._first = 0
+
+    @property
+    def shown(self) -> Sequence[Entry]:
+        return self.entries[self._first : self._first + self._per_page]
+
+    def _turn(self, pages: int) -> None:
+        self._first += pages * self._per_page
+
+    def buttons(self) -> list[Button]:
+        """Those that turn the pages, if there are several."""
+        if len(self.entries) <= self._per_page:
+            return []
+        back, on = WINDOW_KEYS["previous page"], WINDOW_KEYS["next page"]
+        has_more = self._first + self._per_page < len(self.entries)
+        return [
+            Button(_("Previous"), lambda: self._turn(-1), back, enabled=self._first > 0, face="◀"),
+            Button(_("Next"), lambda: self._turn(1), on, enabled=has_more, face="▶"),
+        ]

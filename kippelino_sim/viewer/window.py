@@ -19,103 +19,18 @@ from kippelino_sim.model.text import _
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.gl import Renderer, ShapeRenderer, Target
 from kippelino_sim.render.scene import Scene, Shape2D, Size
+from kippelino_sim.viewer.background import Background
 from kippelino_sim.viewer.dialogs import Cards, Question, SettingsCard, WarningList, loss_panel
 from kippelino_sim.viewer.hud import Hud
 from kippelino_sim.viewer.input import Inputs
 from kippelino_sim.viewer.saving import Unsaved
-from kippelino_sim.viewer.screen import Background, Screen
+from kippelino_sim.viewer.screen import Screen
 from kippelino_sim.viewer.widgets import LEAST_SIZE
-
-# Running pyglet's event loop so that it sleeps, wakes and quits alike on every system.
-
-
-def _cocoa() -> ModuleType | None:
-    if type(pyglet.app.platform_event_loop).__module__ != "pyglet.app.cocoa":
-        return None
-    from kippelino_sim.viewer import cocoa  # late: it loads only on a Mac
-
-    return cocoa
-
-
-def run_until_exit(may_terminate: Callable[[], bool]) -> None:
-    """`may_terminate` is asked when the system wants to end the program."""
-    if cocoa := _cocoa():
-        cocoa.ask_before_terminating(may_terminate)
-        if cocoa.runs_on_a_timer():
-            cocoa.let_timer_sleep()
-        cocoa.run_until_interrupted()
-    else:
-        pyglet.app.run(None)
-
-
-def interrupt_sleep() -> None:
-    """Call this on the window's thread after scheduling something.
-
-    On Windows and macOS the loop works out how long to sleep before it hands on the events of other threads.
-    It would sleep through whatever they schedule, until the pointer next moved.
-    """
-    if (cocoa := _cocoa()) and cocoa.runs_on_a_timer():
-        cocoa.fire_timer_in(0.0)
-    else:
-        pyglet.app.platform_event_loop.notify()
-
-
-# Puts frames on the window, and does only the work that a change calls for.
-
 
 # What software GL draws of a moving scene before it is stretched, and the frame times at which that changes.
 ROUGH_PIXELS = (960 * 540, 800 * 450, 640 * 360)
 QUICK_FRAME_S, SLOW_FRAME_S = 0.034, 0.046
 FRAMES_JUDGED = 8
-
-
-class Painter:
-    """On software GL a changed scene is drawn roughly, and finely once it has stopped changing."""
-
-    def __init__(self, native: Any) -> None:
-        self._native = native
-        self._renderer, self._shape_renderer = Renderer(), ShapeRenderer()
-        self._drawn: tuple[Shot, Size, Scene] | None = None
-        self._picture: Target | None = None
-        self._shapes: Sequence[Shape2D] | None = None
-        self.rough = False
-        self.frames = 0
-        self._roughness = 0
-        self._rough_frames_s: list[float] = []
-
-    def expose(self) -> None:
-        """The window has lost what it showed."""
-        self._shapes = None
-
-    def paint(
-        self, scene: Scene, shot: Shot, shapes: Sequence[Shape2D], size: Size, scale: float, refine: bool
-    ) -> bool:
-        """Say whether the scene had changed."""
-        changed = (shot, size, scene) != self._drawn
-        redraw = changed or (refine and self.rough)
-        if not redraw and shapes == self._shapes:
-            return False
-        start_s = time.perf_counter()
-        if redraw or self._picture is None:
-            self.rough = changed and self._renderer.software
-            pixels = ROUGH_PIXELS[self._roughness] if self.rough else None
-            self._picture = self._renderer.draw(scene, shot, size, pixels)
-        self._drawn, self._shapes = (shot, size, scene), shapes
-        self._picture.copy_to(0, size)
-        self._shape_renderer.draw(shapes, size, scale)
-        self._native.flip()
-        self.frames += 1
-        if changed and self.rough:
-            self._keep_pace(time.perf_counter() - start_s)
-        return changed
-
-    def _keep_pace(self, frame_s: float) -> None:
-        self._rough_frames_s.append(frame_s)
-        if len(self._rough_frames_s) == FRAMES_JUDGED:
-            usual_s, self._rough_frames_s = statistics.median(self._rough_frames_s), []
-            roughness = self._roughness + (usual_s > SLOW_FRAME_S) - (usual_s < QUICK_FRAME_S)
-            self._roughness = min(max(roughness, 0), len(ROUGH_PIXELS) - 1)
-
 
 FRAME_S = 1 / 60
 LONGEST_STEP_S = 0.25  # after a stall, animations go on from where they were
@@ -124,7 +39,10 @@ CLOSING_WAIT_S = 3.0  # for a save that is being written
 
 
 class Window:
-    """`home` makes the screen that `back` ends on, and `screen_for_file` the one for a dropped file."""
+    """Keeps a stack of screens, shows the top one, and is the `Shell` of each.
+
+    `home` makes the screen that `back` ends on, and `screen_for_file` the one for a dropped file.
+    """
 
     def __init__(
         self,
@@ -136,7 +54,7 @@ class Window:
         self.native = native
         self.hud, self.painter, self.background = Hud(), Painter(native), Background(self.wake)
         self._home, self._screen_for_file = home, screen_for_file
-        self._inputs = Inputs(self)
+        self._inputs = Inputs(native, self)
         self._screens: list[Screen] = []
         self._cards = Cards()
         self._pending: tuple[list[Screen], Callable[[], object]] | None = None  # see `confirm_if_unsaved`
@@ -223,7 +141,7 @@ class Window:
             self.screen.on_leave()
         self._screens, self.hud = screens, Hud()
         self._cards = Cards()
-        self._inputs.let_go()
+        self._inputs.direct_to(self.screen, self.hud)
         self.screen.shell = self
         self.screen.on_enter()
         self.warn(*self.screen.take_warnings())
@@ -337,7 +255,7 @@ class Window:
         return self._closed
 
     def close(self) -> None:
-        """With no question asked."""
+        """Close the window with no question asked."""
         if not self._closed:
             self._closed = True
             self.screen.on_leave()
@@ -445,3 +363,85 @@ class Window:
 
     def _refine(self, _elapsed_s: float) -> None:
         self.redraw()
+
+
+class Painter:
+    """Puts frames on the window, and does only the work that a change calls for.
+
+    On software GL a changed scene is drawn roughly, and finely once it has stopped changing.
+    """
+
+    def __init__(self, native: Any) -> None:
+        self._native = native
+        self._renderer, self._shape_renderer = Renderer(), ShapeRenderer()
+        self._drawn: tuple[Shot, Size, Scene] | None = None
+        self._picture: Target | None = None
+        self._shapes: Sequence[Shape2D] | None = None
+        self.rough = False
+        self.frames = 0
+        self._roughness = 0
+        self._rough_frames_s: list[float] = []
+
+    def expose(self) -> None:
+        """The window has lost what it showed."""
+        self._shapes = None
+
+    def paint(
+        self, scene: Scene, shot: Shot, shapes: Sequence[Shape2D], size: Size, scale: float, refine: bool
+    ) -> bool:
+        """Draw what differs from the last frame, and say whether the scene had changed."""
+        changed = (shot, size, scene) != self._drawn
+        redraw = changed or (refine and self.rough)
+        if not redraw and shapes == self._shapes:
+            return False
+        start_s = time.perf_counter()
+        if redraw or self._picture is None:
+            self.rough = changed and self._renderer.software
+            pixels = ROUGH_PIXELS[self._roughness] if self.rough else None
+            self._picture = self._renderer.draw(scene, shot, size, pixels)
+        self._drawn, self._shapes = (shot, size, scene), shapes
+        self._picture.copy_to(0, size)
+        self._shape_renderer.draw(shapes, size, scale)
+        self._native.flip()
+        self.frames += 1
+        if changed and self.rough:
+            self._keep_pace(time.perf_counter() - start_s)
+        return changed
+
+    def _keep_pace(self, frame_s: float) -> None:
+        self._rough_frames_s.append(frame_s)
+        if len(self._rough_frames_s) == FRAMES_JUDGED:
+            usual_s, self._rough_frames_s = statistics.median(self._rough_frames_s), []
+            roughness = self._roughness + (usual_s > SLOW_FRAME_S) - (usual_s < QUICK_FRAME_S)
+            self._roughness = min(max(roughness, 0), len(ROUGH_PIXELS) - 1)
+
+
+def run_until_exit(may_terminate: Callable[[], bool]) -> None:
+    """Run pyglet's event loop. `may_terminate` is asked when the system wants to end the program."""
+    if cocoa := _cocoa():
+        cocoa.ask_before_terminating(may_terminate)
+        if cocoa.runs_on_a_timer():
+            cocoa.let_timer_sleep()
+        cocoa.run_until_interrupted()
+    else:
+        pyglet.app.run(None)
+
+
+def interrupt_sleep() -> None:
+    """Make the event loop notice what has just been scheduled on the window's thread.
+
+    On Windows and macOS the loop works out how long to sleep before it hands on the events of other threads.
+    It would sleep through whatever they schedule, until the pointer next moved.
+    """
+    if (cocoa := _cocoa()) and cocoa.runs_on_a_timer():
+        cocoa.fire_timer_in(0.0)
+    else:
+        pyglet.app.platform_event_loop.notify()
+
+
+def _cocoa() -> ModuleType | None:
+    if type(pyglet.app.platform_event_loop).__module__ != "pyglet.app.cocoa":
+        return None
+    from kippelino_sim.viewer import cocoa  # late: it loads only on a Mac
+
+    return cocoa

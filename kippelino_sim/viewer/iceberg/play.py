@@ -1,5 +1,7 @@
 """Playing Iceberg in the window: choosing a move on the ice, and the screen that plays it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -38,9 +40,8 @@ from kippelino_sim.render.iceberg import (
 from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
 from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, NAVY, Project, height_tags, score_rows
 from kippelino_sim.viewer.keys import KeyActions, KeyBinding, KeyTable, Pointer
-from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.saving import WHERE_IT_GOES, Autosaver, Unsaved, save_under
-from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import new_seed
 from kippelino_sim.viewer.sound import speaker
 from kippelino_sim.viewer.widgets import BAD, GOOD, HEADING, MUTED, WHITE, Button, Panel, Row, Text
@@ -79,156 +80,6 @@ _LANDING_GLOW: Rgba = (110, 214, 84, 150)
 _AIMED_GLOW: Rgba = (250, 190, 40, 200)
 _SINKING_GLOW: Rgba = (26, 62, 88, 190)
 _TRAIL: Rgba = (255, 255, 255, 150)
-
-
-def square_under(position: Position, eye_mm: Array, direction: Array) -> int | None:
-    """The nearest base or stack along a ray, or else the base that stands where it meets the water."""
-    standing = [square for square in SQUARES if position.squares[square] != SUNK]
-    shares, hits = np.linspace(0, 1, 16), []
-    for square in standing:
-        x, y, z = tip_mm(square, len(position.caps(square)))
-        axis = np.array([x, y, 0.0]) + np.outer(shares, (0, 0, z)) - eye_mm
-        along = axis @ direction
-        misses_mm = np.linalg.norm(axis - np.outer(along, direction), axis=1)
-        inside = misses_mm < PYRAMIDS_MM[base_size(square)][0] * 0.42 * (1 - shares) + _SLACK_MM
-        if inside.any():
-            hits.append((float(along[inside].min()), square))
-    if hits or direction[2] >= 0:
-        return min(hits)[1] if hits else None
-    on_water = (eye_mm - direction * eye_mm[2] / direction[2])[:2]
-    return next((at for at in standing if np.abs(on_water - centre_mm(at)).max() < PITCH_MM / 2), None)
-
-
-def _halo(square: int, colour: Rgba, width_px: float) -> list[Overlay]:
-    ring = ring_mm(square, _RING_MM)
-    return [Mark(ring[:-1], (*colour[:3], 50)), Line(ring, colour, width_px)]
-
-
-def _trail(move: Move) -> list[Overlay]:
-    """A wake on the water, from where the last move began."""
-    (x, y), (to_x, to_y) = centre_mm(move.origin), centre_mm(move.target)
-    shares = np.linspace(0.14 / move.distance, 1 - 0.4 / move.distance, 6 * move.distance).tolist()
-    points = [(x + (to_x - x) * share, y + (to_y - y) * share, 0.1) for share in shares]
-    dashes = [Line(dash, _TRAIL, 3) for dash in zip(points[::2], points[1::2], strict=True)]
-    return [Line(ring_mm(move.origin, 4), _TRAIL, 3), *dashes]
-
-
-@dataclass
-class MoveChoice:
-    """A move in the making: what is pointed at, what is picked up, and how that is shown."""
-
-    position: Position
-    origin: int | None = None  # the stack that is picked up
-    pointed_at: int | None = None
-    carried_mm: Vector | None = None  # where that stack is, while it is dragged
-
-    @property
-    def movable(self) -> list[int]:
-        return sorted({move.origin for move in self.position.legal_moves()})
-
-    @property
-    def moves(self) -> list[Move]:
-        """Those of the stack that is picked up."""
-        return [move for move in self.position.legal_moves() if move.origin == self.origin]
-
-    @property
-    def aimed(self) -> Move | None:
-        return next((move for move in self.moves if move.target == self.pointed_at), None)
-
-    @property
-    def options(self) -> list[int]:
-        """The squares that are on offer."""
-        return self.movable if self.origin is None else [move.target for move in self.moves]
-
-    def scene(self, near: Colour, last_move: Move | None) -> Scene:
-        """Landings are green, and the bases that would sink are dark: for every move, or the one aimed at."""
-        overlays = _trail(last_move) if last_move else []
-        glows: dict[int, Rgba] = {}
-        for shown in [self.aimed] if self.aimed else self.moves:
-            glows |= dict.fromkeys(bases_sunk(self.position, shown), _SINKING_GLOW)
-        for square in self.options:
-            if square == self.pointed_at:
-                overlays += _halo(square, _GOLD, 5)
-                glows[square] = _AIMED_GLOW
-            elif self.origin is None:
-                overlays.append(Line(ring_mm(square, _RING_MM), (*_GOLD[:3], 170), 2))
-            else:
-                overlays += _halo(square, _LANDING, 3)
-                glows[square] = _LANDING_GLOW
-        if (move := self.aimed) and not self.carried_mm:
-            x, y, z = tip_mm(move.origin, len(self.position.caps(move.origin)))
-            end = tip_mm(move.target, len(self.position.caps(move.target)))
-            arc = tuple(
-                arc_mm((x, y, z + LIFT_MM), end, step / 24, 10 + 6 * move.distance) for step in range(25)
-            )
-            overlays += [Line(arc, (10, 40, 70, 200), 7, on_top=True), Line(arc, _GOLD, 4, on_top=True)]
-        return position_scene(self.position, near, self.origin, glows, overlays, self.carried_mm)
-
-
-def _tag_centre(position: Position, square: int, project: Project) -> Point:
-    """Over a stack, or on a bare base, where it hides no number."""
-    caps = len(position.caps(square))
-    x, y = project(tip_mm(square, caps))
-    return (x, y + (10 if caps else 26))
-
-
-def _prospect(value: int, mover: Colour) -> tuple[str, Rgba]:
-    mine = Score.from_value(value).of(mover)
-    lead = value * mover.sign
-    caps = {"mine": mine, "theirs": CAPS - mine}
-    if lead > 0:
-        return _("win {mine}-{theirs}", **caps), GOOD
-    return (_("lose {mine}-{theirs}", **caps), BAD) if lead else (_("draw {mine}-{theirs}", **caps), NAVY)
-
-
-def move_tags(choice: MoveChoice, values: Mapping[Move, int], project: Project) -> dict[int, Panel]:
-    """By square: what each landing takes. With `values`, best first, also how each option would end."""
-    position, tags = choice.position, {}
-    for square in choice.options:
-        move = None if choice.origin is None else Move(choice.origin, square)
-        words, colour = [], NAVY
-        if move and (taken := caps_taken(position, move)):
-            words.append(_("take {caps}", caps=taken))
-        elif move and position.caps(square):
-            words.append(_("join"))
-        if values:
-            prospect, colour = _prospect(
-                values[move or next(m for m in values if m.origin == square)], position.turn
-            )
-            words.append(prospect)
-        if words:
-            lines = [Text(f" {line} ", 14, WHITE, bold=True, align="centre") for line in words]
-            at = _tag_centre(position, square, project)
-            tags[square] = Panel(lines, at, gap=0, padding=4, colour=(*colour[:3], 240))
-    return tags
-
-
-def describe_move(position: Position, move: Move) -> str:
-    names = {**squares(move), "bases": format_list(SQUARE_NAMES[at] for at in bases_sunk(position, move))}
-    if taken := caps_taken(position, move):
-        return ngettext(
-            "{origin} to {target} takes {n} cap, and sinks {bases}.",
-            "{origin} to {target} takes {n} caps, and sinks {bases}.",
-            taken,
-            **names,
-        )
-    return _("{origin} to {target} sinks {bases}.", **names)
-
-
-def _advice(choice: MoveChoice, hint: Move | None, valuing: bool) -> str:
-    if move := choice.aimed:
-        sentence = describe_move(choice.position, move)
-        return _("Hint: {sentence}", sentence=sentence) if move == hint else sentence
-    if valuing:
-        return _("Working out the value of each move…")
-    if choice.origin is None:
-        return _("Drag or click one of the ringed stacks.")
-    return ngettext(
-        "{origin} moves {n} square. Go to a green base. Dark ones would sink.",
-        "{origin} moves {n} squares. Go to a green base. Dark ones would sink.",
-        len(choice.position.caps(choice.origin)),
-        origin=SQUARE_NAMES[choice.origin],
-    )
 
 
 class IcebergPlayScreen(Screen):
@@ -457,8 +308,11 @@ class IcebergPlayScreen(Screen):
 
     def on_escape(self) -> None:
         if self.choice.origin is None:
-            self.shell.back()
+            self._leave()
         self.choice.origin = None
+
+    def _leave(self) -> None:
+        self.shell.back()
 
     def scene(self) -> Scene:
         game = self.game
@@ -532,5 +386,155 @@ class IcebergPlayScreen(Screen):
             self._result_panel(outcome) if outcome else self._status_panel(),
             Panel([Row(actions)], "bottom-left", colour=None),
             Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
-            Panel([Row([mute, Button(_("Menu"), self.shell.back, size=14)])], "top-right", colour=None),
+            Panel([Row([mute, Button(_("Menu"), self._leave, size=14)])], "top-right", colour=None),
         ]
+
+
+def _advice(choice: MoveChoice, hint: Move | None, valuing: bool) -> str:
+    if move := choice.aimed:
+        sentence = describe_move(choice.position, move)
+        return _("Hint: {sentence}", sentence=sentence) if move == hint else sentence
+    if valuing:
+        return _("Working out the value of each move…")
+    if choice.origin is None:
+        return _("Drag or click one of the ringed stacks.")
+    return ngettext(
+        "{origin} moves {n} square. Go to a green base. Dark ones would sink.",
+        "{origin} moves {n} squares. Go to a green base. Dark ones would sink.",
+        len(choice.position.caps(choice.origin)),
+        origin=SQUARE_NAMES[choice.origin],
+    )
+
+
+def describe_move(position: Position, move: Move) -> str:
+    names = {**squares(move), "bases": format_list(SQUARE_NAMES[at] for at in bases_sunk(position, move))}
+    if taken := caps_taken(position, move):
+        return ngettext(
+            "{origin} to {target} takes {n} cap, and sinks {bases}.",
+            "{origin} to {target} takes {n} caps, and sinks {bases}.",
+            taken,
+            **names,
+        )
+    return _("{origin} to {target} sinks {bases}.", **names)
+
+
+@dataclass
+class MoveChoice:
+    """A move in the making: what is pointed at, what is picked up, and how that is shown."""
+
+    position: Position
+    origin: int | None = None  # the stack that is picked up
+    pointed_at: int | None = None
+    carried_mm: Vector | None = None  # where that stack is, while it is dragged
+
+    @property
+    def movable(self) -> list[int]:
+        return sorted({move.origin for move in self.position.legal_moves()})
+
+    @property
+    def moves(self) -> list[Move]:
+        """Those of the stack that is picked up."""
+        return [move for move in self.position.legal_moves() if move.origin == self.origin]
+
+    @property
+    def aimed(self) -> Move | None:
+        return next((move for move in self.moves if move.target == self.pointed_at), None)
+
+    @property
+    def options(self) -> list[int]:
+        """The squares that are on offer."""
+        return self.movable if self.origin is None else [move.target for move in self.moves]
+
+    def scene(self, near: Colour, last_move: Move | None) -> Scene:
+        """Landings are green, and the bases that would sink are dark: for every move, or the one aimed at."""
+        overlays = _trail(last_move) if last_move else []
+        glows: dict[int, Rgba] = {}
+        for shown in [self.aimed] if self.aimed else self.moves:
+            glows |= dict.fromkeys(bases_sunk(self.position, shown), _SINKING_GLOW)
+        for square in self.options:
+            if square == self.pointed_at:
+                overlays += _halo(square, _GOLD, 5)
+                glows[square] = _AIMED_GLOW
+            elif self.origin is None:
+                overlays.append(Line(ring_mm(square, _RING_MM), (*_GOLD[:3], 170), 2))
+            else:
+                overlays += _halo(square, _LANDING, 3)
+                glows[square] = _LANDING_GLOW
+        if (move := self.aimed) and not self.carried_mm:
+            x, y, z = tip_mm(move.origin, len(self.position.caps(move.origin)))
+            end = tip_mm(move.target, len(self.position.caps(move.target)))
+            arc = tuple(
+                arc_mm((x, y, z + LIFT_MM), end, step / 24, 10 + 6 * move.distance) for step in range(25)
+            )
+            overlays += [Line(arc, (10, 40, 70, 200), 7, on_top=True), Line(arc, _GOLD, 4, on_top=True)]
+        return position_scene(self.position, near, self.origin, glows, overlays, self.carried_mm)
+
+
+def _halo(square: int, colour: Rgba, width_px: float) -> list[Overlay]:
+    ring = ring_mm(square, _RING_MM)
+    return [Mark(ring[:-1], (*colour[:3], 50)), Line(ring, colour, width_px)]
+
+
+def _trail(move: Move) -> list[Overlay]:
+    """A wake on the water, from where the last move began."""
+    (x, y), (to_x, to_y) = centre_mm(move.origin), centre_mm(move.target)
+    shares = np.linspace(0.14 / move.distance, 1 - 0.4 / move.distance, 6 * move.distance).tolist()
+    points = [(x + (to_x - x) * share, y + (to_y - y) * share, 0.1) for share in shares]
+    dashes = [Line(dash, _TRAIL, 3) for dash in zip(points[::2], points[1::2], strict=True)]
+    return [Line(ring_mm(move.origin, 4), _TRAIL, 3), *dashes]
+
+
+def move_tags(choice: MoveChoice, values: Mapping[Move, int], project: Project) -> dict[int, Panel]:
+    """By square: what each landing takes. With `values`, best first, also how each option would end."""
+    position, tags = choice.position, {}
+    for square in choice.options:
+        move = None if choice.origin is None else Move(choice.origin, square)
+        words, colour = [], NAVY
+        if move and (taken := caps_taken(position, move)):
+            words.append(_("take {caps}", caps=taken))
+        elif move and position.caps(square):
+            words.append(_("join"))
+        if values:
+            prospect, colour = _prospect(
+                values[move or next(m for m in values if m.origin == square)], position.turn
+            )
+            words.append(prospect)
+        if words:
+            lines = [Text(f" {line} ", 14, WHITE, bold=True, align="centre") for line in words]
+            at = _tag_centre(position, square, project)
+            tags[square] = Panel(lines, at, gap=0, padding=4, colour=(*colour[:3], 240))
+    return tags
+
+
+def _tag_centre(position: Position, square: int, project: Project) -> Point:
+    """Over a stack, or on a bare base, where it hides no number."""
+    caps = len(position.caps(square))
+    x, y = project(tip_mm(square, caps))
+    return (x, y + (10 if caps else 26))
+
+
+def _prospect(value: int, mover: Colour) -> tuple[str, Rgba]:
+    mine = Score.from_value(value).of(mover)
+    lead = value * mover.sign
+    caps = {"mine": mine, "theirs": CAPS - mine}
+    if lead > 0:
+        return _("win {mine}-{theirs}", **caps), GOOD
+    return (_("lose {mine}-{theirs}", **caps), BAD) if lead else (_("draw {mine}-{theirs}", **caps), NAVY)
+
+
+def square_under(position: Position, eye_mm: Array, direction: Array) -> int | None:
+    """The nearest base or stack along a ray, or else the base that stands where it meets the water."""
+    standing = [square for square in SQUARES if position.squares[square] != SUNK]
+    shares, hits = np.linspace(0, 1, 16), []
+    for square in standing:
+        x, y, z = tip_mm(square, len(position.caps(square)))
+        axis = np.array([x, y, 0.0]) + np.outer(shares, (0, 0, z)) - eye_mm
+        along = axis @ direction
+        misses_mm = np.linalg.norm(axis - np.outer(along, direction), axis=1)
+        inside = misses_mm < PYRAMIDS_MM[base_size(square)][0] * 0.42 * (1 - shares) + _SLACK_MM
+        if inside.any():
+            hits.append((float(along[inside].min()), square))
+    if hits or direction[2] >= 0:
+        return min(hits)[1] if hits else None
+    on_water = (eye_mm - direction * eye_mm[2] / direction[2])[:2]
+    return next((at for at in standing if np.abs(on_water - centre_mm(at)).max() < PITCH_MM / 2), None)

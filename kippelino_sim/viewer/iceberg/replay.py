@@ -24,7 +24,7 @@ from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
 from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row
 from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, score_rows
 from kippelino_sim.viewer.keys import KeyBinding, KeyTable
-from kippelino_sim.viewer.navigation import Routes
+from kippelino_sim.viewer.screen import Routes
 from kippelino_sim.viewer.share import Shareable, SharedIceberg
 from kippelino_sim.viewer.widgets import BAD, GOOD, MUTED, WARNING, Button, Children, Gap, Panel, Row, Text
 
@@ -46,74 +46,9 @@ _BOW_MM = 16.0
 _STEPS = 24
 
 
-def _moved(side: Colour, move: Move) -> str:
-    """The sentence for a move. It names the two squares, as a family knows no notation."""
-    return _("{side} moved from {origin} to {target}.", side=side_label(side), **squares(move))
-
-
-def _best_move(grade: Grade) -> str:
-    return _("The best move is from {origin} to {target}.", **squares(grade.best))
-
-
-def _verdict(grade: Grade) -> str:
-    lost = grade.caps_given_away
-    if not lost:
-        return _("No move was better.")
-    if not grade.changed_result:
-        return ngettext("That gave away {n} cap.", "That gave away {n} caps.", lost)
-    if not grade.before.winner:
-        return _("That turned a draw into a loss.")
-    return _("That turned a win into a loss.") if grade.after.winner else _("That turned a win into a draw.")
-
-
-def _prospect(outcome: Outcome) -> str:
-    if not outcome.winner:
-        return _("With perfect play from here, it is a draw.")
-    most, least = max(outcome.score), min(outcome.score)
-    return _(
-        "With perfect play from here, {side} wins {most}-{least}.",
-        side=side_label(outcome.winner),
-        most=most,
-        least=least,
-    )
-
-
-def _move_arrow(position: Position, move: Move, colour: Rgba) -> list[Overlay]:
-    """A move drawn on the ice, from its stack to its landing."""
-    start, end = (tip_mm(square, len(position.caps(square))) for square in (move.origin, move.target))
-    arc = np.array([arc_mm(start, end, step / _STEPS, 8 + 5 * move.distance) for step in range(_STEPS + 1)])
-    side = np.cross(np.subtract(end, start), (0, 0, 1))
-    side = side / np.linalg.norm(side)
-    # An arrow along a file is seen end on from the table, so it bows to one side as well.
-    arc += np.outer(np.sin(np.linspace(0, np.pi, _STEPS + 1)), side) * _BOW_MM * side[0] ** 2
-    shaft = arc[np.linalg.norm(arc - end, axis=1) > _HEAD_MM]
-    side = np.cross(end - shaft[-1], (0, 0, 1))
-    side *= _HEAD_MM * 0.45 / np.linalg.norm(side)
-    along = end - shaft[-1]
-    fin = np.cross(along, side) / np.linalg.norm(along)
-    # Two crossed triangles, so that the head shows from every side.
-    heads = [_points(np.array([shaft[-1] + wing, end, shaft[-1] - wing])) for wing in (side, fin)]
-    return [
-        Line(ring_mm(move.target, 18), colour, 4),
-        Line(_points(shaft), _EDGE, 9, on_top=True),
-        *(Line((*head, head[0]), _EDGE, 4, on_top=True) for head in heads),
-        Line(_points(shaft), colour, 5.5, on_top=True),
-        *(Mark(head, colour, on_top=True) for head in heads),
-    ]
-
-
-def _points(rows: np.ndarray) -> tuple[tuple[float, float, float], ...]:
-    return tuple((x, y, z) for x, y, z in rows.tolist())
-
-
-def _bar(grade: Grade, is_blunder: bool) -> Bar:
-    """A move's bar on the timeline, as high as the caps that it gave away."""
-    lost = grade.caps_given_away
-    colour = BAD if grade.changed_result else WARNING if lost else GOOD
-    return Bar(lost / CAPS, colour, f"−{lost}" if lost else "", is_blunder)
-
-
 class IcebergReplayScreen(FilmScreen):
+    """Replays a game, and grades its moves in the background."""
+
     key_table = REPLAY_KEYS
     bars_note = N_("Each bar is a move. Its number says how many caps the move gave away.")
 
@@ -248,3 +183,70 @@ class IcebergReplayScreen(FilmScreen):
         resting = time_s >= self.film.end_s(self.playhead.move_number)
         tags = height_tags(self.film.position_at(time_s), self.camera.shot, self.project)
         return [*tags * resting, *super().hud()]
+
+
+def _moved(side: Colour, move: Move) -> str:
+    """The sentence for a move. It names the two squares, as a family knows no notation."""
+    return _("{side} moved from {origin} to {target}.", side=side_label(side), **squares(move))
+
+
+def _best_move(grade: Grade) -> str:
+    return _("The best move is from {origin} to {target}.", **squares(grade.best))
+
+
+def _verdict(grade: Grade) -> str:
+    lost = grade.caps_given_away
+    if not lost:
+        return _("No move was better.")
+    if not grade.changed_result:
+        return ngettext("That gave away {n} cap.", "That gave away {n} caps.", lost)
+    if not grade.before.winner:
+        return _("That turned a draw into a loss.")
+    return _("That turned a win into a loss.") if grade.after.winner else _("That turned a win into a draw.")
+
+
+def _prospect(outcome: Outcome) -> str:
+    if not outcome.winner:
+        return _("With perfect play from here, it is a draw.")
+    most, least = max(outcome.score), min(outcome.score)
+    return _(
+        "With perfect play from here, {side} wins {most}-{least}.",
+        side=side_label(outcome.winner),
+        most=most,
+        least=least,
+    )
+
+
+def _move_arrow(position: Position, move: Move, colour: Rgba) -> list[Overlay]:
+    """A move drawn on the ice, from its stack to its landing."""
+    start, end = (tip_mm(square, len(position.caps(square))) for square in (move.origin, move.target))
+    arc = np.array([arc_mm(start, end, step / _STEPS, 8 + 5 * move.distance) for step in range(_STEPS + 1)])
+    side = np.cross(np.subtract(end, start), (0, 0, 1))
+    side = side / np.linalg.norm(side)
+    # An arrow along a file is seen end on from the table, so it bows to one side as well.
+    arc += np.outer(np.sin(np.linspace(0, np.pi, _STEPS + 1)), side) * _BOW_MM * side[0] ** 2
+    shaft = arc[np.linalg.norm(arc - end, axis=1) > _HEAD_MM]
+    side = np.cross(end - shaft[-1], (0, 0, 1))
+    side *= _HEAD_MM * 0.45 / np.linalg.norm(side)
+    along = end - shaft[-1]
+    fin = np.cross(along, side) / np.linalg.norm(along)
+    # Two crossed triangles, so that the head shows from every side.
+    heads = [_points(np.array([shaft[-1] + wing, end, shaft[-1] - wing])) for wing in (side, fin)]
+    return [
+        Line(ring_mm(move.target, 18), colour, 4),
+        Line(_points(shaft), _EDGE, 9, on_top=True),
+        *(Line((*head, head[0]), _EDGE, 4, on_top=True) for head in heads),
+        Line(_points(shaft), colour, 5.5, on_top=True),
+        *(Mark(head, colour, on_top=True) for head in heads),
+    ]
+
+
+def _points(rows: np.ndarray) -> tuple[tuple[float, float, float], ...]:
+    return tuple((x, y, z) for x, y, z in rows.tolist())
+
+
+def _bar(grade: Grade, is_blunder: bool) -> Bar:
+    """A move's bar on the timeline, as high as the caps that it gave away."""
+    lost = grade.caps_given_away
+    colour = BAD if grade.changed_result else WARNING if lost else GOOD
+    return Bar(lost / CAPS, colour, f"−{lost}" if lost else "", is_blunder)

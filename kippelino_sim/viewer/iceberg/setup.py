@@ -17,9 +17,8 @@ from kippelino_sim.render.iceberg import (
     side_label,
 )
 from kippelino_sim.render.scene import Scene
-from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.saving import passed_over, when_begun
-from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import new_seed
 from kippelino_sim.viewer.widgets import HEADING, MUTED, Button, Choice, Gap, Panel, Row, Text, TextField
 
@@ -44,23 +43,9 @@ _CONTROL_WIDTH = 270.0
 _GAMES_A_PAGE = 7
 
 
-def _unfinished(game: Game) -> bool:
-    return not summarise_iceberg(game).is_finished
-
-
-def _games_to_open() -> list[tuple[str, Path]]:
-    """Labels and files: the named saves, the unfinished autosaves, and the examples."""
-    games = [(path.stem, path) for path in named_saves(KIND)]
-    for game in autosaved_games(KIND):
-        if not game.summary.is_finished:
-            games.append((_("Unfinished: {when}", when=when_begun(game)), game.path))
-    examples = sorted((SCENARIOS / KIND).glob("*.iceberg"))
-    return games + [
-        (_("Example: {name}", name=_(_EXAMPLES.get(path.stem, path.stem))), path) for path in examples
-    ]
-
-
 class IcebergSetupScreen(Screen):
+    """Offers a new game, the last one, and the list of saved ones."""
+
     def __init__(self, routes: Routes) -> None:
         super().__init__()
         self._routes = routes
@@ -169,3 +154,19 @@ class IcebergSetupScreen(Screen):
 
     def hud(self) -> list[Panel | None]:
         return [self._new_game_panel(), None if self._page is None else self._games_panel(self._page)]
+
+
+def _unfinished(game: Game) -> bool:
+    return not summarise_iceberg(game).is_finished
+
+
+def _games_to_open() -> list[tuple[str, Path]]:
+    """Labels and files: the named saves, the unfinished autosaves, and the examples."""
+    games = [(path.stem, path) for path in named_saves(KIND)]
+    for game in autosaved_games(KIND):
+        if not game.summary.is_finished:
+            games.append((_("Unfinished: {when}", when=when_begun(game)), game.path))
+    examples = sorted((SCENARIOS / KIND).glob("*.iceberg"))
+    return games + [
+        (_("Example: {name}", name=_(_EXAMPLES.get(path.stem, path.stem))), path) for path in examples
+    ]

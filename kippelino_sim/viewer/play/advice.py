@@ -30,6 +30,8 @@ NEAR_ENOUGH_MM, NEAR_ENOUGH_DEG = 2.0, 6.0
 HELPER_FORESIGHT = 0.1  # the child's helper thinks of the next board or two, and not of the whole tower
 _ON_THE_SPOT = 0.9  # of a spot's radius: a snapped disc has its centre on its spot
 
+_LEAST_SHARES = (0.5, THIN_MARGIN, 0.1)  # of the disc's radius, for each grade but the last
+
 
 def within(point_mm: complex, centre_mm: complex, reach_mm: float) -> complex:
     away = point_mm - centre_mm
@@ -131,9 +133,6 @@ def find_hint(view: View, loaded_mm: tuple[Point, ...], bare: bool, engine: str)
     return tried_advice(view, loaded_mm, bare, engine) or Concede()
 
 
-# How near a tower is to tipping.
-
-
 class Give(IntEnum):
     """How easily a tower gives, in the few grades that a finger or an ear can tell apart."""
 
@@ -141,13 +140,6 @@ class Give(IntEnum):
     SOME = 1
     EASY = 2  # what the balance view shows in amber
     HAIR = 3
-
-
-_LEAST_SHARES = (0.5, THIN_MARGIN, 0.1)  # of the disc's radius, for each grade but the last
-
-
-def weakest_of(view: View) -> LevelMargin | None:
-    return min(view.margins, key=lambda level: level.margin_mm, default=None)
 
 
 def give_of(weakest: LevelMargin | None, deck: Deck) -> Give:

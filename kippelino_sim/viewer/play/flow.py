@@ -15,7 +15,7 @@ from kippelino_sim.model.deck import Point
 from kippelino_sim.model.errors import IllegalMove, KippelinoError, as_failure
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc, plain_move
 from kippelino_sim.model.text import N_, _, shown_name
-from kippelino_sim.model.tower import LevelMargin, Seat, Step, TowerFile
+from kippelino_sim.model.tower import LevelMargin, Seat, Step, TowerFile, weakest_level
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.tower import table_for
 from kippelino_sim.rules import Progress
@@ -28,7 +28,6 @@ from kippelino_sim.viewer.play.advice import (
     is_close_call,
     tips,
     tried_advice,
-    weakest_of,
 )
 from kippelino_sim.viewer.play.motion import BuilderTurn, Flights, Playback, beats_of
 from kippelino_sim.viewer.play.records import MatchBest
@@ -113,7 +112,7 @@ class MatchSnapshot:
     @property
     def weakest(self) -> LevelMargin | None:
         """Of the tower as it now rests."""
-        return weakest_of(self.view)
+        return weakest_level(self.view.margins)
 
     @property
     def has_aids(self) -> bool:

@@ -1,5 +1,7 @@
 """How pieces are seen to move: flying to their places, in a builder's hand, and once they are let go."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,19 +18,18 @@ from kippelino_sim.render.tower import Table, spare_disc_count, table_for
 from kippelino_sim.viewer.play.tools import Poses, bench_poses
 from kippelino_sim.viewer.sound import Sound
 
-# Flights.
-
-
 _SHORTEST_S, _LONGEST_S = 0.12, 0.5
 _FAR_MM = 100.0  # a flight this long takes the longest time, and the highest arc
 _ARC_MM = 16.0
 _FLIP_MM = 46.0  # room for a board to turn over
 
+_HOVER_MM = 7.0  # of a builder's hand, at classic's scale
 
-@dataclass(frozen=True)
-class _Flight:
-    start: Piece
-    arc_mm: float
+_AUDIBLE_MM_S = 25.0  # of speed lost between two frames
+_LOUDEST_MM_S = 400.0
+_KNOCK_GAP_S = 0.045
+_VISIBLE_MM = 1.0  # more than the solver's jitter
+HELD_BREATH_S = 1.1
 
 
 class Flights:
@@ -70,11 +71,8 @@ class Flights:
             for index, start in starts.items()
         }
         drew = len(sources["board"]) < len(drawn)
-        self._time_s, self._length_s = (
-            0.0,
-            _LONGEST_S if drew else _SHORTEST_S + (_LONGEST_S - _SHORTEST_S) * far,
-        )
-        self._length_s = length_s or self._length_s
+        usual_s = _LONGEST_S if drew else _SHORTEST_S + (_LONGEST_S - _SHORTEST_S) * far
+        self._time_s, self._length_s = 0.0, length_s or usual_s
         self.show(goals)
         return drew
 
@@ -91,10 +89,32 @@ class Flights:
             self.shown[index] = goals[index].posed(pose).raised(flight.arc_mm * math.sin(math.pi * fraction))
 
 
-# A builder's turn.
+@dataclass(frozen=True)
+class _Flight:
+    start: Piece
+    arc_mm: float
 
 
-_HOVER_MM = 7.0  # at classic's scale
+@dataclass
+class BuilderTurn:
+    """A builder's move that is being acted out. The first of `beats` has been shown for `time_s`."""
+
+    move: Move
+    beats: list[Beat]
+    time_s: float = 0.0
+
+    @property
+    def beat(self) -> Beat:
+        return self.beats[0]
+
+    @property
+    def beat_is_over(self) -> bool:
+        return self.time_s >= self.beat.flight_s + self.beat.pause_s
+
+    def advance(self, elapsed_s: float) -> Sound | None:
+        """Go on, and give the sound of a piece that has just landed."""
+        before_s, self.time_s = self.time_s, self.time_s + elapsed_s
+        return self.beat.sound if before_s < self.beat.flight_s <= self.time_s else None
 
 
 class Beat(NamedTuple):
@@ -129,38 +149,6 @@ def beats_of(move: Move, view: View) -> list[Beat]:
         for count in range(len(move.discs_mm))
     ]
     return [*loading, Beat(N_("It lays the board."), lifted, 0.8, 0.35)]
-
-
-@dataclass
-class BuilderTurn:
-    """A builder's move that is being acted out. The first of `beats` has been shown for `time_s`."""
-
-    move: Move
-    beats: list[Beat]
-    time_s: float = 0.0
-
-    @property
-    def beat(self) -> Beat:
-        return self.beats[0]
-
-    @property
-    def beat_is_over(self) -> bool:
-        return self.time_s >= self.beat.flight_s + self.beat.pause_s
-
-    def advance(self, elapsed_s: float) -> Sound | None:
-        """Go on, and give the sound of a piece that has just landed."""
-        before_s, self.time_s = self.time_s, self.time_s + elapsed_s
-        return self.beat.sound if before_s < self.beat.flight_s <= self.time_s else None
-
-
-# The release.
-
-
-_AUDIBLE_MM_S = 25.0  # of speed lost between two frames
-_LOUDEST_MM_S = 400.0
-_KNOCK_GAP_S = 0.045
-_VISIBLE_MM = 1.0  # more than the solver's jitter
-HELD_BREATH_S = 1.1
 
 
 class Playback:

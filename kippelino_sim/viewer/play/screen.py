@@ -10,7 +10,6 @@ from kippelino_sim.model.text import _, format_day
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.balance import tipping_level
 from kippelino_sim.viewer.keys import Key, KeyActions, Pointer
-from kippelino_sim.viewer.navigation import Routes
 from kippelino_sim.viewer.play.camera import play_shot, play_views
 from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot, Message
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
@@ -27,7 +26,7 @@ from kippelino_sim.viewer.play.raven import ending_raven_panel, reaction_to
 from kippelino_sim.viewer.play.scene import play_scene
 from kippelino_sim.viewer.play.tools import Placing
 from kippelino_sim.viewer.saving import KIND, WHERE_IT_GOES, Unsaved, save_under
-from kippelino_sim.viewer.screen import Screen
+from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import new_seed
 from kippelino_sim.viewer.sound import speaker
 from kippelino_sim.viewer.widgets import HEADING, MUTED, Button, Children, Panel, Text

@@ -3,6 +3,8 @@
 Points on the table are complex numbers here.
 """
 
+from __future__ import annotations
+
 import cmath
 import math
 from abc import ABC, abstractmethod
@@ -31,7 +33,7 @@ from kippelino_sim.model.pieces import (
     yaw_quat,
 )
 from kippelino_sim.model.text import N_, _
-from kippelino_sim.model.tower import LevelMargin
+from kippelino_sim.model.tower import LevelMargin, weakest_level
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.art import COLOUR_RGB
 from kippelino_sim.render.marks import (
@@ -63,7 +65,6 @@ from kippelino_sim.viewer.play.advice import (
     Give,
     give_of,
     turned,
-    weakest_of,
     within,
 )
 from kippelino_sim.viewer.play.props import pointing_hand
@@ -77,102 +78,68 @@ MAGNET_MM = 2.5
 TURN_EASE_S = 0.05
 VISIBLE_ERROR_MM = 1.0  # a hand this shaky is seen to tremble
 
-
-class Aim:
-    """Where the hand is, from the pointer or the keys. It stays within `reach_mm` of `centre_mm`.
-
-    Keys and fine mode part it from the pointer. It then catches up as the pointer moves, and never jumps at
-    a nudge of the mouse.
-    """
-
-    def __init__(self, at_mm: complex, centre_mm: complex, reach_mm: float, angle_deg: float = 0.0) -> None:
-        self._centre_mm, self._reach_mm = centre_mm, reach_mm
-        self._pointer_mm: complex | None = None
-        self._offset_mm = 0j
-        self._hold_mm = 0j  # from the pointer to the middle of the piece
-        self._start_mm = self.at_mm = at_mm
-        self.waits = False  # the piece lies beside the tower, and is not yet where it is aimed
-        self.carried = False  # it follows the pointer
-        self.magnet_mm: complex | None = None  # a place that a pointer need only come near
-        self.rested_mm: complex | None = None  # where a carried board was last aimed, over the tower
-        self.angle_deg = self.shown_deg = angle_deg
-
-    def pick_up(self, hold_mm: complex = 0j) -> None:
-        self.waits, self.carried = False, True
-        self._pointer_mm, self._offset_mm, self._hold_mm = None, 0j, hold_mm
-
-    def set_aside(self) -> None:
-        self.waits, self.carried, self.at_mm = True, False, self._start_mm
-
-    def follow(self, pointer_mm: complex, fine: bool = False) -> None:
-        pointer_mm += self._hold_mm
-        if self._pointer_mm is not None:
-            travel_mm = pointer_mm - self._pointer_mm
-            if fine:
-                self._offset_mm = within(self._offset_mm - travel_mm * (1 - FINE_GAIN), 0, LEASH_MM)
-            else:
-                left_mm = 0.0 if abs(travel_mm) > JUMP_MM else abs(self._offset_mm) - abs(travel_mm)
-                self._offset_mm = within(self._offset_mm, 0, max(left_mm, 0.0))
-        self._pointer_mm = pointer_mm
-        self.at_mm = within(pointer_mm + self._offset_mm, self._centre_mm, self._reach_mm)
-        if self.magnet_mm is not None and not fine and abs(self.at_mm - self.magnet_mm) < MAGNET_MM:
-            self.at_mm = self.magnet_mm
-
-    def go_to(self, at_mm: complex) -> None:
-        self.waits, self.at_mm = False, within(at_mm, self._centre_mm, self._reach_mm)
-        if self._pointer_mm is not None:
-            self._offset_mm = self.at_mm - self._pointer_mm
-
-    def turn_to(self, angle_deg: float) -> None:
-        """Turn the short way round."""
-        self.angle_deg += math.remainder(angle_deg - self.angle_deg, 360)
-
-    def advance(self, elapsed_s: float) -> bool:
-        """Let the angle that is shown catch up, and say whether it has further to go."""
-        gap_deg = (self.angle_deg - self.shown_deg) * math.exp(-elapsed_s / TURN_EASE_S)
-        self.shown_deg = self.angle_deg - gap_deg if abs(gap_deg) > 0.05 else self.angle_deg
-        return self.shown_deg != self.angle_deg
-
-
-def drawn_in(at_mm: complex, goal_mm: complex, reach_mm: float, kept: float) -> complex:
-    """A magnet: close to its goal only the `kept` share of a miss is left, and at its reach all of it."""
-    miss_mm = at_mm - goal_mm
-    return goal_mm + miss_mm * (kept + (1 - kept) * min(abs(miss_mm) / reach_mm, 1) ** 3)
-
-
-def tremble(hand: Hand, time_s: float) -> tuple[complex, float]:
-    """How far a shaky hand is off, and turned, at a moment. Over time it has the hand's own spread."""
-
-    def shiver(slow_hz: float, quick_hz: float) -> float:
-        # The squares of the two sizes add up to 2, which makes the standard deviation 1.
-        return 1.2 * math.sin(math.tau * slow_hz * time_s) + 0.748 * math.sin(math.tau * quick_hz * time_s)
-
-    return hand.error_mm * complex(shiver(1.13, 4.31), shiver(1.47, 3.67)), hand.error_deg * shiver(
-        0.83, 2.93
-    )
-
-
 Poses = dict[int, Piece]  # by the index that each piece has, or will have, in the tower
 
 _FLATTEST_UP = 0.1  # keeps a board on edge from dividing by zero
 
+KNOB_RADIUS_MM = 7.5  # at classic's scale
 
-def point_under(board: Piece, at_mm: complex) -> Point:
-    """The point of a board, in its own frame, that is straight below or above a point of the table."""
-    x, y, z = board.at_mm
-    up = board.up
-    z -= (up[0] * (at_mm.real - x) + up[1] * (at_mm.imag - y)) / max(up[2], _FLATTEST_UP)
-    own_x, own_y, _z = board.to_own(np.array([at_mm.real, at_mm.imag, z])).tolist()
-    return (round(own_x, 2), round(own_y, 2))
+DRAG_GAIN = 0.4  # of the pointer's travel, for a level that is slid
+_LONGEST_SLIDE_MM = ADJUST_LIMIT_MM - 0.01  # so that rounding cannot pass the limit
 
+# Where a drawn board lies beside the tower, to be loaded. Places are at classic's scale.
+BENCH_MM = (-110.0, -30.0)
+WAITING_DISC_MM = (-50.0, -56.0)
 
-def above(board: Piece, own_mm: complex) -> complex:
-    """The reverse of `point_under`."""
-    return complex(*board.to_table(np.array([own_mm.real, own_mm.imag, 0.0]))[:2])
+HOVER_MM = 1.6  # low, so that a piece is seen over the very place where it will land
+REACH_MM = 300.0
 
+NEAR_THE_TOWER_MM = 60.0
+# The child's helper. Its magnet leaves some of each miss, so that care still counts.
+MAGNET_REACH_MM, MAGNET_KEEPS = 26.0, 0.5
+HELPED_STEP_DEG = 60.0  # three of these make half a turn
+KNOB_MAGNET_DEG = 25.0
+KNOB_STEP_DEG = 15.0
 
-def as_sentence(refusal: IllegalMove) -> str:
-    return _("Oops, {reason}.", reason=refusal.reason)
+DISC_MAGNET_MM = 14.0
+_COLOUR_NAMES = {"red": N_("red"), "green": N_("green"), "blue": N_("blue"), "yellow": N_("yellow")}
+_DISC_RULES = ("touch-the-colour", "no-overlap", "on-the-board")
+
+LEAST_FELT_DEG = 0.1
+_HAND_SIZE = 0.5  # small, so that it hides neither the board nor the arrow
+# Anticlockwise from the right.
+_LEANS = (
+    N_("The top leans {angle:.1f}° to the right."),
+    N_("The top leans {angle:.1f}° to the back right."),
+    N_("The top leans {angle:.1f}° away from you."),
+    N_("The top leans {angle:.1f}° to the back left."),
+    N_("The top leans {angle:.1f}° to the left."),
+    N_("The top leans {angle:.1f}° to the front left."),
+    N_("The top leans {angle:.1f}° toward you."),
+    N_("The top leans {angle:.1f}° to the front right."),
+)
+_GIVES = (
+    N_("It gives to the right."),
+    N_("It gives to the back right."),
+    N_("It gives away from you."),
+    N_("It gives to the back left."),
+    N_("It gives to the left."),
+    N_("It gives to the front left."),
+    N_("It gives toward you."),
+    N_("It gives to the front right."),
+)
+_EASES = {
+    Give.FIRM: N_("The tower feels firm."),
+    Give.SOME: N_("The tower would take a push."),
+    Give.EASY: N_("A light touch rocks the tower."),
+    Give.HAIR: N_("A breath would tip the tower!"),
+}
+_GIVE_COLOURS = {
+    Give.FIRM: GOOD,
+    Give.SOME: GOLD,
+    Give.EASY: (255, 130, 20, 255),
+    Give.HAIR: REFUSED,
+}
 
 
 class Tool(ABC):
@@ -254,173 +221,6 @@ class Tool(ABC):
         return tremble(self._hand, self._clock_s) if self.trembles else (0j, 0.0)
 
 
-# The knob on a board's rim by which it is turned.
-
-
-KNOB_RADIUS_MM = 7.5  # at classic's scale
-
-
-@lru_cache(maxsize=16)
-def _rim_mm(deck: Deck, board_id: str) -> Array:
-    outline = board_polygon(deck, deck.board_by_id(board_id))
-    rim = outline.exterior
-    point = rim.interpolate(rim.project(shapely.Point(outline.bounds[2], 0)))
-    return np.array([point.x, point.y, 0.0])
-
-
-def knob_mm(table: Table, board: Piece) -> Array:
-    """The middle of the knob, just outside the board's right end."""
-    outward_mm = np.array([0.6 * KNOB_RADIUS_MM * table.scale, 0, 0])
-    return board.to_table(_rim_mm(table.deck, board.board_id or "") + outward_mm)
-
-
-def knob_arrow(table: Table, board: Piece, turn_deg: float) -> list[Overlay]:
-    """The way to drag the knob."""
-    x, y, z = knob_mm(table, board).tolist()
-    middle_mm = complex(*board.at_mm[:2])
-    clear_deg = math.degrees(1.2 * KNOB_RADIUS_MM * table.scale / abs(complex(x, y) - middle_mm))
-    angles_deg = np.linspace(clear_deg, max(abs(turn_deg), clear_deg + 8), 20) * math.copysign(1, turn_deg)
-    path_mm = [middle_mm + turned(complex(x, y) - middle_mm, angle_deg) for angle_deg in angles_deg.tolist()]
-    return arrow_along(path_mm, z, table.scale)
-
-
-def knob_overlays(table: Table, board: Piece) -> list[Overlay]:
-    """A gold button with a round arrow on it."""
-    x, y, z = knob_mm(table, board).tolist()
-    radius_mm = KNOB_RADIUS_MM * table.scale
-    rim = ring(complex(x, y), z, radius_mm, DARK, 2.5)
-    arc = [cmath.rect(0.55, math.radians(angle_deg)) for angle_deg in range(100, 371, 30)]
-    head = [arc[-1] * corner for corner in (0.35, 1 + 0.9j, 1.65)]
-    shaft, tip = (
-        tuple((x + at.real * radius_mm, y + at.imag * radius_mm, z) for at in part) for part in (arc, head)
-    )
-    return [
-        Mark(rim.points_mm[1:], GOLD, True),
-        rim,
-        Line(shaft, DARK, 4, True),
-        Mark(tip, DARK, True),
-    ]
-
-
-# Adjusting.
-
-
-DRAG_GAIN = 0.4
-_REACH_MM = ADJUST_LIMIT_MM - 0.01  # so that rounding cannot pass the limit
-
-
-class Adjusting(Tool):
-    """Sliding one level, with all that it carries. Its aim is the slide itself."""
-
-    turns = True
-    step_deg = 2.5
-
-    def __init__(self, view: View, hand: Hand, start: Adjust | None = None) -> None:
-        super().__init__(view, hand)
-        self._boards = board_indices(view.pieces)
-        self._picked = False
-        self.level = start.level if start else len(self._boards)
-        self.aim = Aim(complex(*start.by_mm) if start else 0j, 0j, _REACH_MM)
-
-    def choose(self, level: int) -> None:
-        if level != self.level and 1 <= level <= len(self._boards):
-            self.level, self.aim, self._picked = level, Aim(0j, 0j, _REACH_MM), True
-
-    def grip(self, eye_mm: Array, direction: Array) -> bool:
-        """Take hold of the board that a ray meets first. A chosen level keeps all that it carries."""
-        hits = []
-        for level, index in enumerate(self._boards, start=1):
-            board = self.poses().get(index, self.view.pieces[index])
-            if abs(approach := float(direction @ board.up)) > 1e-6:
-                distance_mm = float((board.at_mm - eye_mm) @ board.up) / approach
-                x, y = board.to_own(eye_mm + direction * distance_mm)[:2].tolist()
-                if overlaps_board(self.view.deck, board.board_id, (x, y)):
-                    hits.append((distance_mm, level))
-        if hits and not (self._picked and min(hits)[1] > self.level):
-            self.choose(min(hits)[1])
-        return bool(hits)
-
-    @property
-    def _board(self) -> Piece:
-        return self.view.pieces[self._boards[self.level - 1]]
-
-    def plane(self) -> tuple[Array, Array]:
-        return np.array(self._board.at_mm), np.array([0, 0, 1.0])
-
-    def prompt(self) -> str:
-        return _(
-            "Drag a board. Level {level}: {slide:.1f} of {most_mm:g} mm, {turn:g} of {most_deg:g}°.",
-            level=self.level,
-            slide=abs(self.aim.at_mm),
-            most_mm=ADJUST_LIMIT_MM,
-            turn=round(abs(self.aim.angle_deg), 1),
-            most_deg=ADJUST_LIMIT_DEG,
-        )
-
-    def how(self) -> str:
-        return _("The knob turns it. Let go, or press Done.")
-
-    def knob_board(self, shown: Poses) -> Piece:
-        return shown[self._boards[self.level - 1]]
-
-    def turn(self, by_deg: float) -> None:
-        self.aim.angle_deg = min(max(self.aim.angle_deg + by_deg, -ADJUST_LIMIT_DEG), ADJUST_LIMIT_DEG)
-
-    def _move(self, shake_mm: complex = 0j, shake_deg: float = 0.0) -> Adjust:
-        return Adjust(
-            self.level, as_point(self.aim.at_mm + shake_mm), round(self.aim.angle_deg + shake_deg, 2)
-        )
-
-    def refusal(self) -> IllegalMove | None:
-        return self._why_not(self._move())
-
-    def move(self) -> Adjust:
-        shaken = self._move(*self._shake())
-        return self._move() if self._why_not(shaken) else shaken
-
-    def statics(self) -> Statics:
-        return self.view.statics if self.refusal() else self._preview(self.move())
-
-    def poses(self) -> Poses:
-        return dict(enumerate(self.statics().structure.pieces))
-
-    def overlays(self, shown: Poses) -> list[Overlay]:
-        colour = REFUSED if self.refusal() else GOLD
-        return [
-            self.table.outline(self._board, FAINT, 1.5, True),
-            self.table.outline(shown[self._boards[self.level - 1]], colour, 4, True),
-            *knob_overlays(self.table, self.knob_board(shown)),
-        ]
-
-
-# Where a drawn board lies beside the tower, to be loaded. Places are at classic's scale.
-
-
-BENCH_MM = (-110.0, -30.0)
-WAITING_DISC_MM = (-50.0, -56.0)
-
-
-def bench_poses(view: View, loaded_mm: Sequence[Point] = ()) -> Poses:
-    """The board that was drawn, lying on the table with its discs."""
-    if view.needs != "board":
-        return {}
-    table = table_for(view.deck)
-    at_mm = (BENCH_MM[0] * table.scale, BENCH_MM[1] * table.scale, table.thickness_mm(view.board.id) / 2)
-    return loaded_poses(view, Piece("board", at_mm, board_id=view.board.id), loaded_mm)
-
-
-def loaded_poses(view: View, board: Piece, discs_mm: Sequence[Point]) -> Poses:
-    pieces = (board, *(disc_on(view.deck, board, at_mm) for at_mm in discs_mm))
-    return dict(enumerate(pieces, start=len(view.pieces)))
-
-
-# Placing a disc or a board.
-
-
-HOVER_MM = 1.6  # low, so that a piece is seen over the very place where it will land
-REACH_MM = 300.0
-
-
 class Placing(Tool):
     """A piece in the hand, a child's with `helper`. `loaded_mm` are the discs on the board that was drawn."""
 
@@ -457,15 +257,128 @@ class Placing(Tool):
         self.aim.go_to(at_mm)
 
 
-# The board in the hand.
+class DiscPlacing(Placing):
+    """A disc, for the board on the table or for the top board. `index` is the piece that it is."""
 
+    def __init__(
+        self, view: View, hand: Hand, helper: bool, loaded_mm: tuple[Point, ...], index: int
+    ) -> None:
+        super().__init__(view, hand, helper, loaded_mm)
+        self.index, self.on_bench = index, view.needs == "board"
+        self._bench = bench_poses(view, loaded_mm)
+        self._board_index = len(view.pieces) if self.on_bench else view.pieces.index(view.top_board)
+        self.board = self._bench[self._board_index] if self.on_bench else view.pieces[self._board_index]
+        self.colours = view.vacant_colours
+        if loaded_mm and view.raven:
+            taken = touched_colours(view.deck, view.board, loaded_mm[0], view.raven)
+            self.colours = colours_left(view.raven, taken)
+        start_mm = above(self.board, complex(*view.board.spot_mm(self.colours[0])))
+        self.aim = Aim(start_mm, on_table(self.board), REACH_MM * self.table.scale)
+        self.pointed_at_mm: complex | None = None  # where a click would put a disc that is not carried
+        self.trembles &= not helper
 
-NEAR_THE_TOWER_MM = 60.0
-# The child's helper. Its magnet leaves some of each miss, so that care still counts.
-MAGNET_REACH_MM, MAGNET_KEEPS = 26.0, 0.5
-HELPED_STEP_DEG = 60.0  # three of these make half a turn
-KNOB_MAGNET_DEG = 25.0
-KNOB_STEP_DEG = 15.0
+    def plane(self) -> tuple[Array, Array]:
+        return np.array(self.board.raised(self._hover_mm).at_mm), self.board.up
+
+    def prompt(self) -> str:
+        names = [_(_COLOUR_NAMES[colour]) for colour in dict.fromkeys(self.colours)]
+        is_fallen = self.index < len(self.view.pieces)
+        if len(names) == 1 and is_fallen:
+            return _("Put the fallen disc back on {colour}.", colour=names[0])
+        if len(names) == 1:
+            return _("Put a disc on {colour}.", colour=names[0])
+        if is_fallen:
+            return _("Put the fallen disc back on {colour} or {other}.", colour=names[0], other=names[1])
+        return _("Put a disc on {colour} or {other}.", colour=names[0], other=names[1])
+
+    def how(self) -> str:
+        if self.helper:
+            return _("Drag it there, or click the spot.")
+        return _("Drag it there, or click. It only has to touch.")
+
+    def is_on_a_spot(self, at_mm: complex) -> bool:
+        spots_mm = (above(self.board, complex(*self.view.board.spot_mm(colour))) for colour in self.colours)
+        return any(abs(at_mm - spot_mm) <= self.view.deck.reach_mm for spot_mm in spots_mm)
+
+    def is_over_its_place(self) -> bool:
+        outline = board_polygon(self.view.deck, self.view.board)
+        point = shapely.Point(point_under(self.board, self.aim.at_mm))
+        return bool(outline.dwithin(point, DISC_MAGNET_MM * self.table.scale))
+
+    @cached_property
+    def _snaps_mm(self) -> list[Point]:
+        """The places for a disc that may not go on the nearest edge of its spot, as where two are close."""
+        assert self.advice
+        advice = self.advice
+        pairs = zip(advice.discs_mm if self.hinted else advice.snaps_mm, advice.discs_mm, strict=True)
+        legal = ([at for at in map(as_point, pair) if not self._refusal_at(at)] for pair in pairs)
+        return [places[0] for places in legal if places]
+
+    def _own_point(self, shake_mm: complex) -> Point:
+        return self._snapped(point_under(self.board, self.aim.at_mm + shake_mm))
+
+    def _snapped(self, at_mm: Point) -> Point:
+        if not (self.helper and self.advice):
+            return at_mm
+        spots_mm = (complex(*self.view.board.spot_mm(colour)) for colour in self.colours)
+        spot_mm = min(spots_mm, key=lambda spot_mm: abs(spot_mm - complex(*at_mm)))
+        drawn_mm = as_point(within(complex(*at_mm), spot_mm, self.view.deck.board.spot_diameter_mm / 2))
+        if not (self.hinted or self._refusal_at(drawn_mm)):
+            return drawn_mm
+        return min(self._snaps_mm, key=lambda snap: math.dist(snap, at_mm), default=at_mm)
+
+    def _refusal_at(self, at_mm: Point) -> IllegalMove | None:
+        if not self.on_bench:
+            return self._why_not(PlaceDisc(at_mm))
+        refusal = self._why_not(PlaceBoard((0, 0), 0, (*self.loaded_mm, at_mm)))
+        return refusal if refusal and refusal.rule in _DISC_RULES else None
+
+    def refusal(self) -> IllegalMove | None:
+        return self._refusal_at(self._own_point(0j))
+
+    def landing_mm(self) -> Point:
+        """Where it is seen now, or where it is aimed if the trembling would break a rule."""
+        shaken_mm = self._own_point(self._shake()[0])
+        return self._own_point(0j) if self._refusal_at(shaken_mm) else shaken_mm
+
+    def poses(self) -> Poses:
+        deck, scale = self.view.deck, self.table.scale
+        if self.aim.waits:
+            at_mm = (WAITING_DISC_MM[0] * scale, WAITING_DISC_MM[1] * scale, self._disc_mm / 2)
+            return self._bench | {self.index: Piece("disc", at_mm)}
+        own_mm, held_mm = self._own_point(self._shake()[0]), point_under(self.board, self.aim.at_mm)
+        if self.aim.carried and math.dist(own_mm, held_mm) > DISC_MAGNET_MM * scale:
+            own_mm = held_mm
+        return self._bench | {self.index: disc_on(deck, self.board, own_mm).raised(self._hover_mm)}
+
+    def in_hand(self) -> Sequence[int]:
+        return (self.index,)
+
+    def statics(self) -> Statics:
+        counts = not (self.on_bench or self.aim.waits or self.refusal())
+        return self._preview(PlaceDisc(self._own_point(0j))) if counts else self.view.statics
+
+    def take_hint(self, advice: Advice) -> None:
+        self._mark(above(self.board, advice.discs_mm[0]))
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        board = shown[self._board_index]
+        overlays = self._spot_marks(board, self.colours)
+        if self.advice and self.hinted:
+            hints = (disc_on(self.view.deck, board, as_point(at_mm)) for at_mm in self.advice.discs_mm)
+            overlays += [self.table.outline(disc.raised(-self._disc_mm), HINT, 4) for disc in hints]
+        if self.pointed_at_mm is not None and not self.aim.carried:
+            at_mm = self._snapped(point_under(self.board, self.pointed_at_mm))
+            landing = disc_on(self.view.deck, board, at_mm).raised(-self._disc_mm)
+            overlays.append(self.table.outline(landing, FAINT if self._refusal_at(at_mm) else GOLD, 3))
+        if self.aim.waits:
+            return [*overlays, self.table.outline(shown[self.index], GOLD, 5)]
+        colour = REFUSED if self.is_over_its_place() and self.refusal() else ALLOWED
+        return [*overlays, self.table.outline(shown[self.index], colour)]
+
+    @property
+    def _disc_mm(self) -> float:
+        return self.view.deck.disc.height_mm
 
 
 class BoardPlacing(Placing):
@@ -623,192 +536,88 @@ class BoardPlacing(Placing):
         return overlays
 
 
-# A disc in the hand.
+class Adjusting(Tool):
+    """Sliding one level, with all that it carries. Its aim is the slide itself."""
 
+    turns = True
+    step_deg = 2.5
 
-DISC_MAGNET_MM = 14.0
-_COLOURS = {"red": N_("red"), "green": N_("green"), "blue": N_("blue"), "yellow": N_("yellow")}
-_DISC_RULES = ("touch-the-colour", "no-overlap", "on-the-board")
+    def __init__(self, view: View, hand: Hand, start: Adjust | None = None) -> None:
+        super().__init__(view, hand)
+        self._boards = board_indices(view.pieces)
+        self._picked = False
+        self.level = start.level if start else len(self._boards)
+        self.aim = Aim(complex(*start.by_mm) if start else 0j, 0j, _LONGEST_SLIDE_MM)
 
+    def choose(self, level: int) -> None:
+        if level != self.level and 1 <= level <= len(self._boards):
+            self.level, self.aim, self._picked = level, Aim(0j, 0j, _LONGEST_SLIDE_MM), True
 
-class DiscPlacing(Placing):
-    """A disc, for the board on the table or for the top board. `index` is the piece that it is."""
-
-    def __init__(
-        self, view: View, hand: Hand, helper: bool, loaded_mm: tuple[Point, ...], index: int
-    ) -> None:
-        super().__init__(view, hand, helper, loaded_mm)
-        self.index, self.on_bench = index, view.needs == "board"
-        self._bench = bench_poses(view, loaded_mm)
-        self._board_index = len(view.pieces) if self.on_bench else view.pieces.index(view.top_board)
-        self.board = self._bench[self._board_index] if self.on_bench else view.pieces[self._board_index]
-        self.colours = view.vacant_colours
-        if loaded_mm and view.raven:
-            taken = touched_colours(view.deck, view.board, loaded_mm[0], view.raven)
-            self.colours = colours_left(view.raven, taken)
-        start_mm = above(self.board, complex(*view.board.spot_mm(self.colours[0])))
-        self.aim = Aim(start_mm, on_table(self.board), REACH_MM * self.table.scale)
-        self.pointed_at_mm: complex | None = None  # where a click would put a disc that is not carried
-        self.trembles &= not helper
-
-    def plane(self) -> tuple[Array, Array]:
-        return np.array(self.board.raised(self._hover_mm).at_mm), self.board.up
-
-    def prompt(self) -> str:
-        names = [_(_COLOURS[colour]) for colour in dict.fromkeys(self.colours)]
-        is_fallen = self.index < len(self.view.pieces)
-        if len(names) == 1 and is_fallen:
-            return _("Put the fallen disc back on {colour}.", colour=names[0])
-        if len(names) == 1:
-            return _("Put a disc on {colour}.", colour=names[0])
-        if is_fallen:
-            return _("Put the fallen disc back on {colour} or {other}.", colour=names[0], other=names[1])
-        return _("Put a disc on {colour} or {other}.", colour=names[0], other=names[1])
-
-    def how(self) -> str:
-        if self.helper:
-            return _("Drag it there, or click the spot.")
-        return _("Drag it there, or click. It only has to touch.")
-
-    def is_on_a_spot(self, at_mm: complex) -> bool:
-        spots_mm = (above(self.board, complex(*self.view.board.spot_mm(colour))) for colour in self.colours)
-        return any(abs(at_mm - spot_mm) <= self.view.deck.reach_mm for spot_mm in spots_mm)
-
-    def is_over_its_place(self) -> bool:
-        outline = board_polygon(self.view.deck, self.view.board)
-        point = shapely.Point(point_under(self.board, self.aim.at_mm))
-        return bool(outline.dwithin(point, DISC_MAGNET_MM * self.table.scale))
-
-    @cached_property
-    def _snaps_mm(self) -> list[Point]:
-        """The places for a disc that may not go on the nearest edge of its spot, as where two are close."""
-        assert self.advice
-        advice = self.advice
-        pairs = zip(advice.discs_mm if self.hinted else advice.snaps_mm, advice.discs_mm, strict=True)
-        legal = ([at for at in map(as_point, pair) if not self._refusal_at(at)] for pair in pairs)
-        return [places[0] for places in legal if places]
-
-    def _own_point(self, shake_mm: complex) -> Point:
-        return self._snapped(point_under(self.board, self.aim.at_mm + shake_mm))
-
-    def _snapped(self, at_mm: Point) -> Point:
-        if not (self.helper and self.advice):
-            return at_mm
-        spots_mm = (complex(*self.view.board.spot_mm(colour)) for colour in self.colours)
-        spot_mm = min(spots_mm, key=lambda spot_mm: abs(spot_mm - complex(*at_mm)))
-        drawn_mm = as_point(within(complex(*at_mm), spot_mm, self.view.deck.board.spot_diameter_mm / 2))
-        if not (self.hinted or self._refusal_at(drawn_mm)):
-            return drawn_mm
-        return min(self._snaps_mm, key=lambda snap: math.dist(snap, at_mm), default=at_mm)
-
-    def _refusal_at(self, at_mm: Point) -> IllegalMove | None:
-        if not self.on_bench:
-            return self._why_not(PlaceDisc(at_mm))
-        refusal = self._why_not(PlaceBoard((0, 0), 0, (*self.loaded_mm, at_mm)))
-        return refusal if refusal and refusal.rule in _DISC_RULES else None
-
-    def refusal(self) -> IllegalMove | None:
-        return self._refusal_at(self._own_point(0j))
-
-    def landing_mm(self) -> Point:
-        """Where it is seen now, or where it is aimed if the trembling would break a rule."""
-        shaken_mm = self._own_point(self._shake()[0])
-        return self._own_point(0j) if self._refusal_at(shaken_mm) else shaken_mm
-
-    def poses(self) -> Poses:
-        deck, scale = self.view.deck, self.table.scale
-        if self.aim.waits:
-            at_mm = (WAITING_DISC_MM[0] * scale, WAITING_DISC_MM[1] * scale, self._disc_mm / 2)
-            return self._bench | {self.index: Piece("disc", at_mm)}
-        own_mm, held_mm = self._own_point(self._shake()[0]), point_under(self.board, self.aim.at_mm)
-        if self.aim.carried and math.dist(own_mm, held_mm) > DISC_MAGNET_MM * scale:
-            own_mm = held_mm
-        return self._bench | {self.index: disc_on(deck, self.board, own_mm).raised(self._hover_mm)}
-
-    def in_hand(self) -> Sequence[int]:
-        return (self.index,)
-
-    def statics(self) -> Statics:
-        counts = not (self.on_bench or self.aim.waits or self.refusal())
-        return self._preview(PlaceDisc(self._own_point(0j))) if counts else self.view.statics
-
-    def take_hint(self, advice: Advice) -> None:
-        self._mark(above(self.board, advice.discs_mm[0]))
-
-    def overlays(self, shown: Poses) -> list[Overlay]:
-        board = shown[self._board_index]
-        overlays = self._spot_marks(board, self.colours)
-        if self.advice and self.hinted:
-            hints = (disc_on(self.view.deck, board, as_point(at_mm)) for at_mm in self.advice.discs_mm)
-            overlays += [self.table.outline(disc.raised(-self._disc_mm), HINT, 4) for disc in hints]
-        if self.pointed_at_mm is not None and not self.aim.carried:
-            at_mm = self._snapped(point_under(self.board, self.pointed_at_mm))
-            landing = disc_on(self.view.deck, board, at_mm).raised(-self._disc_mm)
-            overlays.append(self.table.outline(landing, FAINT if self._refusal_at(at_mm) else GOLD, 3))
-        if self.aim.waits:
-            return [*overlays, self.table.outline(shown[self.index], GOLD, 5)]
-        colour = REFUSED if self.is_over_its_place() and self.refusal() else ALLOWED
-        return [*overlays, self.table.outline(shown[self.index], colour)]
+    def grip(self, eye_mm: Array, direction: Array) -> bool:
+        """Take hold of the board that a ray meets first. A chosen level keeps all that it carries."""
+        hits = []
+        for level, index in enumerate(self._boards, start=1):
+            board = self.poses().get(index, self.view.pieces[index])
+            if abs(approach := float(direction @ board.up)) > 1e-6:
+                distance_mm = float((board.at_mm - eye_mm) @ board.up) / approach
+                x, y = board.to_own(eye_mm + direction * distance_mm)[:2].tolist()
+                if overlaps_board(self.view.deck, board.board_id, (x, y)):
+                    hits.append((distance_mm, level))
+        if hits and not (self._picked and min(hits)[1] > self.level):
+            self.choose(min(hits)[1])
+        return bool(hits)
 
     @property
-    def _disc_mm(self) -> float:
-        return self.view.deck.disc.height_mm
+    def _board(self) -> Piece:
+        return self.view.pieces[self._boards[self.level - 1]]
 
+    def plane(self) -> tuple[Array, Array]:
+        return np.array(self._board.at_mm), np.array([0, 0, 1.0])
 
-# Feeling.
+    def prompt(self) -> str:
+        return _(
+            "Drag a board. Level {level}: {slide:.1f} of {most_mm:g} mm, {turn:g} of {most_deg:g}°.",
+            level=self.level,
+            slide=abs(self.aim.at_mm),
+            most_mm=ADJUST_LIMIT_MM,
+            turn=round(abs(self.aim.angle_deg), 1),
+            most_deg=ADJUST_LIMIT_DEG,
+        )
 
+    def how(self) -> str:
+        return _("The knob turns it. Let go, or press Done.")
 
-LEAST_FELT_DEG = 0.1
-_HAND_SIZE = 0.5  # small, so that it hides neither the board nor the arrow
-# Anticlockwise from the right.
-_LEANS = (
-    N_("The top leans {angle:.1f}° to the right."),
-    N_("The top leans {angle:.1f}° to the back right."),
-    N_("The top leans {angle:.1f}° away from you."),
-    N_("The top leans {angle:.1f}° to the back left."),
-    N_("The top leans {angle:.1f}° to the left."),
-    N_("The top leans {angle:.1f}° to the front left."),
-    N_("The top leans {angle:.1f}° toward you."),
-    N_("The top leans {angle:.1f}° to the front right."),
-)
-_GIVES = (
-    N_("It gives to the right."),
-    N_("It gives to the back right."),
-    N_("It gives away from you."),
-    N_("It gives to the back left."),
-    N_("It gives to the left."),
-    N_("It gives to the front left."),
-    N_("It gives toward you."),
-    N_("It gives to the front right."),
-)
-_EASES = {
-    Give.FIRM: N_("The tower feels firm."),
-    Give.SOME: N_("The tower would take a push."),
-    Give.EASY: N_("A light touch rocks the tower."),
-    Give.HAIR: N_("A breath would tip the tower!"),
-}
-_FEELING_COLOURS = {
-    Give.FIRM: GOOD,
-    Give.SOME: GOLD,
-    Give.EASY: (255, 130, 20, 255),
-    Give.HAIR: REFUSED,
-}
+    def knob_board(self, shown: Poses) -> Piece:
+        return shown[self._boards[self.level - 1]]
 
+    def turn(self, by_deg: float) -> None:
+        self.aim.angle_deg = min(max(self.aim.angle_deg + by_deg, -ADJUST_LIMIT_DEG), ADJUST_LIMIT_DEG)
 
-def describe_lean(board: Piece, yaw_deg: float) -> str:
-    """The lean in words, for someone who has walked `yaw_deg` round the table."""
-    if board.slope_deg < LEAST_FELT_DEG:
-        return _("The top is level.")
-    seen_deg = math.degrees(math.atan2(board.up[1], board.up[0])) - yaw_deg
-    return _(_LEANS[round(seen_deg / 45) % 8], angle=board.slope_deg)
+    def _move(self, shake_mm: complex = 0j, shake_deg: float = 0.0) -> Adjust:
+        return Adjust(
+            self.level, as_point(self.aim.at_mm + shake_mm), round(self.aim.angle_deg + shake_deg, 2)
+        )
 
+    def refusal(self) -> IllegalMove | None:
+        return self._why_not(self._move())
 
-def describe_give(weakest: LevelMargin | None, deck: Deck, yaw_deg: float) -> str:
-    """The give in words. A finger feels no millimetres, and no direction in a tower that is firm."""
-    give = give_of(weakest, deck)
-    if weakest is None or give == Give.FIRM:
-        return _(_EASES[give])
-    return f"{_(_EASES[give])} {_(_GIVES[round((weakest.toward_deg - yaw_deg) / 45) % 8])}"
+    def move(self) -> Adjust:
+        shaken = self._move(*self._shake())
+        return self._move() if self._why_not(shaken) else shaken
+
+    def statics(self) -> Statics:
+        return self.view.statics if self.refusal() else self._preview(self.move())
+
+    def poses(self) -> Poses:
+        return dict(enumerate(self.statics().structure.pieces))
+
+    def overlays(self, shown: Poses) -> list[Overlay]:
+        colour = REFUSED if self.refusal() else GOLD
+        return [
+            self.table.outline(self._board, FAINT, 1.5, True),
+            self.table.outline(shown[self._boards[self.level - 1]], colour, 4, True),
+            *knob_overlays(self.table, self.knob_board(shown)),
+        ]
 
 
 class Feeling(Tool):
@@ -820,9 +629,9 @@ class Feeling(Tool):
         self._outline = board_polygon(view.deck, view.deck.board_by_id(self._board.board_id or ""))
         middle_mm = on_table(self._board)
         self.aim = Aim(middle_mm, middle_mm, shapely.minimum_bounding_radius(self._outline))
-        self._weakest = weakest_of(view)
+        self._weakest = weakest_level(view.margins)
         self.give = give_of(self._weakest, view.deck)
-        self.colour = _FEELING_COLOURS[self.give]
+        self.colour = _GIVE_COLOURS[self.give]
         self.gives_mm = 0j  # an arrow, which is longer the more easily it gives
         if self._weakest and self.give != Give.FIRM:
             length_mm = (16 + 12 * self.give) * self.table.scale
@@ -850,3 +659,167 @@ class Feeling(Tool):
         if not self.gives_mm:
             return [ring(complex(x, y), z, 9 * self.table.scale, GOOD, 4)]
         return arrow(complex(x, y), self.gives_mm, z, self.table.scale, self.colour)
+
+
+def describe_lean(board: Piece, yaw_deg: float) -> str:
+    """The lean in words, for someone who has walked `yaw_deg` round the table."""
+    if board.slope_deg < LEAST_FELT_DEG:
+        return _("The top is level.")
+    seen_deg = math.degrees(math.atan2(board.up[1], board.up[0])) - yaw_deg
+    return _(_LEANS[round(seen_deg / 45) % 8], angle=board.slope_deg)
+
+
+def describe_give(weakest: LevelMargin | None, deck: Deck, yaw_deg: float) -> str:
+    """The give in words. A finger feels no millimetres, and no direction in a tower that is firm."""
+    give = give_of(weakest, deck)
+    if weakest is None or give == Give.FIRM:
+        return _(_EASES[give])
+    return f"{_(_EASES[give])} {_(_GIVES[round((weakest.toward_deg - yaw_deg) / 45) % 8])}"
+
+
+class Aim:
+    """Where the hand is, from the pointer or the keys. It stays within `reach_mm` of `centre_mm`.
+
+    Keys and fine mode part it from the pointer. It then catches up as the pointer moves, and never jumps at
+    a nudge of the mouse.
+    """
+
+    def __init__(self, at_mm: complex, centre_mm: complex, reach_mm: float, angle_deg: float = 0.0) -> None:
+        self._centre_mm, self._reach_mm = centre_mm, reach_mm
+        self._pointer_mm: complex | None = None
+        self._offset_mm = 0j
+        self._hold_mm = 0j  # from the pointer to the middle of the piece
+        self._start_mm = self.at_mm = at_mm
+        self.waits = False  # the piece lies beside the tower, and is not yet where it is aimed
+        self.carried = False  # it follows the pointer
+        self.magnet_mm: complex | None = None  # a place that a pointer need only come near
+        self.rested_mm: complex | None = None  # where a carried board was last aimed, over the tower
+        self.angle_deg = self.shown_deg = angle_deg
+
+    def pick_up(self, hold_mm: complex = 0j) -> None:
+        self.waits, self.carried = False, True
+        self._pointer_mm, self._offset_mm, self._hold_mm = None, 0j, hold_mm
+
+    def set_aside(self) -> None:
+        self.waits, self.carried, self.at_mm = True, False, self._start_mm
+
+    def follow(self, pointer_mm: complex, fine: bool = False) -> None:
+        pointer_mm += self._hold_mm
+        if self._pointer_mm is not None:
+            travel_mm = pointer_mm - self._pointer_mm
+            if fine:
+                self._offset_mm = within(self._offset_mm - travel_mm * (1 - FINE_GAIN), 0, LEASH_MM)
+            else:
+                left_mm = 0.0 if abs(travel_mm) > JUMP_MM else abs(self._offset_mm) - abs(travel_mm)
+                self._offset_mm = within(self._offset_mm, 0, max(left_mm, 0.0))
+        self._pointer_mm = pointer_mm
+        self.at_mm = within(pointer_mm + self._offset_mm, self._centre_mm, self._reach_mm)
+        if self.magnet_mm is not None and not fine and abs(self.at_mm - self.magnet_mm) < MAGNET_MM:
+            self.at_mm = self.magnet_mm
+
+    def go_to(self, at_mm: complex) -> None:
+        self.waits, self.at_mm = False, within(at_mm, self._centre_mm, self._reach_mm)
+        if self._pointer_mm is not None:
+            self._offset_mm = self.at_mm - self._pointer_mm
+
+    def turn_to(self, angle_deg: float) -> None:
+        """Turn the short way round."""
+        self.angle_deg += math.remainder(angle_deg - self.angle_deg, 360)
+
+    def advance(self, elapsed_s: float) -> bool:
+        """Let the angle that is shown catch up, and say whether it has further to go."""
+        gap_deg = (self.angle_deg - self.shown_deg) * math.exp(-elapsed_s / TURN_EASE_S)
+        self.shown_deg = self.angle_deg - gap_deg if abs(gap_deg) > 0.05 else self.angle_deg
+        return self.shown_deg != self.angle_deg
+
+
+def drawn_in(at_mm: complex, goal_mm: complex, reach_mm: float, kept: float) -> complex:
+    """A magnet: close to its goal only the `kept` share of a miss is left, and at its reach all of it."""
+    miss_mm = at_mm - goal_mm
+    return goal_mm + miss_mm * (kept + (1 - kept) * min(abs(miss_mm) / reach_mm, 1) ** 3)
+
+
+def tremble(hand: Hand, time_s: float) -> tuple[complex, float]:
+    """How far a shaky hand is off, and turned, at a moment. Over time it has the hand's own spread."""
+
+    def shiver(slow_hz: float, quick_hz: float) -> float:
+        # The squares of the two sizes add up to 2, which makes the standard deviation 1.
+        return 1.2 * math.sin(math.tau * slow_hz * time_s) + 0.748 * math.sin(math.tau * quick_hz * time_s)
+
+    return hand.error_mm * complex(shiver(1.13, 4.31), shiver(1.47, 3.67)), hand.error_deg * shiver(
+        0.83, 2.93
+    )
+
+
+def point_under(board: Piece, at_mm: complex) -> Point:
+    """The point of a board, in its own frame, that is straight below or above a point of the table."""
+    x, y, z = board.at_mm
+    up = board.up
+    z -= (up[0] * (at_mm.real - x) + up[1] * (at_mm.imag - y)) / max(up[2], _FLATTEST_UP)
+    own_x, own_y, _z = board.to_own(np.array([at_mm.real, at_mm.imag, z])).tolist()
+    return (round(own_x, 2), round(own_y, 2))
+
+
+def above(board: Piece, own_mm: complex) -> complex:
+    """The reverse of `point_under`."""
+    return complex(*board.to_table(np.array([own_mm.real, own_mm.imag, 0.0]))[:2])
+
+
+def as_sentence(refusal: IllegalMove) -> str:
+    return _("Oops, {reason}.", reason=refusal.reason)
+
+
+@lru_cache(maxsize=16)
+def _rim_mm(deck: Deck, board_id: str) -> Array:
+    outline = board_polygon(deck, deck.board_by_id(board_id))
+    rim = outline.exterior
+    point = rim.interpolate(rim.project(shapely.Point(outline.bounds[2], 0)))
+    return np.array([point.x, point.y, 0.0])
+
+
+def knob_mm(table: Table, board: Piece) -> Array:
+    """The middle of the knob, just outside the board's right end."""
+    outward_mm = np.array([0.6 * KNOB_RADIUS_MM * table.scale, 0, 0])
+    return board.to_table(_rim_mm(table.deck, board.board_id or "") + outward_mm)
+
+
+def knob_arrow(table: Table, board: Piece, turn_deg: float) -> list[Overlay]:
+    """The way to drag the knob."""
+    x, y, z = knob_mm(table, board).tolist()
+    middle_mm = complex(*board.at_mm[:2])
+    clear_deg = math.degrees(1.2 * KNOB_RADIUS_MM * table.scale / abs(complex(x, y) - middle_mm))
+    angles_deg = np.linspace(clear_deg, max(abs(turn_deg), clear_deg + 8), 20) * math.copysign(1, turn_deg)
+    path_mm = [middle_mm + turned(complex(x, y) - middle_mm, angle_deg) for angle_deg in angles_deg.tolist()]
+    return arrow_along(path_mm, z, table.scale)
+
+
+def knob_overlays(table: Table, board: Piece) -> list[Overlay]:
+    """A gold button with a round arrow on it."""
+    x, y, z = knob_mm(table, board).tolist()
+    radius_mm = KNOB_RADIUS_MM * table.scale
+    rim = ring(complex(x, y), z, radius_mm, DARK, 2.5)
+    arc = [cmath.rect(0.55, math.radians(angle_deg)) for angle_deg in range(100, 371, 30)]
+    head = [arc[-1] * corner for corner in (0.35, 1 + 0.9j, 1.65)]
+    shaft, tip = (
+        tuple((x + at.real * radius_mm, y + at.imag * radius_mm, z) for at in part) for part in (arc, head)
+    )
+    return [
+        Mark(rim.points_mm[1:], GOLD, True),
+        rim,
+        Line(shaft, DARK, 4, True),
+        Mark(tip, DARK, True),
+    ]
+
+
+def bench_poses(view: View, loaded_mm: Sequence[Point] = ()) -> Poses:
+    """The board that was drawn, lying on the table with its discs."""
+    if view.needs != "board":
+        return {}
+    table = table_for(view.deck)
+    at_mm = (BENCH_MM[0] * table.scale, BENCH_MM[1] * table.scale, table.thickness_mm(view.board.id) / 2)
+    return loaded_poses(view, Piece("board", at_mm, board_id=view.board.id), loaded_mm)
+
+
+def loaded_poses(view: View, board: Piece, discs_mm: Sequence[Point]) -> Poses:
+    pieces = (board, *(disc_on(view.deck, board, at_mm) for at_mm in discs_mm))
+    return dict(enumerate(pieces, start=len(view.pieces)))
