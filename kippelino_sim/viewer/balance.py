@@ -77,6 +77,7 @@ def balance_overlays(statics: Statics) -> list[Overlay]:
 
 
 def tipping_level(statics: Statics) -> int | None:
+    """The weakest level, if its weight is outside its support."""
     weakest = weakest_level(statics.margins)
     return weakest.level if weakest and weakest.margin_mm <= 0 else None
 

@@ -74,6 +74,7 @@ class Cards:
 
 
 def help_panel(own: KeyTable, close: Callable[[], object]) -> Panel:
+    """List a screen's `own` keys, and then the window's."""
     rows = [*own.help(), *WINDOW_KEYS.help()]
     half = (len(rows) + 1) // 2 if len(rows) > _SHORT_HELP_ROWS else len(rows)
     columns = [_help_column(part) for part in (rows[:half], rows[half:]) if part]
@@ -113,6 +114,7 @@ def toast_panel(text: str, problem: bool) -> Panel:
 
 
 def loss_panel(unsaved: Unsaved, stay: Callable[[], object], go_on: Callable[[], object]) -> Panel:
+    """Ask what to do with a game that is about to be closed and is not saved."""
     rows = [
         Text(_("This game would be lost"), HEADING, BAD, True),
         Text(_("It could not be saved: {cause}.", cause=unsaved.cause), 16, width=380, max_lines=4),

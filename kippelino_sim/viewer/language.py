@@ -16,6 +16,37 @@ _CORE_FOUNDATION = "/System/Library/Frameworks/CoreFoundation.framework/CoreFoun
 _CF_UTF8 = 0x08000100
 
 
+@contextmanager
+def window_language(asked: str | None = None) -> Iterator[None]:
+    """Build screens and run the window within this. Afterwards the terminal has its English back."""
+    if asked:
+        set_language(asked)
+    else:
+        follow_setting()
+    try:
+        yield
+    finally:
+        set_language(ENGLISH)
+
+
+def follow_setting() -> None:
+    """Speak the language that the settings name."""
+    saved = settings().language
+    set_language(system_language() if saved == SYSTEM_LANGUAGE else saved)
+
+
+def system_language() -> str:
+    """The first of the user's languages that there is a catalogue for."""
+    tags = os.environ.get("LANGUAGE", "").split(":")
+    if sys.platform == "win32":
+        tags += _on_windows()
+    elif sys.platform == "darwin":
+        tags += _on_a_mac()
+    tags.append(next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), ""))
+    codes = (re.split(r"[-_.@]", tag)[0].lower() for tag in tags)
+    return next((code for code in codes if code in LANGUAGES), ENGLISH)
+
+
 def _on_windows() -> list[str]:
     """The display languages, by name: some have no number. Python's locale is only the region's formats."""
     ask = ctypes.windll.kernel32.GetUserPreferredUILanguages  # type: ignore[attr-defined]
@@ -48,34 +79,3 @@ def _on_a_mac() -> list[str]:
     tags = [tag.value.decode() for n in range(count) if copy(item(languages, n), tag, len(tag), _CF_UTF8)]
     declared("CFRelease", None, ref)(languages)
     return tags
-
-
-def system_language() -> str:
-    """The first of the user's languages that there is a catalogue for."""
-    tags = os.environ.get("LANGUAGE", "").split(":")
-    if sys.platform == "win32":
-        tags += _on_windows()
-    elif sys.platform == "darwin":
-        tags += _on_a_mac()
-    tags.append(next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), ""))
-    codes = (re.split(r"[-_.@]", tag)[0].lower() for tag in tags)
-    return next((code for code in codes if code in LANGUAGES), ENGLISH)
-
-
-def follow_setting() -> None:
-    """Speak the language that the settings name."""
-    saved = settings().language
-    set_language(system_language() if saved == SYSTEM_LANGUAGE else saved)
-
-
-@contextmanager
-def window_language(asked: str | None = None) -> Iterator[None]:
-    """Build screens and run the window within this. Afterwards the terminal has its English back."""
-    if asked:
-        set_language(asked)
-    else:
-        follow_setting()
-    try:
-        yield
-    finally:
-        set_language(ENGLISH)

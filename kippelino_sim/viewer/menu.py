@@ -464,6 +464,7 @@ def _player_row(record: PlayerRecord) -> Row:
 
 
 def rules_panel(on_close: Callable[[], object]) -> Panel:
+    """How to play, in five sentences."""
     steps = [
         Row([Text(str(number), HEADING, GOOD, True), Text(_(rule), width=520)], 16)
         for number, rule in enumerate(RULES, start=1)

@@ -564,6 +564,7 @@ class Reviewed(NamedTuple):
 
 def reviewed(tower: TowerFile, _on_progress: OnProgress) -> Reviewed:
     # Late: the window's own process needs no builders.
+    """Review a tower, as the job of an `Errand`."""
     from kippelino_sim.analysis.review import review
 
     return Reviewed(review(tower))

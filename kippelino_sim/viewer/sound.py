@@ -23,6 +23,7 @@ _CLICK_FREE_S = 0.002
 
 @cache
 def speaker() -> Speaker:
+    """The program's one speaker."""
     return Speaker()
 
 

@@ -34,6 +34,7 @@ _LEAST_SHARES = (0.5, THIN_MARGIN, 0.1)  # of the disc's radius, for each grade 
 
 
 def within(point_mm: complex, centre_mm: complex, reach_mm: float) -> complex:
+    """The nearest point that is within reach of a centre."""
     away = point_mm - centre_mm
     return point_mm if abs(away) <= reach_mm else centre_mm + away * reach_mm / abs(away)
 

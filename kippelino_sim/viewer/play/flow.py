@@ -69,7 +69,7 @@ class Phase(Enum):
 Action = Callable[[], object]
 
 
-class Question(NamedTuple):
+class Confirmation(NamedTuple):
     """A card for a player to answer. Its texts are translated when shown.
 
     The first answer is the safe one. An answer of None only closes the card.
@@ -163,7 +163,7 @@ class Flow:
 
     # The phase.
 
-    def _enter(self, phase: Phase, subject: Question | BuilderTurn | Playback | None = None) -> None:
+    def _enter(self, phase: Phase, subject: Confirmation | BuilderTurn | Playback | None = None) -> None:
         """The only place where the phase changes, so that nothing is left over from the one before."""
         self.phase, self._subject = phase, subject
 
@@ -173,8 +173,8 @@ class Flow:
         return Phase.BUILDER_NEXT if self.snapshot.by_builder else Phase.AIMING
 
     @property
-    def question(self) -> Question | None:
-        return self._subject if isinstance(self._subject, Question) else None
+    def question(self) -> Confirmation | None:
+        return self._subject if isinstance(self._subject, Confirmation) else None
 
     @property
     def builder_turn(self) -> BuilderTurn | None:
@@ -390,7 +390,7 @@ class Flow:
             if would_tip:
                 anyway = [(N_("Do it anyway"), make)] if view.boards_placed else []
                 answers = ((N_("Try again"), None), *anyway)
-                self._enter(Phase.ASKING, Question(N_("Careful!"), N_("That would tip over."), answers))
+                self._enter(Phase.ASKING, Confirmation(N_("Careful!"), N_("That would tip over."), answers))
             else:
                 make()
 
@@ -568,7 +568,9 @@ class Flow:
         if self.snapshot.can_undo and not self._undoes_loading:
             answers.append((N_("Undo the last move"), self.undo))
         text = N_("The expert finds no move from here that leaves the tower standing.")
-        self._enter(Phase.ASKING, Question(N_("Nothing holds"), text, (*answers, (N_("Keep playing"), None))))
+        self._enter(
+            Phase.ASKING, Confirmation(N_("Nothing holds"), text, (*answers, (N_("Keep playing"), None)))
+        )
 
     # The other aids of practice.
 

@@ -170,6 +170,7 @@ def _side_panels(flow: Flow, camera: Camera) -> list[Panel | None]:
 
 
 def corner_panel(screen: Screen, on_menu: Callable[[], object]) -> Panel:
+    """The buttons for the views, the help, the sound and the menu."""
     sound = _button(_("Mute"), speaker().toggle, "mute", selected=speaker().muted)
     buttons = [*screen.camera_buttons(), sound, _button(_("Menu"), on_menu)]
     return Panel([Row(buttons, 6)], "top-right", colour=None)

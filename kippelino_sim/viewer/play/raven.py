@@ -13,8 +13,19 @@ from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot
 from kippelino_sim.viewer.play.motion import Playback
 from kippelino_sim.viewer.widgets import BAD, GOOD, MARGIN, WHITE, Gap, Panel, Picture, Row, Text
 
+_HEIGHT = 84.0
+_ENDING_HEIGHT = 140.0
+_PRAISING = ("pleased", "cheering")
+_REMARK_COLOURS: dict[Mood, Rgba] = {
+    "pleased": GOOD,
+    "cheering": GOOD,
+    "worried": (176, 100, 8, 255),
+}
+
 
 class Reaction(NamedTuple):
+    """The raven's face and remark."""
+
     mood: Mood = "calm"
     words: str = ""  # not yet translated
 
@@ -23,6 +34,7 @@ _FALL = Reaction("shocked", N_("Oh no!"))
 
 
 def reaction_to(snapshot: MatchSnapshot, playback: Playback | None) -> Reaction:
+    """What the raven makes of a move that is playing out, or else of the tower as it rests."""
     if playback:
         if playback.fall:
             return _FALL
@@ -56,16 +68,6 @@ def _after(step: Step, snapshot: MatchSnapshot) -> Reaction:
     if give == Give.FIRM and isinstance(step.move, PlaceBoard | Adjust | LetGo):
         return Reaction("pleased", N_("Well built!"))
     return Reaction()
-
-
-_HEIGHT = 84.0
-_ENDING_HEIGHT = 140.0
-_PRAISING = ("pleased", "cheering")
-_REMARK_COLOURS: dict[Mood, Rgba] = {
-    "pleased": GOOD,
-    "cheering": GOOD,
-    "worried": (176, 100, 8, 255),
-}
 
 
 @lru_cache(maxsize=32)

@@ -17,12 +17,8 @@ LEANING: Rgba = (255, 130, 20, 255)
 _UNDER_THE_BOARD = (236, 116, 20, 200)
 
 
-def _marked_level(flow: Flow) -> int | None:
-    step = flow.playback.fall if flow.playback else flow.snapshot.last_step
-    return step.collapse.level if step and step.collapse else None
-
-
 def play_scene(flow: Flow, celebrated_s: float | None) -> Scene:
+    """The table as it is just now. `celebrated_s` is the time since a win."""
     table, flights, tool, progress = flow.table, flow.flights, flow.tool, flow.snapshot.progress
     shown, in_hand = flights.shown, tool.in_hand() if tool and not tool.aim.waits else ()
     overlays = [*(balance_overlays(balance) if (balance := flow.balance) else ())]
@@ -59,6 +55,11 @@ def play_scene(flow: Flow, celebrated_s: float | None) -> Scene:
     for board in progress.boards[-2:] if boards else ():
         items[board] = replace(items[board], model=table.unmarked_model(shown[board].board_id))
     return replace(scene, items=(*extras, *items))
+
+
+def _marked_level(flow: Flow) -> int | None:
+    step = flow.playback.fall if flow.playback else flow.snapshot.last_step
+    return step.collapse.level if step and step.collapse else None
 
 
 @lru_cache(maxsize=2)
