@@ -13,6 +13,7 @@ from PIL import Image
 
 from kippelino_sim.analysis.deck import estimates, measurements
 from kippelino_sim.files import decks
+from kippelino_sim.files.deck_art import data_url
 from kippelino_sim.files.deck_drawings import (
     CUTS_LAYER,
     NAMESPACE,
@@ -25,7 +26,7 @@ from kippelino_sim.files.deck_drawings import (
 )
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.io import write_atomically
-from kippelino_sim.files.pictures import data_url, smaller_copy
+from kippelino_sim.files.pictures import smaller_copy
 from kippelino_sim.files.svg import NOTE_CLASS
 from kippelino_sim.files.svg_document import INKSCAPE_NAMESPACE, SVG_NAMESPACE, XLINK_NAMESPACE
 from kippelino_sim.model.deck import COLOURS, Art, Board, Deck, Point

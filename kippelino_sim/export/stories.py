@@ -15,9 +15,9 @@ from iceberg.solver import Solver
 from kippelino_sim.analysis.history import with_recording, without_players
 from kippelino_sim.analysis.review import GradedMove, Review, review
 from kippelino_sim.analysis.review_words import answers
+from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.iceberg_records import without_names
 from kippelino_sim.files.io import game_element, record_element
-from kippelino_sim.files.pictures import with_smaller_art
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.limits import ART_IN_A_REPLAY

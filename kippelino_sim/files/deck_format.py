@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from kippelino_sim.files.boards import BoardBody, read_body
+from kippelino_sim.files.deck_art import HELD_IMAGES, IMAGE, add_art, with_read_art
 from kippelino_sim.files.io import find_named_file
-from kippelino_sim.files.pictures import HELD_IMAGES, IMAGE, add_art, with_read_art
 from kippelino_sim.files.schema import (
     ANYTHING,
     BOARD_ID,
@@ -421,7 +421,7 @@ def _body_from_file(
 
         path = find_named_file(name, folder)
         return read_board_drawing(path, given_spots, spot_diameter_mm, stock_mm, length_mm)
-    from kippelino_sim.files.boards import read_board_mesh
+    from kippelino_sim.files.meshes import read_board_mesh
 
     return read_board_mesh(find_named_file(name, folder))
 

@@ -4,7 +4,6 @@ Metadata may say who made a picture and where. It goes as the picture is read, s
 Pillow could only drop it by encoding anew, which costs a JPEG quality, so the file's parts are sorted here.
 """
 
-import base64
 import io
 import re
 import struct
@@ -12,177 +11,26 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
-from kippelino_sim.files.io import find_named_file, read_bytes
-from kippelino_sim.files.schema import join_places, read_by
-from kippelino_sim.model.deck import Art, Deck
-from kippelino_sim.model.errors import BadInput
+from kippelino_sim.model.deck import Art
 from kippelino_sim.model.limits import (
     ART_BYTES,
     ART_PIXELS,
     BOARDS,
-    DECK_ART_BYTES,
-    DECK_ART_PIXELS,
-    MEGABYTE,
 )
-from kippelino_sim.model.spelling import read_text, shown
-from kippelino_sim.model.text import listed
 
 _ORIENTATION_TAG = 0x0112
 _ON_ITS_SIDE = (5, 6, 7, 8)
 _JPEG_QUALITIES = (90, 75, 60)
 
 _PNG = b"\x89PNG\r\n\x1a\n"
-_PNG_PIXELS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
-_PNG_NUMBERS = {b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"cICP": 4, b"pHYs": 9}  # with their lengths
-_PNG_TURNING_TEXTS = (b"exif\0", b"Raw profile type exif\0", b"XML:com.adobe.xmp\0")
 
 _JPEG = b"\xff\xd8"
-_JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]|\Z")  # those left out occur within a scan
-_SOI, _EOI, _SOS, _APP0, _APP1, _APP2, _APP14 = b"\xd8\xd9\xda\xe0\xe1\xe2\xee"
-_JPEG_PIXELS = range(0xC0, _APP0)
-_JPEG_PROFILE = b"ICC_PROFILE\0"
-_JPEG_PROFILE_BYTES = 65_519  # in one segment
-
-# Of an ICC profile: the header's size, version, class, spaces, signature, intent and white, and the tags
-# that convert colours. The rest names people, devices and dates.
-_PROFILE_HEADER = (slice(0, 4), slice(8, 24), slice(36, 40), slice(64, 80))
-_PROFILE_TAG = re.compile(rb"[rgb]XYZ|[rgbk]TRC|(A2B|B2A|D2B|B2D)\d|wtpt|bkpt|chad|chrm|cicp|gamt")
-
-
-class _Parts(NamedTuple):
-    """All that decides how a picture looks. `head` and `rest` make a file with no metadata."""
-
-    head: bytes
-    rest: bytes
-    exif: bytes  # the orientation alone; empty if it is upright
-    profile: bytes
-
-    def open(self) -> Image.Image:
-        image = Image.open(io.BytesIO(self.head + self.rest), formats=("PNG", "JPEG"))
-        image.info |= {"exif": self.exif, "icc_profile": self.profile}
-        return image
-
-    def joined(self) -> bytes:
-        if self.head.startswith(_PNG):
-            exif = self.exif and _png_chunk(b"eXIf", self.exif.removeprefix(b"Exif\0\0"))
-            profile = self.profile and _png_chunk(b"iCCP", b"ICC\0\0" + zlib.compress(self.profile))
-        else:
-            exif = self.exif and _jpeg_segment(_APP1, self.exif)
-            starts = range(0, len(self.profile), _JPEG_PROFILE_BYTES)
-            profile = b"".join(
-                _jpeg_segment(
-                    _APP2,
-                    _JPEG_PROFILE
-                    + bytes([number, len(starts)])
-                    + self.profile[at : at + _JPEG_PROFILE_BYTES],
-                )
-                for number, at in enumerate(starts, 1)
-            )
-        return self.head + exif + profile + self.rest
-
-
-def _orientation_alone(info: dict[Any, Any]) -> bytes:
-    """As EXIF. Pillow finds it in `info`, whichever way a program noted it."""
-    holder, exif = Image.Image(), Image.Exif()
-    holder.info = info
-    with suppress(Exception):  # viewers too take a picture as upright when its EXIF is unreadable
-        if (orientation := holder.getexif()[_ORIENTATION_TAG]) in range(2, 9):
-            exif[_ORIENTATION_TAG] = int(orientation)
-    return exif.tobytes() if exif else b""
-
-
-def _colours_alone(profile: bytes) -> bytes:
-    """The ICC profile with all else blanked, or nothing if it is damaged."""
-    count = int.from_bytes(profile[128:132])
-    if profile[36:40] != b"acsp" or len(profile) < 132 + 12 * count:
-        return b""
-    table = struct.iter_unpack(">4sII", profile[132 : 132 + 12 * count])
-    tags = {name: (at, size) for name, at, size in table if _PROFILE_TAG.fullmatch(name)}
-    kept = bytearray(len(profile))
-    for part in (*_PROFILE_HEADER, *(slice(at, at + size) for at, size in tags.values())):
-        kept[part] = profile[part]
-    entries = b"".join(struct.pack(">4sII", name, *place) for name, place in tags.items())
-    kept[128 : 132 + len(entries)] = len(tags).to_bytes(4) + entries
-    return bytes(kept)
-
-
-def _png_chunk(kind: bytes, body: bytes) -> bytes:
-    return len(body).to_bytes(4) + kind + body + zlib.crc32(kind + body).to_bytes(4)
-
-
-def _png_parts(data: bytes) -> _Parts:
-    kept, turning, packed_profile = [], {}, b""
-    at = len(_PNG)
-    while (kind := data[at + 4 : at + 8]) not in (b"IEND", b""):
-        chunk = data[at : at + 12 + int.from_bytes(data[at : at + 4])]
-        body = chunk[8:-4]
-        at += len(chunk)
-        if kind in _PNG_PIXELS or (_PNG_NUMBERS.get(kind) == len(body) and chunk == _png_chunk(kind, body)):
-            kept.append(chunk)
-        elif kind == b"iCCP":
-            packed_profile = body.partition(b"\0")[2][1:]
-        elif kind == b"eXIf" or (kind in (b"tEXt", b"zTXt", b"iTXt") and body.startswith(_PNG_TURNING_TEXTS)):
-            turning[kind, body[:3]] = body
-    info: dict[Any, Any] = {}
-    profile = b""
-    for (kind, _), body in turning.items():
-        with suppress(Exception):  # a text that is damaged, or larger than Pillow allows
-            stream = PngImagePlugin.PngStream(io.BytesIO(body))
-            stream.call(kind, 0, len(body))
-            info |= stream.im_info
-    with suppress(zlib.error):
-        profile = zlib.decompressobj().decompress(packed_profile, ART_BYTES)
-    rest = b"".join([*kept[1:], _png_chunk(b"IEND", b"")])
-    return _Parts(_PNG + kept[0], rest, _orientation_alone(info), _colours_alone(profile))
-
-
-def _jpeg_segment(marker: int, body: bytes) -> bytes:
-    return bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2) + body
-
-
-def _jpeg_segments(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each one's marker and body, and the bytes up to the next marker. It ends with the first picture."""
-    found = _JPEG_MARKER.search(data, len(_JPEG))
-    while found and found[0] and (marker := found[0][1]) != _SOI:
-        if marker == _EOI:
-            yield marker, b"", b""
-            return
-        start = found.end() + 2
-        end = max(start, found.end() + int.from_bytes(data[found.end() : start]))
-        found = _JPEG_MARKER.search(data, end)
-        yield marker, data[start:end], data[end : found and found.start()]
-
-
-def _jpeg_parts(data: bytes) -> _Parts:
-    head, kept, profile = _JPEG, [], []
-    info: dict[str, bytes] = {}
-    for marker, body, scan in _jpeg_segments(data):
-        if marker == _EOI:
-            kept.append(bytes([0xFF, _EOI]))
-        elif marker in _JPEG_PIXELS:
-            kept += [_jpeg_segment(marker, body), scan if marker == _SOS else b""]
-        elif marker == _APP0 and body.startswith(b"JFIF\0") and len(body) >= 14:
-            head = _JPEG + _jpeg_segment(marker, body[:12] + b"\0\0")  # with no thumbnail
-        elif marker == _APP14 and body.startswith(b"Adobe") and len(body) >= 12:
-            kept.append(_jpeg_segment(marker, body[:12]))  # it says what the channels are
-        elif marker == _APP2 and body.startswith(_JPEG_PROFILE):
-            profile.append(body.removeprefix(_JPEG_PROFILE))  # after its number and their count
-        elif marker == _APP1:
-            info.setdefault("exif" if body.startswith(b"Exif") else "xmp", body)
-    colours = _colours_alone(b"".join(part[2:] for part in sorted(profile)))
-    return _Parts(head, b"".join(kept), _orientation_alone(info), colours)
-
-
-def _parts(data: bytes) -> _Parts:
-    return _jpeg_parts(data) if data.startswith(_JPEG) else _png_parts(data)
 
 
 def checked_art(data: bytes) -> Art:
@@ -256,148 +104,147 @@ def smaller_copy(art: Art, most_px: int, most_bytes: int) -> Art:
         scale *= 0.9 * (most_bytes / stream.tell()) ** 0.5
 
 
-# The pictures that a deck file names or holds.
+# Sorting the parts of a file.
+
+_PNG_PIXELS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
+_PNG_NUMBERS = {b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"cICP": 4, b"pHYs": 9}  # with their lengths
+_PNG_TURNING_TEXTS = (b"exif\0", b"Raw profile type exif\0", b"XML:com.adobe.xmp\0")
+
+_JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]|\Z")  # those left out occur within a scan
+_SOI, _EOI, _SOS, _APP0, _APP1, _APP2, _APP14 = b"\xd8\xd9\xda\xe0\xe1\xe2\xee"
+_JPEG_PIXELS = range(0xC0, _APP0)
+_JPEG_PROFILE = b"ICC_PROFILE\0"
+_JPEG_PROFILE_BYTES = 65_519  # in one segment
+
+# Of an ICC profile: the header's size, version, class, spaces, signature, intent and white, and the tags
+# that convert colours. The rest names people, devices and dates.
+_PROFILE_HEADER = (slice(0, 4), slice(8, 24), slice(36, 40), slice(64, 80))
+_PROFILE_TAG = re.compile(rb"[rgb]XYZ|[rgbk]TRC|(A2B|B2A|D2B|B2D)\d|wtpt|bkpt|chad|chrm|cicp|gamt")
 
 
-_DATA_URL = re.compile(r"data:[\w/+.-]*;base64,", re.I)
-_MOST_STRETCH = 1.05  # a scan cropped by hand is out by less
+class _Parts(NamedTuple):
+    """All that decides how a picture looks. `head` and `rest` make a file with no metadata."""
 
+    head: bytes
+    rest: bytes
+    exif: bytes  # the orientation alone; empty if it is upright
+    profile: bytes
 
-def _read_source(value: Any) -> str:
-    if isinstance(value, str) and _DATA_URL.match(value):
-        return value
-    if not isinstance(value, str | Path) or not str(value).strip():
-        raise ValueError(f"must be the name of a PNG or JPEG file, not {shown(value)}")
-    return read_text(str(value))
+    def open(self) -> Image.Image:
+        image = Image.open(io.BytesIO(self.head + self.rest), formats=("PNG", "JPEG"))
+        image.info |= {"exif": self.exif, "icc_profile": self.profile}
+        return image
 
-
-def _read_held(value: Any) -> dict[str, str]:
-    if not isinstance(value, dict) or not all(_DATA_URL.match(str(each)) for each in value.values()):
-        raise ValueError('must be a table of names and pictures, each as "data:image/png;base64,..."')
-    return value
-
-
-IMAGE = read_by(_read_source)
-HELD_IMAGES = read_by(_read_held)
-
-
-class _Reader:
-    """Reads each picture once, as boards often share one, and keeps the deck within its limits."""
-
-    def __init__(self, held: dict[str, str], file: str | None, folder: Path | None, place: str) -> None:
-        self._held = held
-        self._file = file
-        self._folder = folder
-        self._place = place
-        self.by_source: dict[str, Art] = {}
-
-    def art(self, source: str | None, place: str) -> Art | None:
-        if source is None:
-            return None
-        if source not in self.by_source:
-            try:
-                self.by_source[source] = self._read(self._held.get(source, source))
-                self._check_totals()
-            except (ValueError, BadInput) as error:
-                raise BadInput(str(error), self._file, join_places(self._place, place)) from None
-        return self.by_source[source]
-
-    def _read(self, source: str) -> Art:
-        pass
-
-        if start := _DATA_URL.match(source):
-            what = "the picture held in this file"
-            try:
-                data = base64.b64decode(source[start.end() :])
-            except ValueError:
-                raise ValueError(f"{what} is damaged or cut off") from None
-        elif re.match(r"\w\w+://", source):
-            raise ValueError(f"{shown(source)} is a web address; save the picture beside this file")
+    def joined(self) -> bytes:
+        if self.head.startswith(_PNG):
+            exif = self.exif and _png_chunk(b"eXIf", self.exif.removeprefix(b"Exif\0\0"))
+            profile = self.profile and _png_chunk(b"iCCP", b"ICC\0\0" + zlib.compress(self.profile))
         else:
-            path = find_named_file(source, self._folder)
-            what = f'the file "{path}"'
-            data = read_bytes(path, ART_BYTES)
-        try:
-            return checked_art(data)
-        except ValueError as error:
-            raise ValueError(f"{what} {error}") from None
+            exif = self.exif and _jpeg_segment(_APP1, self.exif)
+            starts = range(0, len(self.profile), _JPEG_PROFILE_BYTES)
+            profile = b"".join(
+                _jpeg_segment(
+                    _APP2,
+                    _JPEG_PROFILE
+                    + bytes([number, len(starts)])
+                    + self.profile[at : at + _JPEG_PROFILE_BYTES],
+                )
+                for number, at in enumerate(starts, 1)
+            )
+        return self.head + exif + profile + self.rest
 
-    def _check_totals(self) -> None:
-        arts = self.by_source.values()
-        if sum(len(art.data) for art in arts) > DECK_ART_BYTES:
-            most = f"{DECK_ART_BYTES // MEGABYTE} MB"
-        elif sum(art.size_px[0] * art.size_px[1] for art in arts) > DECK_ART_PIXELS:
-            most = f"{DECK_ART_PIXELS // 10**6} million pixels"
-        else:
+
+def _parts(data: bytes) -> _Parts:
+    return _jpeg_parts(data) if data.startswith(_JPEG) else _png_parts(data)
+
+
+def _png_chunk(kind: bytes, body: bytes) -> bytes:
+    return len(body).to_bytes(4) + kind + body + zlib.crc32(kind + body).to_bytes(4)
+
+
+def _jpeg_segment(marker: int, body: bytes) -> bytes:
+    return bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2) + body
+
+
+def _jpeg_parts(data: bytes) -> _Parts:
+    head, kept, profile = _JPEG, [], []
+    info: dict[str, bytes] = {}
+    for marker, body, scan in _jpeg_segments(data):
+        if marker == _EOI:
+            kept.append(bytes([0xFF, _EOI]))
+        elif marker in _JPEG_PIXELS:
+            kept += [_jpeg_segment(marker, body), scan if marker == _SOS else b""]
+        elif marker == _APP0 and body.startswith(b"JFIF\0") and len(body) >= 14:
+            head = _JPEG + _jpeg_segment(marker, body[:12] + b"\0\0")  # with no thumbnail
+        elif marker == _APP14 and body.startswith(b"Adobe") and len(body) >= 12:
+            kept.append(_jpeg_segment(marker, body[:12]))  # it says what the channels are
+        elif marker == _APP2 and body.startswith(_JPEG_PROFILE):
+            profile.append(body.removeprefix(_JPEG_PROFILE))  # after its number and their count
+        elif marker == _APP1:
+            info.setdefault("exif" if body.startswith(b"Exif") else "xmp", body)
+    colours = _colours_alone(b"".join(part[2:] for part in sorted(profile)))
+    return _Parts(head, b"".join(kept), _orientation_alone(info), colours)
+
+
+def _jpeg_segments(data: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each one's marker and body, and the bytes up to the next marker. It ends with the first picture."""
+    found = _JPEG_MARKER.search(data, len(_JPEG))
+    while found and found[0] and (marker := found[0][1]) != _SOI:
+        if marker == _EOI:
+            yield marker, b"", b""
             return
-        raise ValueError(f"the deck's pictures pass the limit of {most} in all")
+        start = found.end() + 2
+        end = max(start, found.end() + int.from_bytes(data[found.end() : start]))
+        found = _JPEG_MARKER.search(data, end)
+        yield marker, data[start:end], data[end : found and found.start()]
 
 
-def with_read_art(
-    deck: Deck, values: dict[str, Any], file: str | None, folder: Path | None, place: str
-) -> tuple[Deck, list[str]]:
-    """The deck with the art that its file's `values` give, and warnings about that art."""
-    held = values.get("images", {})
-    reader = _Reader(held, file, folder, place)
-    boards = tuple(
-        replace(
-            board,
-            front_art=reader.art(entry.get("image"), f"board {number}, image"),
-            back_art=reader.art(entry.get("back_image"), f"board {number}, back_image"),
-        )
-        for number, (board, entry) in enumerate(zip(deck.boards, values["boards"], strict=True), 1)
-    )
-    plate = replace(deck.plate, art=reader.art(values["plate"].get("image"), "plate.image"))
-    deck = replace(deck, boards=boards, plate=plate, draws_spots=values.get("draw_spots", True))
-    warnings = [f"images: nothing uses {shown(name)}" for name in held if name not in reader.by_source]
-    if not reader.by_source and not deck.draws_spots:
-        warnings.append("draw_spots has no effect, as the deck has no pictures of its own")
-    return deck, warnings + _stretched(deck)
+def _colours_alone(profile: bytes) -> bytes:
+    """The ICC profile with all else blanked, or nothing if it is damaged."""
+    count = int.from_bytes(profile[128:132])
+    if profile[36:40] != b"acsp" or len(profile) < 132 + 12 * count:
+        return b""
+    table = struct.iter_unpack(">4sII", profile[132 : 132 + 12 * count])
+    tags = {name: (at, size) for name, at, size in table if _PROFILE_TAG.fullmatch(name)}
+    kept = bytearray(len(profile))
+    for part in (*_PROFILE_HEADER, *(slice(at, at + size) for at, size in tags.values())):
+        kept[part] = profile[part]
+    entries = b"".join(struct.pack(">4sII", name, *place) for name, place in tags.items())
+    kept[128 : 132 + len(entries)] = len(tags).to_bytes(4) + entries
+    return bytes(kept)
 
 
-def _stretched(deck: Deck) -> list[str]:
-    by_cause: dict[str, list[str]] = {}
-    for name, art, (length_mm, width_mm) in deck.art_in_use():
-        across, down = art.size_px
-        stretch = across * width_mm / (down * length_mm)
-        if max(stretch, 1 / stretch) > _MOST_STRETCH:
-            cause = f"a picture of {across} × {down} pixels is stretched out of shape"
-            cause += f" over {length_mm:.4g} × {width_mm:.4g} mm"
-            is_sideways = 1 / _MOST_STRETCH < down * width_mm / (across * length_mm) < _MOST_STRETCH
-            by_cause.setdefault(cause + "; is it on its side?" * is_sideways, []).append(name)
-    return [f"{listed(names, 3)}: {cause}" for cause, names in by_cause.items()]
+def _orientation_alone(info: dict[Any, Any]) -> bytes:
+    """As EXIF. Pillow finds it in `info`, whichever way a program noted it."""
+    holder, exif = Image.Image(), Image.Exif()
+    holder.info = info
+    with suppress(Exception):  # viewers too take a picture as upright when its EXIF is unreadable
+        if (orientation := holder.getexif()[_ORIENTATION_TAG]) in range(2, 9):
+            exif[_ORIENTATION_TAG] = int(orientation)
+    return exif.tobytes() if exif else b""
 
 
-def data_url(art: Art) -> str:
-    kind = "png" if art.data.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(art.data).decode()}"
-
-
-def with_smaller_art(deck: Deck, most_px: int, most_bytes: int) -> Deck:
-    """If its pictures have more than `most_bytes` in all, the large ones become smaller copies."""
-    arts = sorted(deck.arts, key=lambda art: len(art.data))
-    if sum(len(art.data) for art in arts) <= most_bytes:
-        return deck
-    pass
-
-    copies = {}
-    for done, art in enumerate(arts):
-        copies[art] = smaller_copy(art, most_px, most_bytes // (len(arts) - done))
-        most_bytes -= len(copies[art].data)
-    return deck.with_art(copies.get)
-
-
-def add_art(data: dict[str, Any], deck: Deck) -> dict[str, Any]:
-    """A deck file's `data`, with each picture held once, at the end. A deck with none gains no key."""
-    names = {art: f"picture-{number}" for number, art in enumerate(deck.arts, 1)}
-    uses = [(data["plate"], "image", deck.plate.art)]
-    for entry, board in zip(data["boards"], deck.boards, strict=True):
-        uses += [(entry, "image", board.front_art), (entry, "back_image", board.back_art)]
-    for table, key, art in uses:
-        if art:
-            table[key] = names[art]
-    if not deck.draws_spots:
-        data["draw_spots"] = False
-    if names:
-        data["images"] = {name: data_url(art) for art, name in names.items()}
-    return data
+def _png_parts(data: bytes) -> _Parts:
+    kept, turning, packed_profile = [], {}, b""
+    at = len(_PNG)
+    while (kind := data[at + 4 : at + 8]) not in (b"IEND", b""):
+        chunk = data[at : at + 12 + int.from_bytes(data[at : at + 4])]
+        body = chunk[8:-4]
+        at += len(chunk)
+        if kind in _PNG_PIXELS or (_PNG_NUMBERS.get(kind) == len(body) and chunk == _png_chunk(kind, body)):
+            kept.append(chunk)
+        elif kind == b"iCCP":
+            packed_profile = body.partition(b"\0")[2][1:]
+        elif kind == b"eXIf" or (kind in (b"tEXt", b"zTXt", b"iTXt") and body.startswith(_PNG_TURNING_TEXTS)):
+            turning[kind, body[:3]] = body
+    info: dict[Any, Any] = {}
+    profile = b""
+    for (kind, _), body in turning.items():
+        with suppress(Exception):  # a text that is damaged, or larger than Pillow allows
+            stream = PngImagePlugin.PngStream(io.BytesIO(body))
+            stream.call(kind, 0, len(body))
+            info |= stream.im_info
+    with suppress(zlib.error):
+        profile = zlib.decompressobj().decompress(packed_profile, ART_BYTES)
+    rest = b"".join([*kept[1:], _png_chunk(b"IEND", b"")])
+    return _Parts(_PNG + kept[0], rest, _orientation_alone(info), _colours_alone(profile))

@@ -43,8 +43,8 @@ from kippelino_sim.model.tower import Collapse, LevelMargin, Motion, Step
 # A motion as a short text: thinned to the frames that matter, rounded, and compressed.
 #
 # Each frame is its time and every piece's pose, in whole quanta. Stored is each number's change from the
-# frame before, as 32 bits with the sign in the lowest: all the lowest bytes first, then the next, through zlib
-# and base64.
+# frame before, as 32 bits with the sign in the lowest: all the lowest bytes first, then the next, through
+# zlib and base64.
 
 
 TICKS_PER_S = 10_000

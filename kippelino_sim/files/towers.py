@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 from pydantic_core import core_schema
 
+from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.deck_format import check_marks, deck_to_data
 from kippelino_sim.files.decks import load_named_deck, read_deck_data
 from kippelino_sim.files.io import (
@@ -28,7 +29,6 @@ from kippelino_sim.files.io import (
     starts_as_document,
     write_atomically,
 )
-from kippelino_sim.files.pictures import with_smaller_art
 from kippelino_sim.files.recording import (
     FREE_PIECE,
     MOVE,
@@ -215,7 +215,7 @@ class BuildFormat:
     def _steps(self, recording: Sequence[dict[str, Any]], place: str, *, unedited: bool) -> tuple[Step, ...]:
         steps: list[Step] = []
         most_pieces = PIECES if len(recording) == 1 else 3 * BOARDS
-        for number, values in enumerate(recording, 1):
+        for count, values in enumerate(recording, 1):
             try:
                 step = step_from_values(values, steps[-1].pieces if steps else (), self.allowance)
                 if len(step.placed) > most_pieces or step.seat >= self.seats:
@@ -224,7 +224,7 @@ class BuildFormat:
                     raise ValueError("it has a board that is not in the deck")
             except ValueError as error:
                 cause = f'{error}; remove "recording" to simulate the tower again'
-                raise BadInput(cause, self.file, join_places(place, f"recorded step {number}")) from None
+                raise BadInput(cause, self.file, join_places(place, f"recorded step {count}")) from None
             steps.append(step)
         return tuple(steps)
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import PurePath
 
 from kippelino_sim.analysis.deck import designer_warnings
+from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.decks import with_setting
-from kippelino_sim.files.pictures import with_smaller_art
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import ART_IN_A_REPLAY, COUNT, MOVE_SECONDS
