@@ -1,8 +1,4 @@
-"""How far off balance a board is under a raven, with its two discs placed as well as the rules allow.
-
-The measure is the distance from the loaded board's centre of mass to the line between its discs' centres.
-Stand that centre of mass on the tower's axis, and the next board's support is this far off the axis.
-"""
+"""What can be said of a deck without playing it: its flaws, its balance and its measurements."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -39,11 +35,85 @@ _COARSE_POINTS = 48
 _NEARBY_POINTS = 40
 _REFINEMENTS = 2
 
+_SLIGHT_MM = 0.05  # too little to see in print
+_LISTED_BOARDS = 6
+_MM_PER_CM = 10
+
 
 @dataclass(frozen=True)
 class Placement:
+    """Two discs, placed as well as the rules allow.
+
+    `off_balance_mm` runs from the loaded board's centre of mass to the line between the discs' centres.
+    Stand that centre of mass on the tower's axis, and the next board's support is this far off the axis.
+    """
+
     off_balance_mm: float
     discs_mm: tuple[Point, Point]  # in the order of the raven's colours
+
+
+@dataclass(frozen=True)
+class DeckReview:
+    """A deck's warnings, and its balance by board id and following raven. None cannot be obeyed."""
+
+    ravens: tuple[Raven, ...]
+    balance: dict[str, dict[Raven, Placement | None]]
+    warnings: tuple[str, ...]
+
+
+def review_deck(deck: Deck) -> DeckReview:
+    spans_mm = {board.id: span_mm(deck, board) for board in deck.boards}
+    balance: dict[str, dict[Raven, Placement | None]] = {}
+    for board in deck.boards:
+        layout = BoardLayout(deck, board)
+        balance[board.id] = {
+            raven: layout.best_placement(raven, max(following_mm.values()))
+            for raven, following_mm in next_spans_mm(deck, board, spans_mm).items()
+        }
+    return DeckReview(tuple(ravens_of(deck)), balance, designer_warnings(deck))
+
+
+def deck_warnings(deck: Deck) -> tuple[str, ...]:
+    """Every warning about a deck, quickly enough for the start of any command.
+
+    Each is a place and a cause, with no file name and no full stop. They quote the user's text as it is,
+    so pass them through `printable`.
+    """
+    return (*deck.warnings, *_design_flaws(deck), *_twins(deck))
+
+
+def tower_warnings(tower: TowerFile) -> tuple[str, ...]:
+    """As `deck_warnings`, for a tower file and the deck that it holds or names."""
+    deck = tower.deck
+    if tower.build.free_pieces is not None:  # a free build uses no spots, ravens or marks
+        warnings = deck.warnings
+    elif tower.engine:  # a save: boards that are alike concern whoever wrote the deck, and harm no game
+        warnings = (*deck.warnings, *_design_flaws(deck))
+    else:
+        warnings = deck_warnings(deck)
+    return (*tower.warnings, *(f"deck: {warning}" for warning in warnings))
+
+
+def designer_warnings(deck: Deck) -> tuple[str, ...]:
+    """`deck_warnings`, and what `check` would say of the masses in the deck's finished towers."""
+    caveat = mass_caveat(_finished_tower(deck))
+    return (*deck_warnings(deck), *([f"masses: in a finished tower, {caveat}"] if caveat else []))
+
+
+def _finished_tower(deck: Deck) -> Structure:
+    """A tower with the lightest board lowest. Only masses matter, so its shapes are plain."""
+    boards = tuple(
+        Board(board.id, board.raven, board.spots_mm, mass_g=deck.board_mass_g(board))
+        for board in sorted(deck.boards, key=deck.board_mass_g)
+    )
+    plain = replace(
+        deck, boards=boards, board=BoardStock(), disc=DiscStock(mass_g=deck.disc.mass_g), plate=Plate()
+    )
+    pieces = plate_discs(plain)
+    for board in boards:
+        laid = board_over(plain, pieces[-2:], board.id, (0, 0), 0)
+        pieces += (laid, *(disc_on(plain, laid, mark_mm) for mark_mm in plain.plate.marks_mm))
+    return Structure.bare(shapes_of(plain)).changed(pieces[:-2])  # the last board gets no discs
 
 
 def ravens_of(deck: Deck) -> dict[Raven, list[Board]]:
@@ -56,7 +126,7 @@ def ravens_of(deck: Deck) -> dict[Raven, list[Board]]:
 
 
 def span_mm(deck: Deck, board: Board) -> float:
-    """The board covers part of two discs only if their centres are nearer together than this."""
+    """The distance between two discs' centres from which a board no longer covers part of both."""
     x, y = shapely.get_coordinates(board_polygon(deck, board).convex_hull).T
     return float(np.hypot(x - x[:, None], y - y[:, None]).max()) + deck.disc.diameter_mm
 
@@ -122,7 +192,7 @@ class BoardLayout:
         return self.best_placement(raven, next_span_mm) is not None
 
     def best_placement(self, raven: Raven, next_span_mm: float) -> Placement | None:
-        """Discs that stay on are preferred. None if the raven cannot be obeyed."""
+        """The best balanced discs, of those that stay on if any do. None if the raven cannot be obeyed."""
         for regions in (self.resting, self.legal):
             if set(raven) <= regions.keys() and (
                 placement := self._search(regions[raven[0]], regions[raven[1]], next_span_mm)
@@ -147,7 +217,7 @@ class BoardLayout:
     def _best_pair(
         self, firsts_mm: Array, seconds_mm: Array, next_span_mm: float
     ) -> tuple[float, Array, Array]:
-        """Of all pairs. The distance is infinite if none is legal."""
+        """The best balanced pair, and how far off balance it is: infinitely, if none is legal."""
         disc = self.deck.disc
         board_g = self.deck.board_mass_g(self.board)
         p = as_points(firsts_mm)[:, None]
@@ -159,35 +229,6 @@ class BoardLayout:
         off_mm = np.where(is_legal, np.abs(nearest_on_segments(loaded, p, q) - loaded), np.inf)
         row, column = np.unravel_index(off_mm.argmin(), off_mm.shape)
         return float(off_mm[row, column]), firsts_mm[row], seconds_mm[column]
-
-
-# All that a user should be told about a deck: what its reader noticed, and the flaws in its design.
-
-
-_WARNINGS_SLIGHT_MM = 0.05  # too little to see in print
-_LISTED_BOARDS = 6
-_MM_PER_CM = 10
-
-
-def deck_warnings(deck: Deck) -> tuple[str, ...]:
-    """Every warning about a deck, quickly enough for the start of any command.
-
-    Each is a place and a cause, with no file name and no full stop. They quote the user's text as it is,
-    so pass them through `printable`.
-    """
-    return (*deck.warnings, *_design_flaws(deck), *_twins(deck))
-
-
-def tower_warnings(tower: TowerFile) -> tuple[str, ...]:
-    """As `deck_warnings`, for a tower file and the deck that it holds or names."""
-    deck = tower.deck
-    if tower.build.free_pieces is not None:  # a free build uses no spots, ravens or marks
-        warnings = deck.warnings
-    elif tower.engine:  # a save: boards that are alike concern whoever wrote the deck, and harm no game
-        warnings = (*deck.warnings, *_design_flaws(deck))
-    else:
-        warnings = deck_warnings(deck)
-    return (*tower.warnings, *(f"deck: {warning}" for warning in warnings))
 
 
 def _design_flaws(deck: Deck) -> Iterator[str]:
@@ -257,7 +298,7 @@ def _spot_flaws(layout: BoardLayout) -> Iterator[str]:
     diameter_mm = layout.deck.board.spot_diameter_mm
     for first, second in combinations(COLOURS, 2):
         overlap_mm = diameter_mm - math.dist(board.spot_mm(first), board.spot_mm(second))
-        if overlap_mm > _WARNINGS_SLIGHT_MM:
+        if overlap_mm > _SLIGHT_MM:
             yield f"the {first} and {second} spots overlap by {overlap_mm:.1f} mm"
     for colour in COLOURS:
         centre = shapely.Point(board.spot_mm(colour))
@@ -266,7 +307,7 @@ def _spot_flaws(layout: BoardLayout) -> Iterator[str]:
         if over_mm >= diameter_mm:
             falls = colour in layout.legal and colour not in layout.resting
             yield f"the {colour} spot is off the board" + ", and a disc that touches it falls off" * falls
-        elif over_mm > _WARNINGS_SLIGHT_MM:
+        elif over_mm > _SLIGHT_MM:
             yield f"the {colour} spot hangs {over_mm:.1f} mm over the edge"
 
 
@@ -278,52 +319,6 @@ def _why_not_obeyed(layout: BoardLayout, raven: Raven, following_mm: dict[str, f
         return f"the discs are at least {apart_mm:.1f} mm apart, and {too_short}"
     has_room = layout.has_room(raven, max(following_mm.values()))
     return None if has_room else "there is no room for both discs"
-
-
-# What can be said of a deck without playing it: its warnings, and its balance under each raven.
-
-
-@dataclass(frozen=True)
-class DeckReview:
-    """`balance` is by board id, then by each raven that can follow it. None cannot be obeyed."""
-
-    ravens: tuple[Raven, ...]
-    balance: dict[str, dict[Raven, Placement | None]]
-    warnings: tuple[str, ...]
-
-
-def review_deck(deck: Deck) -> DeckReview:
-    spans_mm = {board.id: span_mm(deck, board) for board in deck.boards}
-    balance: dict[str, dict[Raven, Placement | None]] = {}
-    for board in deck.boards:
-        layout = BoardLayout(deck, board)
-        balance[board.id] = {
-            raven: layout.best_placement(raven, max(following_mm.values()))
-            for raven, following_mm in next_spans_mm(deck, board, spans_mm).items()
-        }
-    return DeckReview(tuple(ravens_of(deck)), balance, designer_warnings(deck))
-
-
-def designer_warnings(deck: Deck) -> tuple[str, ...]:
-    """`deck_warnings`, and what `check` would say of the masses in the deck's finished towers."""
-    caveat = mass_caveat(_finished_tower(deck))
-    return (*deck_warnings(deck), *([f"masses: in a finished tower, {caveat}"] if caveat else []))
-
-
-def _finished_tower(deck: Deck) -> Structure:
-    """With the lightest board lowest. Only the masses matter, so the pieces have plain shapes that stack."""
-    boards = tuple(
-        Board(board.id, board.raven, board.spots_mm, mass_g=deck.board_mass_g(board))
-        for board in sorted(deck.boards, key=deck.board_mass_g)
-    )
-    plain = replace(
-        deck, boards=boards, board=BoardStock(), disc=DiscStock(mass_g=deck.disc.mass_g), plate=Plate()
-    )
-    pieces = plate_discs(plain)
-    for board in boards:
-        laid = board_over(plain, pieces[-2:], board.id, (0, 0), 0)
-        pieces += (laid, *(disc_on(plain, laid, mark_mm) for mark_mm in plain.plate.marks_mm))
-    return Structure.bare(shapes_of(plain)).changed(pieces[:-2])  # the last board gets no discs
 
 
 def _in_use(deck: Deck) -> dict[str, object]:
@@ -353,6 +348,7 @@ def estimates(deck: Deck) -> str:
 
 
 def measurements(deck: Deck) -> str:
+    """The sizes and masses of a deck's pieces, in one line."""
     disc = deck.disc
     return (
         f"{len(deck.boards)} boards of {_board_measurements(deck)}; "
@@ -362,7 +358,7 @@ def measurements(deck: Deck) -> str:
 
 
 def _board_measurements(deck: Deck) -> str:
-    """Those that the boards really have, as a range where they differ."""
+    """The measurements that the boards really have, as a range where they differ."""
     stock = deck.board
     boxes_mm = [board_polygon(deck, board).bounds for board in deck.boards]
     lengths = _spread(right - left for left, _, right, _ in boxes_mm)

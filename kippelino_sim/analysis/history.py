@@ -1,4 +1,4 @@
-"""A recorded tower move by move, and moves tried without letting anything fall."""
+"""A recorded tower, move by move, and the parts of a save that are replayed or shared."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,7 +40,7 @@ class Played:
 
 
 def history_of(tower: TowerFile) -> list[Played]:
-    """The tower must have its recording. A free build has no moves."""
+    """The moves of a tower that has its recording. A free build has none."""
     game = Game(tower.deck, tower.build.order, rules=tower.rules)
     history = []
     for number, step in enumerate(tower.build.steps or (), start=1):
@@ -52,14 +52,11 @@ def history_of(tower: TowerFile) -> list[Played]:
 
 
 def tried(position: Position, move: Move) -> Position:
-    """After a move, if every piece stayed where the hand left it. Raises IllegalMove."""
+    """The position after a move, if every piece stayed where the hand left it. Raises IllegalMove."""
     statics = position.placed(move)
     pieces = statics.structure.pieces
     step = Step(move, pieces, pieces, held=getattr(move, "hold", False))
     return Position(position.progress.after(step), statics)
-
-
-# A part of a saved match, as a tower file of its own.
 
 
 def match_up_to(whole: TowerFile, number: int) -> TowerFile:
@@ -77,9 +74,6 @@ def without_players(tower: TowerFile) -> TowerFile:
     """The last tower alone. The title goes too, as it may hold a name."""
     steps = tower.build.steps and tuple(replace(step, seat=0) for step in tower.build.steps)
     return replace(tower, build=replace(tower.build, steps=steps), match=None, title=None)
-
-
-# A tower's recording, for a replay or an export.
 
 
 def with_recording(tower: TowerFile) -> TowerFile:

@@ -215,18 +215,18 @@ def aim(
 
 # Many towers at once, seen from above, and the statics that says which of them fall.
 #
-# A level holds while its load line is within a disc's radius of the segment between its two discs. Past that it
-# tips, about the rim of its discs, until its edge meets the board below:
+# A level holds while its load line is within a disc's radius of the segment between its two discs. Past that
+# it tips, about the rim of its discs, until its edge meets the board below:
 #
-#     slope = disc height / lever,    where the lever runs from the pivot to the nearer of the two boards' edges
+#     slope = disc height / lever,  where the lever runs from the pivot to the nearer of the two boards' edges
 #
-# All that it carries moves outward by slope × height. Tipping a level with a margin m lifts its load by
-# m² / (2 × height), so a landing, after its load has dropped by d, throws every level's load line outward by
+# All that it carries moves outward by slope × height. Tipping a level with a margin m lifts its load by m² /
+# (2 × height), so a landing, after its load has dropped by d, throws every level's load line outward by
 #
 #     jolt × √(2 × d × height)
 #
-# Either may tip more levels. A tower is lost when its base tips, or when the slopes of its leans add up to more
-# than grip × friction.
+# Either may tip more levels. A tower is lost when its base tips, or when the slopes of its leans add up to
+# more than grip × friction.
 
 
 _MOST_TIPS = 6  # after one move; a tower that is still tipping then is lost
@@ -560,7 +560,8 @@ def doubts_about(model: QuickModel) -> Iterator[str]:
 # Trying other spots on every board in one batch of games.
 #
 # Each deal is played once for each layout, with the same errors, and each board takes its spots from every
-# layout in turn, starting at random. So a board's alternatives meet the same luck, and the others' average out.
+# layout in turn, starting at random. So a board's alternatives meet the same luck, and the others' average
+# out.
 
 
 _NEAR_MISS = 0.02

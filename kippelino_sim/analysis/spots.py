@@ -12,10 +12,7 @@ from kippelino_sim.analysis.quick import QuickModel, depths_mm, off_balance_mm, 
 from kippelino_sim.analysis.statistics import paired_difference
 from kippelino_sim.game.habits import STEADY
 from kippelino_sim.model.deck import COLOURS, Deck, Point
-from kippelino_sim.model.geometry import (
-    Points,
-    board_polygon,
-)
+from kippelino_sim.model.geometry import Points, board_polygon
 from kippelino_sim.model.pieces import Array
 
 CLEAR_MM = 1.0
@@ -29,28 +26,6 @@ _CHECKING_DEALS = 6_000
 _MOST_SUGGESTIONS = 5
 _LEAST_GAIN = 0.005
 _COST_OF_MOVING = 0.02  # mm off balance for each mm moved, so that the shorter of two good moves wins
-
-
-def as_xy(point_mm: complex) -> Point:
-    return (float(point_mm.real) + 0.0, float(point_mm.imag) + 0.0)  # adding 0 clears the sign of -0
-
-
-def with_spots(deck: Deck, spots_mm: Points) -> Deck:
-    """The deck with these spots: a row for each board, and a column for each colour."""
-    boards = (
-        replace(board, spots_mm=tuple(map(as_xy, row)))
-        for board, row in zip(deck.boards, spots_mm, strict=True)
-    )
-    return replace(deck, boards=tuple(boards))
-
-
-def rounded(points_mm: Points, room_mm: float) -> Points:
-    """To whole millimetres, or to tenths if a spot has only a little room to move in."""
-    return np.round(points_mm, 0 if room_mm >= _WHOLE_FROM_MM else 1)
-
-
-def _unless_slight(lacking_mm: Array) -> Array:
-    return np.where(lacking_mm > _SLIGHT_MM, lacking_mm, 0)
 
 
 class SpotRoom:
@@ -90,6 +65,10 @@ class SpotRoom:
         return self.crowding_mm(board, rows_mm) + self.likeness_mm(rows_mm, others_mm).sum(axis=-1)
 
 
+def _unless_slight(lacking_mm: Array) -> Array:
+    return np.where(lacking_mm > _SLIGHT_MM, lacking_mm, 0)
+
+
 @dataclass(frozen=True)
 class Suggestion:
     """One move of one spot. `gain` is in the steady builder's rate, 0 to 1, if no other spot moves."""
@@ -113,7 +92,7 @@ class Suggestion:
 def suggest_moves(
     model: QuickModel, *, seed: int = 0, keep: Collection[str] = (), most_move_mm: float = math.inf
 ) -> tuple[Suggestion, ...]:
-    """Best first, and at most one for a board.
+    """The moves of one spot that help most: best first, and at most one for a board.
 
     Moves are chosen on one set of deals. Gains come from another, and any that could be luck is left out.
     """
@@ -175,3 +154,21 @@ def _checked(
                 Suggestion(model.deck.ids[board], COLOURS[colour], from_mm, to_mm, round(gain.value, 3))
             )
     return tuple(sorted(suggestions, key=lambda suggestion: -suggestion.gain))
+
+
+def as_xy(point_mm: complex) -> Point:
+    return (float(point_mm.real) + 0.0, float(point_mm.imag) + 0.0)  # adding 0 clears the sign of -0
+
+
+def with_spots(deck: Deck, spots_mm: Points) -> Deck:
+    """The deck with these spots: a row for each board, and a column for each colour."""
+    boards = (
+        replace(board, spots_mm=tuple(map(as_xy, row)))
+        for board, row in zip(deck.boards, spots_mm, strict=True)
+    )
+    return replace(deck, boards=tuple(boards))
+
+
+def rounded(points_mm: Points, room_mm: float) -> Points:
+    """Points rounded to whole millimetres, or to tenths if a spot has only a little room to move in."""
+    return np.round(points_mm, 0 if room_mm >= _WHOLE_FROM_MM else 1)

@@ -14,6 +14,8 @@ _HALVINGS = 40
 
 
 class Estimate(NamedTuple):
+    """A value and its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -23,14 +25,14 @@ class Estimate(NamedTuple):
 
 
 def proportion(count: int, total: int) -> Estimate:
-    """With Wilson's interval."""
+    """A share, with Wilson's interval."""
     centre = (count + Z_95**2 / 2) / (total + Z_95**2)
     half = Z_95 * math.sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
     return Estimate(count / total, centre - half if count else 0.0, centre + half if count < total else 1.0)
 
 
 def paired_difference(gained: int, lost: int, pairs: int) -> Estimate:
-    """With Tango's score interval, which leaves out zero exactly when McNemar's test does."""
+    """The difference of two paired rates, with Tango's interval: it agrees with McNemar's test on zero."""
     value = (gained - lost) / pairs
 
     def is_plausible(difference: float) -> bool:
@@ -48,7 +50,7 @@ def paired_difference(gained: int, lost: int, pairs: int) -> Estimate:
 
 
 def _paired_variance(gained: int, lost: int, pairs: int, difference: float) -> float:
-    """Of `gained - lost`, if the rates truly differ by this much."""
+    """The variance of `gained - lost`, if the rates truly differ by this much."""
     linear = (2 * pairs - gained + lost) * difference - gained - lost
     constant = -lost * difference * (1 - difference)
     lost_share = (math.sqrt(max(linear**2 - 8 * pairs * constant, 0)) - linear) / (4 * pairs)

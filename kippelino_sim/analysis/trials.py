@@ -1,4 +1,4 @@
-"""Tilting the table slowly under a tower, until it moves and until it collapses."""
+"""Trials of a tower: tilting the table under it, and building it again with a shaky hand."""
 
 import math
 from collections import Counter
@@ -28,6 +28,8 @@ _PRECISION_DEG = 0.1
 _STEP_DEG = 0.5  # at least, from one release to the next
 _MOVED_MM = 0.5
 
+DEG_PER_MM = 2.0  # of a hand's error in turning, as with the window's hands
+
 
 @dataclass(frozen=True, order=True)
 class Tilt:
@@ -37,19 +39,19 @@ class Tilt:
 
 @dataclass(frozen=True)
 class TiltLimits:
-    """Each in its own weakest direction, and None if it does not happen by the steepest tilt."""
+    """The least tilts at which a tower moves and collapses. None if it does not by the steepest."""
 
     moves: Tilt | None
     collapses: Tilt | None
 
 
 def tilt_limits(deck: Deck, pieces: Pieces, engine: str = "auto") -> TiltLimits:
-    """Statics finds each tilt that it can no longer prove safe, and PyBullet shows what happens there."""
-    tables = [_Table(deck, pieces, toward_deg) for toward_deg in _directions(statics_of(deck, pieces))]
+    """Tilt a tower every way. Statics finds each tilt that it cannot prove safe, and PyBullet tries it."""
+    slopes = [_Slope(deck, pieces, toward_deg) for toward_deg in _directions(statics_of(deck, pieces))]
     moves = None
-    while table := _first_in_doubt(tables):
-        tilt = Tilt(round(table.tilt_deg, 1), round(table.toward_deg) % 360)
-        has_moved, has_collapsed = table.let_go(engine)
+    while slope := _first_in_doubt(slopes):
+        tilt = Tilt(round(slope.tilt_deg, 1), round(slope.toward_deg) % 360)
+        has_moved, has_collapsed = slope.let_go(engine)
         if has_moved or has_collapsed:
             moves = moves or tilt
         if has_collapsed:
@@ -57,17 +59,17 @@ def tilt_limits(deck: Deck, pieces: Pieces, engine: str = "auto") -> TiltLimits:
     return TiltLimits(moves, None)
 
 
-def _first_in_doubt(tables: "list[_Table]") -> "_Table | None":
-    """The least tilted goes next, so the first collapse is the one in the weakest direction."""
-    for table in tables:
-        table.tilt_to_doubt(
-            min((each.tilt_deg for each in tables if each.is_in_doubt), default=STEEPEST_TILT_DEG)
+def _first_in_doubt(slopes: "list[_Slope]") -> "_Slope | None":
+    """The slope to try next: the least tilted, so that the first collapse is in the weakest direction."""
+    for slope in slopes:
+        slope.tilt_to_doubt(
+            min((each.tilt_deg for each in slopes if each.is_in_doubt), default=STEEPEST_TILT_DEG)
         )
-    return min((each for each in tables if each.is_in_doubt), key=lambda each: each.tilt_deg, default=None)
+    return min((each for each in slopes if each.is_in_doubt), key=lambda each: each.tilt_deg, default=None)
 
 
 def _directions(statics: Statics) -> list[float]:
-    """A level tips once the slope passes its margin over its load's height, so height counts too."""
+    """The ways to tilt. A level tips once the slope passes its margin over its load's height."""
     pieces = statics.structure.pieces
     top_mm = max(piece.at_mm[2] for piece in pieces) + statics.structure.shapes.deck.disc.height_mm
     weakest = sorted(
@@ -82,7 +84,7 @@ def _directions(statics: Statics) -> list[float]:
     return directions
 
 
-class _Table:
+class _Slope:
     """One direction's trial. The pieces are kept in the table's own frame."""
 
     def __init__(self, deck: Deck, pieces: Pieces, toward_deg: float) -> None:
@@ -115,7 +117,7 @@ class _Table:
         turned = any(
             abs(old.tilt_deg - new.tilt_deg) > LEAN_DEG for old, new in zip(before, self.pieces, strict=True)
         )
-        self.tilt_deg = self.tilt_deg + _STEP_DEG
+        self.tilt_deg += _STEP_DEG
         self.is_in_doubt = False
         return moved_mm > _MOVED_MM or turned, end.collapse is not None
 
@@ -137,14 +139,10 @@ def _turned(pieces: Pieces, turn: Quat) -> Pieces:
     )
 
 
-# Building a saved tower again and again with a shaky hand, which aims at the same places each time.
-
-
-DEG_PER_MM = 2.0  # of a hand's error in turning, as with the window's hands
-
-
 @dataclass(frozen=True)
 class Rebuilds:
+    """How the rebuilds of a tower ended."""
+
     survived: int = 0
     collapsed: int = 0
     stuck: int = 0  # the tower went another way, and the next move was no longer legal
@@ -157,6 +155,7 @@ class Rebuilds:
 
 
 def rebuild(tower: TowerFile, error_mm: float, count: int, seed: int = 0, engine: str = "auto") -> Rebuilds:
+    """Build a tower `count` times with a shaky hand, which aims at the same places each time."""
     hand = Hand(error_mm, DEG_PER_MM * error_mm)
     once = _replayed if tower.build.free_pieces is None else _restacked
     return Rebuilds(**Counter(once(tower, hand, Random(f"rebuild/{seed}/{n}"), engine) for n in range(count)))

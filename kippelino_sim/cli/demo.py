@@ -32,9 +32,9 @@ def demo(
 ) -> None:
     """Let the expert build a tower, and save it with a picture beside it."""
     from kippelino_sim import api
-    from kippelino_sim.export.film import save_beside
     from kippelino_sim.files.towers import ENDINGS
     from kippelino_sim.render.picture import picture as draw
+    from kippelino_sim.render.picture import save_beside
 
     if out:
         check_ending(out, ENDINGS if out.name else (".json",), "--out")

@@ -1,12 +1,12 @@
-"""A film as a GIF, a WebP or an MP4. Frames are encoded as they are drawn, so length costs little memory."""
+"""Writing a film as a picture, a model or an animation. None needs a display.
 
-import hashlib
+Frames are encoded as they are drawn, so length costs little memory.
+"""
+
 import io
 import math
-import os
 import tempfile
 from collections.abc import Callable, Iterator
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
 
 from kippelino_sim.export.glb import glb_bytes
-from kippelino_sim.files.io import InputFiles, check_ending, describe_os_error, write_atomically
+from kippelino_sim.files.io import check_ending, describe_os_error, write_atomically
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.text import how_to_install
 from kippelino_sim.render.art import INK, PAPER
@@ -27,6 +27,7 @@ OnProgress = Callable[[int, int], object]  # frames done, and frames in all
 
 FRAMES_PER_S = 25  # a GIF counts in hundredths of a second, which this divides
 FRAME_MS = 1000 // FRAMES_PER_S
+SMALL_SIZE = (640, 360)  # of a GIF or a WebP
 OPENING_S = 0.4
 CLOSING_S = 2.0
 LONGEST_S = 180.0  # a longer film is sped up
@@ -39,19 +40,28 @@ _COLOUR_TAGS = {
     "color_range": "tv",
 }
 
+STILLS = (".png", ".glb")
+SUFFIXES = (*STILLS, ".gif", ".webp", ".mp4")
 
-def _captioned(image: Image.Image, caption: str) -> Image.Image:
-    if caption:
-        unit = min(image.height, image.width * 9 / 16) / 45
-        mask = text_mask(caption, 1.9 * unit, bold=True)
-        card = (1.4 * unit, 1.4 * unit, 3.8 * unit + mask.width, 2.6 * unit + mask.height)
-        ImageDraw.Draw(image).rounded_rectangle([round(edge) for edge in card], round(unit), PAPER)
-        image.paste(INK, (round(2.6 * unit), round(2 * unit)), mask)
-    return image
+
+def export(
+    film: Film, path: str | Path, size: Size | None = None, on_progress: OnProgress = lambda done, total: None
+) -> None:
+    """Write a film in the format that the name's ending picks. A PNG shows the end, and the others all."""
+    suffix = check_ending(path, SUFFIXES)
+    if suffix == ".png":
+        size = size or PICTURE_SIZE
+        data = png_bytes(scene_picture(*film.portrait(size), size))
+    elif suffix == ".glb":
+        data = glb_bytes(film)
+    else:
+        encode = {".gif": gif_bytes, ".webp": webp_bytes, ".mp4": mp4_bytes}[suffix]
+        data = encode(Frames(film, size or (PICTURE_SIZE if suffix == ".mp4" else SMALL_SIZE), on_progress))
+    write_atomically(path, data)
 
 
 class Frames:
-    """The camera stands still, which keeps files small."""
+    """A film's pictures, with captions. The camera stands still, which keeps files small."""
 
     def __init__(self, film: Film, size: Size, on_progress: OnProgress) -> None:
         self.size = size
@@ -89,26 +99,18 @@ class Frames:
             yield image
 
 
-def _gif_palette(frames: Frames) -> Image.Image:
-    """One palette for all frames, so that what stands still does not flicker."""
-    times_s = frames.times_s[:: max(1, len(frames.times_s) // 12)]
-    samples = np.vstack([np.asarray(frames.at(time_s))[::2, ::2].reshape(-1, 3) for time_s in times_s])
-    # The table would crowd out the small bright spots, so a colour counts by the root of its share.
-    colours, counts = np.unique((samples >> 2).astype(np.int32) @ (1 << 12, 1 << 6, 1), return_counts=True)
-    rgb = (np.column_stack([colours >> 12, colours >> 6 & 63, colours & 63]) * 4 + 2).astype(np.uint8)
-    weighted = np.repeat(rgb, np.sqrt(counts).astype(int), axis=0)
-    return Image.fromarray(weighted[None]).quantize(_UNCHANGED, kmeans=200)
-
-
-def _differing_box(earlier: Image.Image | None, image: Image.Image) -> Box:
-    """Never empty, since every frame of a GIF needs a pixel."""
-    if earlier is None:
-        return (0, 0, *image.size)
-    return (image is not earlier and ImageChops.difference(earlier, image).getbbox()) or (0, 0, 1, 1)
+def _captioned(image: Image.Image, caption: str) -> Image.Image:
+    if caption:
+        unit = min(image.height, image.width * 9 / 16) / 45
+        mask = text_mask(caption, 1.9 * unit, bold=True)
+        card = (1.4 * unit, 1.4 * unit, 3.8 * unit + mask.width, 2.6 * unit + mask.height)
+        ImageDraw.Draw(image).rounded_rectangle([round(edge) for edge in card], round(unit), PAPER)
+        image.paste(INK, (round(2.6 * unit), round(2 * unit)), mask)
+    return image
 
 
 def gif_bytes(frames: Frames) -> bytes:
-    """Pillow's own writer holds every frame until the last, so this feeds its encoder one at a time."""
+    """A GIF, fed to the encoder a frame at a time. Pillow's own writer would hold them all."""
     palette = _gif_palette(frames)
     blank = Image.new("P", frames.size)
     blank.putpalette(((palette.getpalette() or []) + [0] * 768)[:768])
@@ -126,6 +128,24 @@ def gif_bytes(frames: Frames) -> bytes:
         shown_there[:] = indices
         earlier = image
     return b"".join([*chunks, b";"])
+
+
+def _gif_palette(frames: Frames) -> Image.Image:
+    """One palette for all frames, so that what stands still does not flicker."""
+    times_s = frames.times_s[:: max(1, len(frames.times_s) // 12)]
+    samples = np.vstack([np.asarray(frames.at(time_s))[::2, ::2].reshape(-1, 3) for time_s in times_s])
+    # The table would crowd out the small bright spots, so a colour counts by the root of its share.
+    colours, counts = np.unique((samples >> 2).astype(np.int32) @ (1 << 12, 1 << 6, 1), return_counts=True)
+    rgb = (np.column_stack([colours >> 12, colours >> 6 & 63, colours & 63]) * 4 + 2).astype(np.uint8)
+    weighted = np.repeat(rgb, np.sqrt(counts).astype(int), axis=0)
+    return Image.fromarray(weighted[None]).quantize(_UNCHANGED, kmeans=200)
+
+
+def _differing_box(earlier: Image.Image | None, image: Image.Image) -> Box:
+    """Never empty, since every frame of a GIF needs a pixel."""
+    if earlier is None:
+        return (0, 0, *image.size)
+    return (image is not earlier and ImageChops.difference(earlier, image).getbbox()) or (0, 0, 1, 1)
 
 
 class _LazyFrames:
@@ -180,63 +200,3 @@ def _encode_h264(frames: Frames, container: Any, video_frame: Callable[[Image.Im
         )
         container.mux(video.encode(frame))
     container.mux(video.encode())
-
-
-# The picture beside a save. Nobody chose its name, so it replaces only an earlier one of its own.
-
-
-_SEAL_KEY = "kippelino-seal"
-
-
-def save_beside(image: Image.Image, save: Path, inputs: InputFiles) -> Path:
-    """Write NAME.png beside `save`, or NAME-2.png and so on if that is another's. Gives the path."""
-    endings = (".png" if number == 1 else f"-{number}.png" for number in count(1))
-    paths = (save.with_name(save.stem + ending) for ending in endings)
-    path = next(each for each in paths if _is_free(each, save) and not inputs.find(each))
-    write_atomically(path, png_bytes(image, {_SEAL_KEY: _seal(image, save)}))
-    return path
-
-
-def _seal(image: Image.Image, save: Path) -> str:
-    """Over the pixels too, since an editor may keep a picture's text while a user draws on it."""
-    return hashlib.sha256(os.fsencode(save.name) + image.tobytes()).hexdigest()
-
-
-def _is_free(path: Path, save: Path) -> bool:
-    if not os.path.lexists(path):
-        return True
-    if path.is_symlink() or not path.is_file():
-        return False
-    try:
-        with Image.open(path, formats=["PNG"]) as image:
-            return _SEAL_KEY in image.info and image.info[_SEAL_KEY] == _seal(image, save)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return False
-
-
-# Writing a film as a picture, a model or an animation. None needs a display.
-
-
-_ANIMATIONS = {
-    ".gif": (gif_bytes, (640, 360)),
-    ".webp": (webp_bytes, (640, 360)),
-    ".mp4": (mp4_bytes, PICTURE_SIZE),
-}
-STILLS = (".png", ".glb")
-SUFFIXES = (*STILLS, *_ANIMATIONS)
-
-
-def export(
-    film: Film, path: str | Path, size: Size | None = None, on_progress: OnProgress = lambda done, total: None
-) -> None:
-    """The name's ending picks the format. A PNG shows the end, and the others the whole film."""
-    suffix = check_ending(path, SUFFIXES)
-    if suffix == ".png":
-        size = size or PICTURE_SIZE
-        data = png_bytes(scene_picture(*film.portrait(size), size))
-    elif suffix == ".glb":
-        data = glb_bytes(film)
-    else:
-        encode, usual_size = _ANIMATIONS[suffix]
-        data = encode(Frames(film, size or usual_size, on_progress))
-    write_atomically(path, data)

@@ -23,7 +23,56 @@ _FLOAT, _UNSIGNED_INT = 5126, 5125
 _VERTICES, _INDICES = 34962, 34963
 
 
+def glb_bytes(film: Film) -> bytes:
+    """A model with a node for each piece, posed as at the end, and one animation of the whole film."""
+    document = _Document()
+    samplers = list[dict[str, Any]]()
+    channels = list[dict[str, Any]]()
+    tracks = tracks_of((time_s, film.exhibit_at(time_s)) for time_s in film.key_times_s())
+    for node, track in enumerate(tracks):
+        name = f"{node + 1} {track.item.name or 'piece'}"
+        curves = _curves(track, film.duration_s)
+        pose = {path: values[-1].tolist() for path, (_, values) in curves.items()}
+        document.add("nodes", {"name": name, "mesh": document.mesh(track.item, name), **pose})
+        for path, (times_s, values) in curves.items():
+            if (values != values[-1]).any():
+                rising = np.append(np.diff(times_s.astype(np.float32)) > 0, True)
+                channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+                samplers.append(
+                    {
+                        "input": document.accessor(times_s[rising]),
+                        "output": document.accessor(values[rising]),
+                        "interpolation": "STEP" if path == "scale" else "LINEAR",
+                    }
+                )
+    if channels:
+        document.add("animations", {"name": "replay", "samplers": samplers, "channels": channels})
+    document.add("scenes", {"nodes": list(range(len(tracks)))})
+    document.add("buffers", {"byteLength": len(document.data)})
+    heading = {"asset": {"version": "2.0", "generator": "kippelino-sim"}, "scene": 0}
+    text = _padded(json.dumps(heading | document.lists, separators=(",", ":")).encode(), b" ")
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text
+    chunks += struct.pack("<I4s", len(document.data), b"BIN\0") + document.data
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
+
+
+def _curves(track: Track, duration_s: float) -> dict[str, tuple[Array, Array]]:
+    """A node's times and values. glTF cannot hide a node, so one that is not on the table has no size."""
+    x, y, z = track.keys[:, AT].T * METRES_PER_MM
+    turns = np.array([compose(_Z_UP_TO_Y_UP, quat) for quat in track.keys[:, QUAT].tolist()])
+    times_s = track.keys[:, TIME]
+    sizes = {0.0: 0.0, times_s[0]: 1.0} | ({} if track.gone_s is None else {track.gone_s: 0.0})
+    sizes[duration_s] = float(track.gone_s is None)
+    return {
+        "translation": (times_s, np.column_stack([x, z, -y])),
+        "rotation": (times_s, _unit(turns)),
+        "scale": (np.array(list(sizes)), np.outer(list(sizes.values()), np.ones(3))),
+    }
+
+
 class _Document:
+    """A glTF document being filled. Each method adds an entry, and gives its index."""
+
     def __init__(self) -> None:
         self.lists: dict[str, list[Any]] = {}
         self.data = bytearray()
@@ -60,7 +109,7 @@ class _Document:
         return self._textures[texture]
 
     def mesh(self, item: Item, name: str) -> int:
-        """Items that look alike share one."""
+        """Add an item's mesh. Items that look alike share one."""
         look = (item.model, item.tint, item.scale)
         if look not in self._meshes:
             vertices = item.model.vertices.astype(float)
@@ -92,50 +141,3 @@ def _padded(data: bytes, filler: bytes) -> bytes:
 
 def _unit(rows: Array) -> Array:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
-
-
-def _curves(track: Track, duration_s: float) -> dict[str, tuple[Array, Array]]:
-    """Times and values. glTF cannot hide a node, so one that is not on the table has no size."""
-    x, y, z = track.keys[:, AT].T * METRES_PER_MM
-    turns = np.array([compose(_Z_UP_TO_Y_UP, quat) for quat in track.keys[:, QUAT].tolist()])
-    times_s = track.keys[:, TIME]
-    sizes = {0.0: 0.0, times_s[0]: 1.0} | ({} if track.gone_s is None else {track.gone_s: 0.0})
-    sizes[duration_s] = float(track.gone_s is None)
-    return {
-        "translation": (times_s, np.column_stack([x, z, -y])),
-        "rotation": (times_s, _unit(turns)),
-        "scale": (np.array(list(sizes)), np.outer(list(sizes.values()), np.ones(3))),
-    }
-
-
-def glb_bytes(film: Film) -> bytes:
-    """A node for each piece, posed as at the end, and one animation of the whole film."""
-    document = _Document()
-    samplers = list[dict[str, Any]]()
-    channels = list[dict[str, Any]]()
-    tracks = tracks_of((time_s, film.exhibit_at(time_s)) for time_s in film.key_times_s())
-    for node, track in enumerate(tracks):
-        name = f"{node + 1} {track.item.name or 'piece'}"
-        curves = _curves(track, film.duration_s)
-        pose = {path: values[-1].tolist() for path, (_, values) in curves.items()}
-        document.add("nodes", {"name": name, "mesh": document.mesh(track.item, name), **pose})
-        for path, (times_s, values) in curves.items():
-            if (values != values[-1]).any():
-                rising = np.append(np.diff(times_s.astype(np.float32)) > 0, True)
-                channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
-                samplers.append(
-                    {
-                        "input": document.accessor(times_s[rising]),
-                        "output": document.accessor(values[rising]),
-                        "interpolation": "STEP" if path == "scale" else "LINEAR",
-                    }
-                )
-    if channels:
-        document.add("animations", {"name": "replay", "samplers": samplers, "channels": channels})
-    document.add("scenes", {"nodes": list(range(len(tracks)))})
-    document.add("buffers", {"byteLength": len(document.data)})
-    heading = {"asset": {"version": "2.0", "generator": "kippelino-sim"}, "scene": 0}
-    text = _padded(json.dumps(heading | document.lists, separators=(",", ":")).encode(), b" ")
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text
-    chunks += struct.pack("<I4s", len(document.data), b"BIN\0") + document.data
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks

@@ -14,54 +14,153 @@ from jinja2 import Environment, StrictUndefined
 from PIL import Image
 
 from iceberg import Game
-from kippelino_sim.export.stories import Clip, Moment, Story, iceberg_story, say, tower_story
+from kippelino_sim.export.stories import Clip, Moment, Story, iceberg_story, tower_story
 from kippelino_sim.files.io import GENERATOR, inert_json, write_atomically
-from kippelino_sim.model.text import language
+from kippelino_sim.model.text import N_, _, language, pgettext
 from kippelino_sim.model.tower import TowerFile
-from kippelino_sim.render import scene as lighting
 from kippelino_sim.render.film import tracks_of
-from kippelino_sim.render.scene import Line, Model, Overlay, Scene, Texture
+from kippelino_sim.render.scene import LIGHT, POOL_RADII, Line, Model, Overlay, Scene, Texture
 from kippelino_sim.render.software import draw_plainly
-
-# A story as the data that the page's script reads. `assets/reel.js` is the other end.
-
 
 # Values are sent as whole numbers, which are short. Each column is multiplied by its entry here.
 KEY_QUANTA = np.array([10_000, *[100] * 3, *[10_000] * 4, *[1] * 4])
 VERTEX_QUANTA = np.array([*[1_000] * 3, *[100] * 3, *[10_000] * 2])
 POINT_QUANTA = np.array([20] * 3)
 
+# The words of the page's frame, controls and legend, by the keys that `assets/page.html` uses.
+_WORDS = {
+    "players": N_("Played by {names}"),
+    "picture": N_("A picture of the end of the game"),
+    "stage": N_(
+        "The game in 3D. Drag or press I, J, K and L to look around. Pinch or press + and − to zoom."
+    ),
+    "no_3d": N_("This is a picture of the end. To watch it in 3D, open the page in a browser with WebGL 2."),
+    "reopen": N_("Kippelino opens this page again: drop it on the window."),
+    "pause": N_("Pause"),
+    "back": N_("A move back"),
+    "on": N_("A move on"),
+    "timeline": N_("Timeline"),
+    "speed": N_("Change the speed"),
+    "times": "{speed}×",
+    "reset_view": N_("Reset the view"),
+    "real_game": N_("Back to the real game"),
+    "all_moves": N_("Every move"),
+    "help": N_("Touch, mouse and keys"),
+    "help_look": N_("Drag to look around, or press I, J, K and L. The key 1 resets the view."),
+    "help_zoom": N_("Pinch or scroll to zoom, or press + and −."),
+    "help_play": N_("Space plays and pauses. ← and → go a move back or on, and with Shift a frame."),
+    "help_jump": N_("Home and End go to the start and the end. S changes the speed."),
+    "tower_bars": N_("Each bar is a move: how much the weakest board had to spare."),
+    "tower_good": N_("Safe"),
+    "tower_thin": N_("Close call"),
+    "tower_bad": N_("Tips"),
+    "tower_idle": N_("Held by hand"),
+    "iceberg_bars": N_("Each bar is a move: how many caps it gave away."),
+    "iceberg_good": N_("Best move"),
+    "iceberg_thin": N_("Loses caps"),
+    "iceberg_bad": N_("Changes the result"),
+}
+
+MOST_BYTES = 3_000_000
+POSTER_SIZE = (720, 540)
+SCRIPTS = ("reel.js", "shaders.js", "renderer.js", "orbit.js", "player.js")
+
 
 class Detail(NamedTuple):
+    """How finely a page keeps art and motion."""
+
     texture_px: int
     quality: int
     slack: float
 
 
-def picture_url(image: Image.Image, kind: str, quality: int) -> str:
-    stream = io.BytesIO()
-    image.convert("RGB").save(stream, kind, quality=quality, method=2)
-    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"
+DETAILS = (Detail(1024, 84, 1), Detail(512, 70, 4), Detail(256, 60, 16))  # the first that fits is used
 
 
-@lru_cache(maxsize=32)  # the pages of a stress report share their art
-def _texture_url(texture: Texture, detail: Detail) -> str:
-    image = texture.image.copy()
-    image.thumbnail((detail.texture_px, detail.texture_px))
-    return picture_url(image, "webp", detail.quality)
+def save_tower_page(tower: TowerFile, path: str | Path, *, names: bool = False) -> None:
+    """Write a file's last tower and its review as a page. `names` keeps the players and the title."""
+    write_atomically(path, page_bytes(tower_story(tower, names=names)))
 
 
-def _changes(rows: Any, quanta: np.ndarray) -> list[int]:
-    """Each row, less the one before it."""
-    whole = np.rint(np.asarray(rows, float) * quanta).astype(np.int64)
-    return list(np.diff(whole, axis=0, prepend=0).ravel().tolist())
+def save_iceberg_page(record: Game, path: str | Path, *, names: bool = False) -> None:
+    """Write a game with its moves graded as a page. `names` keeps the players and the title."""
+    write_atomically(path, page_bytes(iceberg_story(record, names=names)))
 
 
-def _seconds(time_s: float | None) -> float | None:
-    return None if time_s is None else round(time_s * int(KEY_QUANTA[0])) / int(KEY_QUANTA[0])
+def page_bytes(story: Story, poster_url: str | None = None) -> bytes:
+    """A story's page. Its poster shows where there is no WebGL; drawing one takes half of the time."""
+    if poster_url is None:
+        poster = draw_plainly(*story.clip.film.portrait(POSTER_SIZE), POSTER_SIZE)
+        poster_url = _picture_url(poster, "jpeg", 82)
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    script = "\n".join(map(_asset, SCRIPTS))
+    template = environment.from_string(
+        _asset("page.html"),
+        globals={
+            "story": story,
+            "say": _say,
+            "generator": GENERATOR,
+            "language": language(),
+            "style": _asset("page.css"),
+            "script": script,
+            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            "poster": poster_url,
+        },
+    )
+    texts = {key: _say(key) for key in ("play", "pause", "times")}
+    for detail in DETAILS:
+        data = json.dumps(_reel(story, detail) | {"texts": texts}, separators=(",", ":"))
+        page = template.render(data=inert_json(data)).encode(errors="replace")
+        if len(page) < MOST_BYTES:
+            break
+    return page
+
+
+def _say(key: str, **values: object) -> str:
+    if key == "play":  # of a film, which other languages tell from playing a game
+        return pgettext("film", "Play")
+    return _(_WORDS[key], **values)
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _reel(story: Story, detail: Detail) -> dict[str, Any]:
+    """A story as the data that the page's script reads. `assets/reel.js` is the other end."""
+    packer = _Packer(detail)
+    scene = story.clip.film.scene_at(0.0)
+    ground = scene.ground
+    return {
+        "quanta": {
+            "key": KEY_QUANTA.tolist(),
+            "vertex": VERTEX_QUANTA.tolist(),
+            "point": POINT_QUANTA.tolist(),
+        },
+        "light": {name: value.tolist() for name, value in LIGHT.items()},
+        "ground": {
+            "texture": packer.texture_number(ground.texture),
+            "tile": ground.tile_mm,
+            "dusk": ground.dusk,
+            "opacity": ground.opacity,
+            "pool": POOL_RADII * scene.radius_mm,
+        },
+        "radius": scene.radius_mm,
+        "yaw": story.yaw_deg,
+        "pitch": story.pitch_deg,
+        "game": packer.clip(story.clip),
+        "views": [packer.view(panel.shows) for panel in story.panels],
+        # Last, since packing the clips above is what collects them.
+        "models": [packer.model(model) for model in packer.models],
+        "textures": [_texture_url(texture, detail) for texture in packer.textures],
+    }
 
 
 class _Packer:
+    """Packs clips and stills, and numbers the models and textures that they share."""
+
     def __init__(self, detail: Detail) -> None:
         self.detail = detail
         self.models: dict[Model, int] = {}
@@ -145,82 +244,24 @@ def _overlays(frames: list[tuple[float, Scene]]) -> list[dict[str, Any]]:
     return packed
 
 
-def packed_story(story: Story, detail: Detail) -> dict[str, Any]:
-    packer = _Packer(detail)
-    scene = story.clip.film.scene_at(0.0)
-    ground = scene.ground
-    return {
-        "quanta": {
-            "key": KEY_QUANTA.tolist(),
-            "vertex": VERTEX_QUANTA.tolist(),
-            "point": POINT_QUANTA.tolist(),
-        },
-        "light": {name: getattr(lighting, name).tolist() for name in ("TO_LAMP", "LAMP", "SKY", "BOUNCE")},
-        "ground": {
-            "texture": packer.texture_number(ground.texture),
-            "tile": ground.tile_mm,
-            "dusk": ground.dusk,
-            "opacity": ground.opacity,
-            "pool": lighting.POOL_RADII * scene.radius_mm,
-        },
-        "radius": scene.radius_mm,
-        "yaw": story.yaw_deg,
-        "pitch": story.pitch_deg,
-        "game": packer.clip(story.clip),
-        "views": [packer.view(panel.shows) for panel in story.panels],
-        # Last, since packing the clips above is what collects them.
-        "models": [packer.model(model) for model in packer.models],
-        "textures": [_texture_url(texture, detail) for texture in packer.textures],
-    }
+def _changes(rows: Any, quanta: np.ndarray) -> list[int]:
+    """Each row, less the one before it."""
+    whole = np.rint(np.asarray(rows, float) * quanta).astype(np.int64)
+    return list(np.diff(whole, axis=0, prepend=0).ravel().tolist())
 
 
-MOST_BYTES = 3_000_000
-DETAILS = (Detail(1024, 84, 1), Detail(512, 70, 4), Detail(256, 60, 16))  # the first that fits is used
-POSTER_SIZE = (720, 540)
-SCRIPTS = ("reel.js", "shaders.js", "renderer.js", "orbit.js", "player.js")
+def _seconds(time_s: float | None) -> float | None:
+    return None if time_s is None else round(time_s * int(KEY_QUANTA[0])) / int(KEY_QUANTA[0])
 
 
-def _asset(name: str) -> str:
-    return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+@lru_cache(maxsize=32)  # the pages of a stress report share their art
+def _texture_url(texture: Texture, detail: Detail) -> str:
+    image = texture.image.copy()
+    image.thumbnail((detail.texture_px, detail.texture_px))
+    return _picture_url(image, "webp", detail.quality)
 
 
-def _poster(story: Story) -> str:
-    return picture_url(draw_plainly(*story.clip.film.portrait(POSTER_SIZE), POSTER_SIZE), "jpeg", 82)
-
-
-def page_bytes(story: Story, poster_url: str | None = None) -> bytes:
-    """The poster shows where there is no WebGL. Drawing one takes half of a page's time."""
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    script = "\n".join(map(_asset, SCRIPTS))
-    template = environment.from_string(
-        _asset("page.html"),
-        globals={
-            "story": story,
-            "say": say,
-            "generator": GENERATOR,
-            "language": language(),
-            "style": _asset("page.css"),
-            "script": script,
-            "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            "poster": poster_url or _poster(story),
-        },
-    )
-    texts = {key: say(key) for key in ("play", "pause", "times")}
-    for detail in DETAILS:
-        data = json.dumps(packed_story(story, detail) | {"texts": texts}, separators=(",", ":"))
-        page = template.render(data=inert_json(data)).encode(errors="replace")
-        if len(page) < MOST_BYTES:
-            break
-    return page
-
-
-def save_tower_page(tower: TowerFile, path: str | Path, *, names: bool = False) -> None:
-    """The file's last tower, with its review. `names` keeps the players and the title."""
-    write_atomically(path, page_bytes(tower_story(tower, names=names)))
-
-
-def save_iceberg_page(record: Game, path: str | Path, *, names: bool = False) -> None:
-    """The game, with its moves graded. `names` keeps the players and the title."""
-    write_atomically(path, page_bytes(iceberg_story(record, names=names)))
+def _picture_url(image: Image.Image, kind: str, quality: int) -> str:
+    stream = io.BytesIO()
+    image.convert("RGB").save(stream, kind, quality=quality, method=2)
+    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"

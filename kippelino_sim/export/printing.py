@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 from pathlib import Path as FontFile
 from typing import Any, Literal
 
@@ -32,108 +31,14 @@ from kippelino_sim.model.text import listed
 from kippelino_sim.render.art import PAPER, board_back, board_front, extent_mm, placed, plate_face
 from kippelino_sim.render.text import fallback_font, shortened
 
-# The rules on one page, in our own words, for the people who play a printed deck.
-
-
 CREDIT = (
     "Kippelino is a game by Reinhard Staupe, published by NSV. "
     "This summary is by kippelino-sim, and is not the publisher's rule sheet."
 )
 
-
-def sections(deck: Deck) -> dict[str, list[str]]:
-    """Paragraphs, by their heading."""
-    boards = len(deck.boards)
-    return {
-        "What you need": [
-            f"The plate, {boards} boards and {2 * boards} discs, each {deck.disc.diameter_mm:g} mm across "
-            f"and {deck.disc.height_mm:g} mm thick; a steady table; and 1 to 4 builders. "
-            "The front of a board has four spots. Its back, the raven, asks for two of their colours."
-        ],
-        "Getting ready": [
-            "Lay the plate on the table, with a disc on each of its two marks. Shuffle the boards into a "
-            "pile, backs up. Agree who begins, and then take turns."
-        ],
-        "Your turn": [
-            "1. Take the top board of the pile. Lay it, spots up, on the two highest discs. It may lie "
-            "anywhere and at any angle, as long as it covers part of both.",
-            "2. Look at the back that now shows on the pile. Put a disc on each of those two colours, on the "
-            "board that you have just laid. A disc need only touch its spot. The last board takes no discs.",
-            "You may put the discs on first, and set all three down together. You may also steady a wonky "
-            "tower with your hand and nudge it straight, but never take anything off.",
-        ],
-        "When has it fallen?": [
-            "Only when a board touches the table or the plate. Boards may lean on each other, and a disc may "
-            "drop. If a disc drops off the top board, put it back on its colour before the next board."
-        ],
-        "Playing together": [f"You all win if all {boards} boards are up and the tower stands on its own."],
-        "Playing against each other": [
-            "Whoever is building when the tower falls takes a minus point. Shuffle and build again. Once "
-            "someone has three minus points, whoever has the fewest wins."
-        ],
-    }
-
-
-# Where each piece goes on the printed sheets. Places are in mm from the centre of the page, with y up.
-
-
 PAPERS_MM = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 MARGIN_MM = 7.0  # few printers reach further out
 BAND_MM = 9.0  # for the notes, above and below the pieces
-
-
-@dataclass(frozen=True)
-class Place:
-    """`piece` is an index into the sizes that were laid out."""
-
-    piece: int
-    centre_mm: Point
-
-
-@dataclass(frozen=True)
-class SheetLayout:
-    page_mm: Point
-    fits_paper: bool
-    turned: bool  # every piece, by 90° anticlockwise
-    sheets: tuple[tuple[Place, ...], ...]
-
-
-def lay_out(sizes_mm: Sequence[Point], paper_mm: Point) -> SheetLayout:
-    """In order and in rows. Nothing is ever scaled: the page grows for a piece that does not fit it."""
-    layouts = (_in_rows(sizes_mm, paper_mm, turned=turned) for turned in (False, True))
-    return min(layouts, key=lambda layout: (layout.page_mm[0] * layout.page_mm[1], len(layout.sheets)))
-
-
-def _in_rows(sizes_mm: Sequence[Point], paper_mm: Point, *, turned: bool) -> SheetLayout:
-    cells_mm = [(size[turned], size[not turned]) for size in sizes_mm]
-    unused_mm = (2 * MARGIN_MM, 2 * (MARGIN_MM + BAND_MM))
-    width_mm, height_mm = (
-        max(paper_mm[axis] - unused_mm[axis], *(cell[axis] for cell in cells_mm)) for axis in (0, 1)
-    )
-    height_mm = max(height_mm, width_mm)  # upright, so that a flip on the long edge mirrors x
-    rows: list[list[int]] = [[]]
-    for piece, cell_mm in enumerate(cells_mm):
-        if sum(cells_mm[each][0] for each in rows[-1]) + cell_mm[0] > width_mm:
-            rows.append([])
-        rows[-1].append(piece)
-    places = []
-    sheet = 0
-    filled_mm = 0.0
-    for row in rows:
-        row_mm = max(cells_mm[piece][1] for piece in row)
-        if filled_mm + row_mm > height_mm:
-            sheet = sheet + 1
-            filled_mm = 0.0
-        x = -sum(cells_mm[piece][0] for piece in row) / 2
-        y = height_mm / 2 - filled_mm - row_mm / 2
-        for piece in row:
-            places.append((sheet, Place(piece, (x + cells_mm[piece][0] / 2, y))))
-            x += cells_mm[piece][0]
-        filled_mm += row_mm
-    sheets = tuple(tuple(place for _, place in group) for _, group in groupby(places, lambda each: each[0]))
-    page_mm = (width_mm + unused_mm[0], height_mm + unused_mm[1])
-    return SheetLayout(page_mm, math.dist(page_mm, paper_mm) < 1e-6, turned, sheets)
-
 
 BLEED_MM = 4.0  # a duplex printer's backs drift by up to this, both across and down
 RULER_MM = 100
@@ -152,6 +57,81 @@ _TEXT_MM = 2.4
 _DISC_FILL = "#e9cfa0"
 # "default" undoes a user's own matplotlib settings, some of which would crop or scale the page.
 _STYLE: list[Any] = ["default", {"image.composite_image": False, "text.parse_math": False}]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a piece goes, in mm from the page's centre with y up. `piece` is its index."""
+
+    piece: int
+    centre_mm: Point
+
+
+@dataclass(frozen=True)
+class SheetLayout:
+    """Which piece goes where on which sheet."""
+
+    page_mm: Point
+    fits_paper: bool
+    turned: bool  # every piece, by 90° anticlockwise
+    sheets: tuple[tuple[Place, ...], ...]
+
+
+def print_and_play(deck: Deck, paper_mm: Point) -> tuple[bytes, SheetLayout]:
+    """A deck's PDF, and how its pieces were laid out.
+
+    Each sheet is a page of fronts, then one of backs for a printer that flips it like a book's leaf.
+    The last page has the rules.
+    """
+    cutouts = _cutouts(deck)
+    layout = lay_out([cutout.room_mm for cutout in cutouts], paper_mm)
+    stream = io.BytesIO()
+    metadata = {"Title": f"{printable(deck.name)}: print and play", "CreationDate": None}
+    with (
+        matplotlib.style.context(_STYLE),
+        warnings.catch_warnings(),
+        PdfPages(stream, metadata=metadata) as pdf,
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the command names those letters itself
+        _forbid_scaling(pdf)
+        for number, places in enumerate(layout.sheets, 1):
+            for is_back in (False, True):
+                page = _Sheet(deck, layout, is_back=is_back)
+                page.draw_notes(number)
+                for place in places:
+                    page.draw_cutout(cutouts[place.piece], place.centre_mm)
+                pdf.savefig(page.figure)
+                page.figure.clear()
+        pdf.savefig(_rules_page(deck, paper_mm))
+    return stream.getvalue(), layout
+
+
+def print_warnings_of(deck: Deck) -> list[str]:
+    """A warning for each face that will be coarser than LEAST_DPI."""
+    by_cause: dict[str, list[str]] = {}
+    for name, picture, size_mm in deck.art_in_use():
+        # A program that exports at 300 dpi may round down by a pixel.
+        wanted_px = [math.floor(side_mm * LEAST_DPI / _MM_PER_INCH) for side_mm in size_mm]
+        if any(np.less(picture.size_px, wanted_px)):
+            dpi = math.floor(min(np.divide(picture.size_px, size_mm)) * _MM_PER_INCH)
+            wanted = " × ".join(str(side_px + 1) for side_px in wanted_px)
+            cause = (
+                f"the picture has only {dpi} dpi and may print blurred; {LEAST_DPI} dpi takes {wanted} pixels"
+            )
+            by_cause.setdefault(cause, []).append(name)
+    for cutout in _cutouts(deck):
+        dpi = math.floor(_px_per_mm(cutout.size_mm) * _MM_PER_INCH)
+        if dpi < LEAST_DPI and cutout.kind != "disc":
+            name = f"board {cutout.board.id}" if cutout.board else "plate"
+            by_cause.setdefault(f"is larger than A3, so it is drawn at {dpi} dpi", []).append(name)
+    return [f"{listed(names, 3)}: {cause}" for cause, names in by_cause.items()]
+
+
+def _forbid_scaling(pdf: PdfPages) -> None:
+    """Keep print dialogues from starting at "fit to page". matplotlib cannot, so its catalog is redone."""
+    file = pdf._ensure_file()
+    catalog = {"Type": Name("Catalog"), "Version": Name("1.6"), "Pages": file.pagesObject}
+    file.writeObject(file.rootObject, catalog | {"ViewerPreferences": {"PrintScaling": Name("None")}})
 
 
 @dataclass(frozen=True)
@@ -178,105 +158,47 @@ def _cutouts(deck: Deck) -> list[_Cutout]:
     ]
 
 
-def print_and_play(deck: Deck, paper_mm: Point) -> tuple[bytes, SheetLayout]:
-    """Each sheet is a page of fronts, then a page of backs for a printer that flips it like a book's leaf.
-
-    The last page has the rules.
-    """
-    cutouts = _cutouts(deck)
-    layout = lay_out([cutout.room_mm for cutout in cutouts], paper_mm)
-    stream = io.BytesIO()
-    metadata = {"Title": f"{printable(deck.name)}: print and play", "CreationDate": None}
-    with (
-        matplotlib.style.context(_STYLE),
-        warnings.catch_warnings(),
-        PdfPages(stream, metadata=metadata) as pdf,
-    ):
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the command names those letters itself
-        _forbid_scaling(pdf)
-        for number, places in enumerate(layout.sheets, 1):
-            for is_back in (False, True):
-                page = _Sheet(deck, layout, is_back=is_back)
-                page.draw_notes(number)
-                for place in places:
-                    page.draw_cutout(cutouts[place.piece], place.centre_mm)
-                pdf.savefig(page.figure)
-                page.figure.clear()
-        pdf.savefig(_rules_page(deck, paper_mm))
-    return stream.getvalue(), layout
-
-
-def _forbid_scaling(pdf: PdfPages) -> None:
-    """Print dialogues otherwise start at "fit to page". matplotlib lacks this, so its catalog is redone."""
-    file = pdf._ensure_file()
-    catalog = {"Type": Name("Catalog"), "Version": Name("1.6"), "Pages": file.pagesObject}
-    file.writeObject(file.rootObject, catalog | {"ViewerPreferences": {"PrintScaling": Name("None")}})
-
-
 def _px_per_mm(size_mm: Point) -> float:
     return min(_PX_PER_MM, math.sqrt(_MOST_PIXELS / math.prod(size_mm)))
 
 
-def print_warnings_of(deck: Deck) -> list[str]:
-    """Of each face that will be coarser than LEAST_DPI."""
-    by_cause: dict[str, list[str]] = {}
-    for name, picture, size_mm in deck.art_in_use():
-        # A program that exports at 300 dpi may round down by a pixel.
-        wanted_px = [math.floor(side_mm * LEAST_DPI / _MM_PER_INCH) for side_mm in size_mm]
-        if any(np.less(picture.size_px, wanted_px)):
-            dpi = math.floor(min(np.divide(picture.size_px, size_mm)) * _MM_PER_INCH)
-            wanted = " × ".join(str(side_px + 1) for side_px in wanted_px)
-            cause = (
-                f"the picture has only {dpi} dpi and may print blurred; {LEAST_DPI} dpi takes {wanted} pixels"
-            )
-            by_cause.setdefault(cause, []).append(name)
-    for cutout in _cutouts(deck):
-        dpi = math.floor(_px_per_mm(cutout.size_mm) * _MM_PER_INCH)
-        if dpi < LEAST_DPI and cutout.kind != "disc":
-            name = f"board {cutout.board.id}" if cutout.board else "plate"
-            by_cause.setdefault(f"is larger than A3, so it is drawn at {dpi} dpi", []).append(name)
-    return [f"{listed(names, 3)}: {cause}" for cause, names in by_cause.items()]
+def lay_out(sizes_mm: Sequence[Point], paper_mm: Point) -> SheetLayout:
+    """Place pieces in order and in rows. Nothing is scaled: the page grows for one that does not fit."""
+    layouts = (_in_rows(sizes_mm, paper_mm, turned=turned) for turned in (False, True))
+    return min(layouts, key=lambda layout: (layout.page_mm[0] * layout.page_mm[1], len(layout.sheets)))
 
 
-def _rules_page(deck: Deck, paper_mm: Point) -> Figure:
-    page = _Page(paper_mm)
-    left, y = _RULES_MARGIN_MM - paper_mm[0] / 2, paper_mm[1] / 2 - _RULES_MARGIN_MM
-    page.write("How to play", (left, y), -2 * left, 8)
-    y -= 9
-    page.write(deck.name, (left, y), -2 * left, 4.2)
-    for heading, paragraphs in sections(deck).items():
-        y -= 12
-        page.write(heading, (left, y), -2 * left, 5)
-        for paragraph in paragraphs:
-            y -= 2
-            for line in textwrap.wrap(paragraph, _RULES_LINE_LETTERS):
-                y -= 5.2
-                page.write(line, (left, y), paper_mm[0], 3.6)
-    page.write(CREDIT, (left, _RULES_MARGIN_MM - paper_mm[1] / 2), paper_mm[0])
-    return page.figure
-
-
-def _path(shape: shapely.Polygon) -> Path:
-    rings = shapely.get_rings(shapely.orient_polygons(shape))
-    return Path.make_compound_path(*(Path(shapely.get_coordinates(ring), closed=True) for ring in rings))
-
-
-@cache
-def _family(font: FontFile) -> str:
-    """Makes a font known to matplotlib, under a name that no other file of its family can claim."""
-    entry = FontEntry(fname=str(font), name=f"kippelino {font}", size="scalable", weight=400)
-    fontManager.ttflist.append(entry)
-    return entry.name
-
-
-def _families(text: str) -> list[str]:
-    """matplotlib takes each letter from the first family that has it."""
-    fallbacks = dict.fromkeys(filter(None, map(fallback_font, text)))
-    return ["DejaVu Sans", *map(_family, fallbacks)]
+def _in_rows(sizes_mm: Sequence[Point], paper_mm: Point, *, turned: bool) -> SheetLayout:
+    cells_mm = [(size[turned], size[not turned]) for size in sizes_mm]
+    unused_mm = (2 * MARGIN_MM, 2 * (MARGIN_MM + BAND_MM))
+    width_mm, height_mm = (
+        max(paper_mm[axis] - unused_mm[axis], *(cell[axis] for cell in cells_mm)) for axis in (0, 1)
+    )
+    height_mm = max(height_mm, width_mm)  # upright, so that a flip on the long edge mirrors x
+    rows: list[list[int]] = [[]]
+    for piece, cell_mm in enumerate(cells_mm):
+        if sum(cells_mm[each][0] for each in rows[-1]) + cell_mm[0] > width_mm:
+            rows.append([])
+        rows[-1].append(piece)
+    sheets: list[list[Place]] = [[]]
+    filled_mm = 0.0
+    for row in rows:
+        row_mm = max(cells_mm[piece][1] for piece in row)
+        if filled_mm + row_mm > height_mm:
+            sheets.append([])
+            filled_mm = 0.0
+        x = -sum(cells_mm[piece][0] for piece in row) / 2
+        y = height_mm / 2 - filled_mm - row_mm / 2
+        for piece in row:
+            sheets[-1].append(Place(piece, (x + cells_mm[piece][0] / 2, y)))
+            x += cells_mm[piece][0]
+        filled_mm += row_mm
+    page_mm = (width_mm + unused_mm[0], height_mm + unused_mm[1])
+    return SheetLayout(page_mm, math.dist(page_mm, paper_mm) < 1e-6, turned, tuple(map(tuple, sheets)))
 
 
 class _Page:
-    """In millimetres from its centre, with y up."""
+    """A page to write on, in millimetres from its centre, with y up."""
 
     def __init__(self, size_mm: Point) -> None:
         width_mm, height_mm = size_mm
@@ -355,7 +277,7 @@ class _Sheet(_Page):
                 self._label(cutout.board, shape, placed(cutout.board.spots_mm, centre_mm, 1, turn_deg))
 
     def _draw_picture(self, picture: Image.Image, shape: shapely.Polygon) -> None:
-        """Its outermost pixels are drawn out into the bleed."""
+        """Draw a face, with its outermost pixels drawn out into the bleed."""
         left, bottom, right, top = shape.bounds
         x_mm = (right - left) / picture.width
         y_mm = (top - bottom) / picture.height
@@ -374,7 +296,7 @@ class _Sheet(_Page):
                 self._axes.plot([x, x], y + y_sign * out_mm, **style)
 
     def _label(self, board: Board, shape: shapely.Polygon, spots_mm: Array) -> None:
-        """In the widest free place, so that a cut-out board can be found in a report."""
+        """Write a board's id in the widest free place, so that it can be found in a report."""
         text = f"No. {board.id}" if board.id.isdigit() else board.id  # or a 6 could be a 9
         if board.front_art and not self._deck.draws_spots:  # nothing is drawn over such a picture
             left, _, right, top = shape.bounds
@@ -389,3 +311,73 @@ class _Sheet(_Page):
             label = self.write(text, radius.coords[0], 2 * radius.length, align="center")
         if board.front_art:
             label.set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1.5})
+
+
+def _path(shape: shapely.Polygon) -> Path:
+    rings = shapely.get_rings(shapely.orient_polygons(shape))
+    return Path.make_compound_path(*(Path(shapely.get_coordinates(ring), closed=True) for ring in rings))
+
+
+def _families(text: str) -> list[str]:
+    """The fonts for a text. matplotlib takes each letter from the first that has it."""
+    fallbacks = dict.fromkeys(filter(None, map(fallback_font, text)))
+    return ["DejaVu Sans", *map(_family, fallbacks)]
+
+
+@cache
+def _family(font: FontFile) -> str:
+    """Makes a font known to matplotlib, under a name that no other file of its family can claim."""
+    entry = FontEntry(fname=str(font), name=f"kippelino {font}", size="scalable", weight=400)
+    fontManager.ttflist.append(entry)
+    return entry.name
+
+
+def _rules_page(deck: Deck, paper_mm: Point) -> Figure:
+    page = _Page(paper_mm)
+    left, y = _RULES_MARGIN_MM - paper_mm[0] / 2, paper_mm[1] / 2 - _RULES_MARGIN_MM
+    page.write("How to play", (left, y), -2 * left, 8)
+    y -= 9
+    page.write(deck.name, (left, y), -2 * left, 4.2)
+    for heading, paragraphs in _rules(deck).items():
+        y -= 12
+        page.write(heading, (left, y), -2 * left, 5)
+        for paragraph in paragraphs:
+            y -= 2
+            for line in textwrap.wrap(paragraph, _RULES_LINE_LETTERS):
+                y -= 5.2
+                page.write(line, (left, y), paper_mm[0], 3.6)
+    page.write(CREDIT, (left, _RULES_MARGIN_MM - paper_mm[1] / 2), paper_mm[0])
+    return page.figure
+
+
+def _rules(deck: Deck) -> dict[str, list[str]]:
+    """The rules in our own words, as paragraphs by their heading."""
+    boards = len(deck.boards)
+    return {
+        "What you need": [
+            f"The plate, {boards} boards and {2 * boards} discs, each {deck.disc.diameter_mm:g} mm across "
+            f"and {deck.disc.height_mm:g} mm thick; a steady table; and 1 to 4 builders. "
+            "The front of a board has four spots. Its back, the raven, asks for two of their colours."
+        ],
+        "Getting ready": [
+            "Lay the plate on the table, with a disc on each of its two marks. Shuffle the boards into a "
+            "pile, backs up. Agree who begins, and then take turns."
+        ],
+        "Your turn": [
+            "1. Take the top board of the pile. Lay it, spots up, on the two highest discs. It may lie "
+            "anywhere and at any angle, as long as it covers part of both.",
+            "2. Look at the back that now shows on the pile. Put a disc on each of those two colours, on the "
+            "board that you have just laid. A disc need only touch its spot. The last board takes no discs.",
+            "You may put the discs on first, and set all three down together. You may also steady a wonky "
+            "tower with your hand and nudge it straight, but never take anything off.",
+        ],
+        "When has it fallen?": [
+            "Only when a board touches the table or the plate. Boards may lean on each other, and a disc may "
+            "drop. If a disc drops off the top board, put it back on its colour before the next board."
+        ],
+        "Playing together": [f"You all win if all {boards} boards are up and the tower stands on its own."],
+        "Playing against each other": [
+            "Whoever is building when the tower falls takes a minus point. Shuffle and build again. Once "
+            "someone has three minus points, whoever has the fewest wins."
+        ],
+    }

@@ -1,4 +1,7 @@
-"""A deck as a true-size SVG, to edit or to cut. `files/deck/deck_sheet.py` reads it back."""
+"""A whole deck on one sheet: a true-size SVG to edit or to cut, or a contact sheet to look at.
+
+`files/deck_drawings.py` reads the SVG back.
+"""
 
 import io
 import json
@@ -62,29 +65,50 @@ _MOST_PX = 2400  # along one piece
 _ART_BYTES = 8 * MEGABYTE  # with the deck's own pictures, the file stays within the reader's limit
 _CUT = {"fill": "none", "fill-rule": "evenodd", "stroke": "#ff0000", "stroke-width": "0.1"}
 
+_BACKGROUND = (226, 222, 212)
+_COLUMNS = 3
+_FACE_PX = 300  # the longest side of the largest piece
+_GAP_PX = 36
+_PAIR_GAP_PX = 8
+_LABEL_PX = 28
+_HEADING_PX = 130
 
-def _add(parent: Element, tag: str, words: dict[str, str], **lengths_mm: float) -> Element:
-    return SubElement(parent, tag, words | {key: f"{round(mm, 4):.10g}" for key, mm in lengths_mm.items()})
-
-
-def _hex(colour: Rgb) -> str:
-    return "#{:02x}{:02x}{:02x}".format(*colour)
-
-
-def _size_mm(deck: Deck, board: Board | None) -> Point:
-    return extent_mm(board_rings(deck, board)[0] if board else plate_ring(deck))
+DECK_SUFFIXES = (".toml", ".json", ".csv", ".svg")
 
 
-def _reach_mm(deck: Deck, board: Board | None) -> Point:
-    """From its centre, with any spot that is off it, which must not come to lie on its neighbour."""
-    radius_mm = deck.board.spot_diameter_mm / 2 if board else deck.disc.radius_mm
-    spots_mm = np.abs(board.spots_mm if board else deck.plate.marks_mm).max(axis=0) + radius_mm
-    x, y = np.ceil(np.maximum(spots_mm, np.array(_size_mm(deck, board)) / 2)).tolist()
-    return (x, y)
+def save_deck(deck: Deck, path: str | Path) -> None:
+    """Write any kind of file that reads back as a deck. The SVG needs our art, which `files` cannot draw."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in DECK_SUFFIXES:
+        raise BadInput(f"a deck is saved as one of {', '.join(DECK_SUFFIXES)}", str(path))
+    if suffix == ".svg":
+        write_atomically(path, svg_sheet(deck))
+    else:
+        decks.save_deck(deck, path)
 
 
-class _Page:
-    """Places on it are in mm from the top left, with y down."""
+def svg_sheet(deck: Deck) -> bytes:
+    """A deck as an SVG: the boards in rows, and then the plate."""
+    pieces = [*deck.boards, None]
+    holes = sum(len(board.holes_mm) for board in deck.boards)
+    if holes > (most := SVG_SHAPES - (1 + len(COLOURS)) * len(pieces)):
+        raise BadInput(f"the deck has {holes:,} holes, and its SVG could be read back with {most:,} at most")
+    cell_mm = 2 * np.max([_reach_mm(deck, piece) for piece in pieces], axis=0) + _GAP_MM
+    columns = math.isqrt(len(pieces))
+    width_mm, height_mm = cell_mm * (columns, math.ceil(len(pieces) / columns)) + _GAP_MM
+    page = _Svg(deck, (width_mm, height_mm))
+    for index, piece in enumerate(pieces):
+        x, y = (cell_mm * (index % columns + 0.5, index // columns + 0.5) + _GAP_MM / 2).tolist()
+        if piece:
+            page.draw_board(index, (x, y))
+        else:
+            page.draw_plate((x, y))
+    indent(page.root)
+    return tostring(page.root, encoding="UTF-8", xml_declaration=True) + b"\n"
+
+
+class _Svg:
+    """An SVG being drawn, in layers. Places are in mm from the top left, with y down."""
 
     def __init__(self, deck: Deck, size_mm: Point) -> None:
         self._deck = deck
@@ -130,15 +154,8 @@ class _Page:
             smaller_copy(_jpeg(face), _MOST_PX, _ART_BYTES // (len(deck.boards) + 1))
         )
         x, y = centre_mm
-        _add(
-            self._art,
-            "image",
-            picture,
-            x=x - width_mm / 2,
-            y=y - height_mm / 2,
-            width=width_mm,
-            height=height_mm,
-        )
+        box_mm = {"x": x - width_mm / 2, "y": y - height_mm / 2, "width": width_mm, "height": height_mm}
+        _add(self._art, "image", picture, **box_mm)
 
     def _write(self, name: str, text: str, at_mm: Point, anchor: str) -> None:
         words = {"id": name, "class": NOTE_CLASS, "text-anchor": anchor}
@@ -163,16 +180,30 @@ class _Page:
 
     def draw_plate(self, centre_mm: Point) -> None:
         self._draw_piece(PLATE_OUTLINE, None, centre_mm)
+        radius_mm = self._deck.disc.radius_mm
         for name, (x, y) in zip(PLATE_MARKS, self._deck.plate.marks_mm, strict=True):
             words = {"id": name, "fill": "none", "stroke": _hex(INK), "stroke-width": "0.3"}
-            _add(
-                self._spots,
-                "circle",
-                words,
-                cx=centre_mm[0] + x,
-                cy=centre_mm[1] - y,
-                r=self._deck.disc.radius_mm,
-            )
+            _add(self._spots, "circle", words, cx=centre_mm[0] + x, cy=centre_mm[1] - y, r=radius_mm)
+
+
+def _add(parent: Element, tag: str, words: dict[str, str], **lengths_mm: float) -> Element:
+    return SubElement(parent, tag, words | {key: f"{round(mm, 4):.10g}" for key, mm in lengths_mm.items()})
+
+
+def _hex(colour: Rgb) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*colour)
+
+
+def _size_mm(deck: Deck, board: Board | None) -> Point:
+    return extent_mm(board_rings(deck, board)[0] if board else plate_ring(deck))
+
+
+def _reach_mm(deck: Deck, board: Board | None) -> Point:
+    """How far a piece reaches from its centre, with any spot that is off it."""
+    radius_mm = deck.board.spot_diameter_mm / 2 if board else deck.disc.radius_mm
+    spots_mm = np.abs(board.spots_mm if board else deck.plate.marks_mm).max(axis=0) + radius_mm
+    x, y = np.ceil(np.maximum(spots_mm, np.array(_size_mm(deck, board)) / 2)).tolist()
+    return (x, y)
 
 
 def _jpeg(face: Image.Image) -> Art:
@@ -181,63 +212,9 @@ def _jpeg(face: Image.Image) -> Art:
     return Art(stream.getvalue(), face.size)
 
 
-def svg_sheet(deck: Deck) -> bytes:
-    """The boards in rows, and then the plate."""
-    pieces = [*deck.boards, None]
-    holes = sum(len(board.holes_mm) for board in deck.boards)
-    if holes > (most := SVG_SHAPES - (1 + len(COLOURS)) * len(pieces)):
-        raise BadInput(f"the deck has {holes:,} holes, and its SVG could be read back with {most:,} at most")
-    cell_mm = 2 * np.max([_reach_mm(deck, piece) for piece in pieces], axis=0) + _GAP_MM
-    columns = math.isqrt(len(pieces))
-    width_mm, height_mm = cell_mm * (columns, math.ceil(len(pieces) / columns)) + _GAP_MM
-    page = _Page(deck, (width_mm, height_mm))
-    for index, piece in enumerate(pieces):
-        x, y = (cell_mm * (index % columns + 0.5, index // columns + 0.5) + _GAP_MM / 2).tolist()
-        if piece:
-            page.draw_board(index, (x, y))
-        else:
-            page.draw_plate((x, y))
-    indent(page.root)
-    return tostring(page.root, encoding="UTF-8", xml_declaration=True) + b"\n"
-
-
-# A whole deck in one picture: the front and back of every board, and the plate, all to one scale.
-#
-# Every spot and mark is ringed where the numbers put it.
-
-
-_BACKGROUND = (226, 222, 212)
-_COLUMNS = 3
-_FACE_PX = 300  # the longest side of the largest piece
-_GAP_PX = 36
-_PAIR_GAP_PX = 8
-_LABEL_PX = 28
-_HEADING_PX = 130
-
-
-def _write(
-    sheet: Image.Image, text: str, at: tuple[int, int], size_px: int, room_px: int, *, bold: bool = False
-) -> None:
-    sheet.paste(INK, at, text_mask(shortened(text, size_px, bold, room_px), size_px, bold))
-
-
-def _front(deck: Deck, board: Board, px_per_mm: float) -> Image.Image:
-    """A deck's own picture is left bare: a spot drawn over it would hide one that is misplaced."""
-    face = board_front(replace(deck, draws_spots=False), board, px_per_mm)
-    spots = zip(COLOURS, board.spots_mm, strict=True)
-    size_mm = extent_mm(board_rings(deck, board)[0])
-    return ringed(face, size_mm, spots, deck.board.spot_diameter_mm / 2, badges=bool(board.front_art))
-
-
-def _plate(deck: Deck, px_per_mm: float) -> Image.Image:
-    face = plate_face(replace(deck, draws_spots=False), px_per_mm)
-    marks = [(None, at) for at in deck.plate.marks_mm]
-    return ringed(face, deck.plate.size_mm, marks, deck.disc.radius_mm)
-
-
 def contact_sheet(deck: Deck) -> Image.Image:
-    outlines = [plate_ring(deck), *(board_rings(deck, board)[0] for board in deck.boards)]
-    widths_mm, heights_mm = zip(*map(extent_mm, outlines), strict=True)
+    """Every front and back and the plate, to one scale, with each spot ringed where the numbers put it."""
+    widths_mm, heights_mm = zip(*(_size_mm(deck, piece) for piece in (None, *deck.boards)), strict=True)
     px_per_mm = _FACE_PX / max(widths_mm + heights_mm)
     cells = [
         [
@@ -264,19 +241,21 @@ def contact_sheet(deck: Deck) -> Image.Image:
     return sheet
 
 
-# Every kind of file that reads back as a deck. The SVG needs our art, which `files` cannot draw.
+def _front(deck: Deck, board: Board, px_per_mm: float) -> Image.Image:
+    """A board's front with its spots ringed. A spot drawn over a picture would hide a misplaced one."""
+    face = board_front(replace(deck, draws_spots=False), board, px_per_mm)
+    spots = zip(COLOURS, board.spots_mm, strict=True)
+    radius_mm = deck.board.spot_diameter_mm / 2
+    return ringed(face, _size_mm(deck, board), spots, radius_mm, badges=bool(board.front_art))
 
 
-DECK_SUFFIXES = (".toml", ".json", ".csv", ".svg")
+def _plate(deck: Deck, px_per_mm: float) -> Image.Image:
+    face = plate_face(replace(deck, draws_spots=False), px_per_mm)
+    marks = [(None, at) for at in deck.plate.marks_mm]
+    return ringed(face, deck.plate.size_mm, marks, deck.disc.radius_mm)
 
 
-def save_deck(deck: Deck, path: str | Path) -> None:
-    suffix = Path(path).suffix.lower()
-    if suffix not in DECK_SUFFIXES:
-        raise BadInput(f"a deck is saved as one of {', '.join(DECK_SUFFIXES)}", str(path))
-    if suffix == ".svg":
-        pass
-
-        write_atomically(path, svg_sheet(deck))
-    else:
-        decks.save_deck(deck, path)
+def _write(
+    sheet: Image.Image, text: str, at: tuple[int, int], size_px: int, room_px: int, *, bold: bool = False
+) -> None:
+    sheet.paste(INK, at, text_mask(shortened(text, size_px, bold, room_px), size_px, bold))

@@ -1,4 +1,4 @@
-"""Where the scene is seen from, and the way between points on the screen and points in space."""
+"""Where a scene is seen from, and where its points and items then are in the picture."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,6 +25,9 @@ EASE_S = 0.09
 FOLLOWING_EASE_S = 0.16  # a move that the user did not ask for is gentler
 PRESET_REACH_DEG = 10.0  # an orbit further up or down than this leaves the top or side view
 
+_BLUR_PER_RADIUS = 0.02  # how far a shadow's soft edge reaches
+_EDGE_PX = 3  # for anti-aliasing, and for the blur of a shadow's map
+
 
 @dataclass(frozen=True)
 class Shot:
@@ -37,9 +40,7 @@ class Shot:
     distance_mm: float = 330.0
     yaw_deg: float = 0.0
     pitch_deg: float = 34.0
-    lens: float = (
-        1.0  # a longer one, from further off, sees all that is in the picture from much the same angle
-    )
+    lens: float = 1.0  # a longer one, from further off, sees everything from much the same angle
 
     @cached_property
     def axes(self) -> Array:
@@ -99,40 +100,8 @@ class Shot:
         return (x, y, z)
 
 
-def framing(items: Sequence[Item], size: Size, yaw_deg: float, pitch_deg: float, fill: float = 0.8) -> Shot:
-    """The nearest shot from this direction in which the items take up at most `fill` of the picture."""
-    axes = Shot(yaw_deg=yaw_deg, pitch_deg=pitch_deg).axes
-    posed = [i.model.vertices[:, :3] @ rotation_matrix(i.quat).T * i.scale + i.at_mm for i in items]
-    seen = np.vstack(posed) @ axes.T
-    middle = (seen.min(axis=0) + seen.max(axis=0)) / 2
-    seen -= middle
-    needed_mm = np.abs(seen[:, :2]) * Shot().focal_length(size) / (np.array(size) * fill / 2) + seen[:, 2:]
-    x, y, z = (middle @ axes).tolist()
-    return Shot((x, y, z), float(needed_mm.max()), yaw_deg, pitch_deg)
-
-
-def fitted(points_mm: Array, aim: Shot, size: Point, room: Rect) -> Shot:
-    """The nearest shot with the direction and lens of `aim` that has every point within `room`."""
-    seen = points_mm @ aim.axes.T
-    focal = aim.focal_length(size)
-    # The slopes of the rays through the room's left and bottom, and through its right and top.
-    low = np.array([room.x - size[0] / 2, size[1] / 2 - room.y - room.height]) / focal
-    high = low + np.array([room.width, room.height]) / focal
-    most = (seen[:, :2] + high * seen[:, 2:]).max(axis=0)
-    least = (seen[:, :2] + low * seen[:, 2:]).min(axis=0)
-    back_mm = float(((most - least) / (high - low)).max())
-    middle_mm = float(seen[:, 2].min() + seen[:, 2].max()) / 2
-    across_mm = (most + least - (high + low) * back_mm) / 2
-    x, y, z = (np.append(across_mm, middle_mm) @ aim.axes).tolist()
-    return replace(aim, target_mm=(x, y, z), distance_mm=back_mm - middle_mm)
-
-
-def _numbers(shot: Shot) -> Array:
-    return np.array([*shot.target_mm, shot.distance_mm, shot.yaw_deg, shot.pitch_deg, shot.lens])
-
-
 class Camera:
-    """The game says what to look at with `follow`, the user says from where, and `shot` glides there."""
+    """A camera that glides. The game says what to look at with `follow`, and the user from where."""
 
     def __init__(self, home: Shot | None = None) -> None:
         self.reset(home or Shot())
@@ -203,17 +172,42 @@ class Camera:
         return self.shot != self.goal
 
 
-# Where items are in a picture, so that only the part which changed is drawn again.
+def _numbers(shot: Shot) -> Array:
+    return np.array([*shot.target_mm, shot.distance_mm, shot.yaw_deg, shot.pitch_deg, shot.lens])
 
 
-_BLUR_PER_RADIUS = 0.02  # how far a shadow's soft edge reaches
-_EDGE_PX = 3  # for anti-aliasing, and for the blur of a shadow's map
+def framing(items: Sequence[Item], size: Size, yaw_deg: float, pitch_deg: float, fill: float = 0.8) -> Shot:
+    """The nearest shot from this direction in which the items take up at most `fill` of the picture."""
+    axes = Shot(yaw_deg=yaw_deg, pitch_deg=pitch_deg).axes
+    posed = [i.model.vertices[:, :3] @ rotation_matrix(i.quat).T * i.scale + i.at_mm for i in items]
+    seen = np.vstack(posed) @ axes.T
+    middle = (seen.min(axis=0) + seen.max(axis=0)) / 2
+    seen -= middle
+    needed_mm = np.abs(seen[:, :2]) * Shot().focal_length(size) / (np.array(size) * fill / 2) + seen[:, 2:]
+    x, y, z = (middle @ axes).tolist()
+    return Shot((x, y, z), float(needed_mm.max()), yaw_deg, pitch_deg)
+
+
+def fitted(points_mm: Array, aim: Shot, size: Point, room: Rect) -> Shot:
+    """The nearest shot with the direction and lens of `aim` that has every point within `room`."""
+    seen = points_mm @ aim.axes.T
+    focal = aim.focal_length(size)
+    # The slopes of the rays through the room's left and bottom, and through its right and top.
+    low = np.array([room.x - size[0] / 2, size[1] / 2 - room.y - room.height]) / focal
+    high = low + np.array([room.width, room.height]) / focal
+    most = (seen[:, :2] + high * seen[:, 2:]).max(axis=0)
+    least = (seen[:, :2] + low * seen[:, 2:]).min(axis=0)
+    back_mm = float(((most - least) / (high - low)).max())
+    middle_mm = float(seen[:, 2].min() + seen[:, 2].max()) / 2
+    across_mm = (most + least - (high + low) * back_mm) / 2
+    x, y, z = (np.append(across_mm, middle_mm) @ aim.axes).tolist()
+    return replace(aim, target_mm=(x, y, z), distance_mm=back_mm - middle_mm)
 
 
 def changed_box(before: Scene, after: Scene, shot: Shot, size: Size) -> Box:
-    """A box round every item that changed, and wherever its shadows can fall."""
+    """The part of a picture to draw again: every item that changed, and wherever its shadows can fall."""
     items = set(before.items) ^ set(after.items)
-    if not items or _setting(before) != _setting(after):
+    if not items or replace(before, items=after.items) != after:
         return (0, 0, *size)
     blur_mm = _BLUR_PER_RADIUS * after.radius_mm * np.array(list(product((-1, 1), (-1, 1), (0,))))
     points_mm = (with_shadows(corners_of(items))[:, None] + blur_mm).reshape(-1, 3)
@@ -233,7 +227,7 @@ def with_shadows(points_mm: Array) -> Array:
 
 
 def box_round(points_mm: Array, matrix: Array, size: Size) -> Box:
-    """Within the picture that a matrix makes, and never empty."""
+    """A box round some points, within the picture that a matrix makes, and never empty."""
     places_px = _places_px(points_mm, matrix, size)
     if places_px is None:
         return (0, 0, *size)
@@ -251,15 +245,11 @@ def reach_into(box: Box, points_mm: Array, matrix: Array, size: Size) -> NDArray
 
 
 def _places_px(points_mm: Array, matrix: Array, size: Size) -> Array | None:
-    """From the top left. None if a point is behind the camera."""
+    """Where points are in a picture, from the top left. None if one is behind the camera."""
     clip = points_mm @ matrix[:, :3].T + matrix[:, 3]
     if (clip[..., 3] <= 0).any():
         return None
     return (clip[..., :2] / clip[..., 3:] * (1, -1) + 1) * size / 2
-
-
-def _setting(scene: Scene) -> object:
-    return scene.ground, scene.overlays, scene.radius_mm
 
 
 @lru_cache(maxsize=512)

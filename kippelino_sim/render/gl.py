@@ -1,4 +1,4 @@
-"""Draws a scene with OpenGL 3.3. It needs a current context, and redoes only the passes that changed."""
+"""Drawing scenes and flat shapes with OpenGL 3.3, in a context that is current."""
 
 import ctypes
 import math
@@ -9,12 +9,12 @@ from itertools import compress
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
-import pyglet.gl
 from PIL import Image
 from pyglet import gl as waiting_gl
 from pyglet.graphics.shader import Shader, ShaderException
 
 from kippelino_sim.model.pieces import Array
+from kippelino_sim.render import shaders
 from kippelino_sim.render.camera import Shot, box_round, corners_of, reach_into, with_shadows
 from kippelino_sim.render.scene import (
     Box,
@@ -32,21 +32,21 @@ from kippelino_sim.render.scene import (
     lamp_matrix,
     overlay_vertices,
 )
-from kippelino_sim.render.shaders import (
-    BLUR,
-    BOX,
-    DECAL,
-    GROUND,
-    GROUND_SHADE,
-    OVERLAY,
-    PIECE,
-    SILHOUETTE,
-    SPRITE,
-)
 from kippelino_sim.render.text import text_mask
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+
+SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render")
+FINE_SAMPLES = 4
+LAMP_MAP_PX = 1024
+ROUGH_LAMP_MAP_PX = 512
+SHADE_MAP_PX = 320
+PLUMB_MAP_PX = 256
+PLUMB_DARKNESS = 0.42
+CONTACT_FADE_PER_RADIUS = 9.0  # a piece darkens the ground under it up to a height of radius / this
+
+_Picture = tuple[int, Size]  # a texture, and its size
 
 
 class _KeepingTheGil:
@@ -68,26 +68,17 @@ class _KeepingTheGil:
 gl = _KeepingTheGil()
 
 
-def new_name(generate: Callable[..., None]) -> int:
-    name = gl.GLuint()
-    generate(1, ctypes.byref(name))
-    return name.value
-
-
-def delete_name(delete: Callable[..., None], name: int) -> None:
-    delete(1, ctypes.byref(gl.GLuint(name)))
-
-
 class Program:
+    """A linked pair of shaders. `samplers` are given texture units 0, 1, and so on."""
+
     def __init__(self, sources: tuple[str, str], samplers: Sequence[str] = ()) -> None:
-        """`samplers` are given texture units 0, 1, and so on."""
         self._name = gl.glCreateProgram()
         self._locations: dict[str, int] = {}
         kinds = ("vertex", "fragment")
-        self._shaders = [
+        self._stages = [
             Shader(f"#version 330 core\n{s}", kind) for s, kind in zip(sources, kinds, strict=True)
         ]
-        for shader in self._shaders:
+        for shader in self._stages:
             gl.glAttachShader(self._name, shader.id)
         waiting_gl.glLinkProgram(self._name)
         linked = gl.GLint()
@@ -107,53 +98,15 @@ class Program:
         gl.glUseProgram(self._name)
 
     def set(self, uniform: str, *values: float) -> None:
-        """A vec4."""
+        """Set a vec4."""
         self.set_packed(uniform, packed(values))
 
     def set_packed(self, uniform: str, values: ctypes.Array) -> None:
-        """An array of vec4."""
+        """Set an array of vec4."""
         gl.glUniform4fv(self._location(uniform), len(values) // 4, values)
 
     def set_matrix(self, uniform: str, matrix: Array) -> None:
         gl.glUniformMatrix4fv(self._location(uniform), 1, gl.GL_TRUE, packed(matrix.ravel().tolist()))
-
-
-def packed(values: Sequence[float]) -> ctypes.Array:
-    array = (ctypes.c_float * len(values))()
-    array[:] = list(values)
-    return array
-
-
-def bind_texture(unit: int, name: int) -> None:
-    gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
-    gl.glBindTexture(gl.GL_TEXTURE_2D, name)
-
-
-def set_sampling(parameter: int, value: int) -> None:
-    gl.glTexParameteri(gl.GL_TEXTURE_2D, parameter, value)
-
-
-def new_texture(size: Size, pixels: bytes | None = None, *, depth: bool = False, repeat: bool = False) -> int:
-    name = new_name(gl.glGenTextures)
-    bind_texture(0, name)
-    if depth:
-        kind = (gl.GL_DEPTH_COMPONENT32F, *size, 0, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT)
-        set_sampling(gl.GL_TEXTURE_COMPARE_MODE, gl.GL_COMPARE_REF_TO_TEXTURE)
-    else:
-        kind = (gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
-    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, *kind, pixels)
-    set_sampling(gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
-    for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
-        set_sampling(axis, gl.GL_REPEAT if repeat else gl.GL_CLAMP_TO_EDGE)
-    return name
-
-
-def image_texture(image: Image.Image, *, repeat: bool = False) -> int:
-    return new_texture(image.size, image.convert("RGBA").tobytes(), repeat=repeat)
-
-
-def delete_texture(name: int) -> None:
-    delete_name(gl.glDeleteTextures, name)
 
 
 class Target:
@@ -259,7 +212,7 @@ class Vertices:
         return self
 
     def draw(self) -> None:
-        """It must be bound."""
+        """Draw what was loaded. The array must be bound."""
         gl.glDrawElements(gl.GL_TRIANGLES, self._index_count, gl.GL_UNSIGNED_INT, None)
 
     def draw_once(self, floats: bytes) -> None:
@@ -305,14 +258,52 @@ class Uploads(Generic[Key, Value]):
         return excess > 0
 
 
-SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swrast", "software", "basic render")
-FINE_SAMPLES = 4
-LAMP_MAP_PX = 1024
-ROUGH_LAMP_MAP_PX = 512
-SHADE_MAP_PX = 320
-PLUMB_MAP_PX = 256
-PLUMB_DARKNESS = 0.42
-CONTACT_FADE_PER_RADIUS = 9.0  # a piece darkens the ground under it up to a height of radius / this
+def packed(values: Sequence[float]) -> ctypes.Array:
+    array = (ctypes.c_float * len(values))()
+    array[:] = list(values)
+    return array
+
+
+def new_name(generate: Callable[..., None]) -> int:
+    name = gl.GLuint()
+    generate(1, ctypes.byref(name))
+    return name.value
+
+
+def delete_name(delete: Callable[..., None], name: int) -> None:
+    delete(1, ctypes.byref(gl.GLuint(name)))
+
+
+def new_texture(size: Size, pixels: bytes | None = None, *, depth: bool = False, repeat: bool = False) -> int:
+    name = new_name(gl.glGenTextures)
+    bind_texture(0, name)
+    if depth:
+        kind = (gl.GL_DEPTH_COMPONENT32F, *size, 0, gl.GL_DEPTH_COMPONENT, gl.GL_FLOAT)
+        set_sampling(gl.GL_TEXTURE_COMPARE_MODE, gl.GL_COMPARE_REF_TO_TEXTURE)
+    else:
+        kind = (gl.GL_RGBA8, *size, 0, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
+    gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, *kind, pixels)
+    set_sampling(gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR)
+    for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+        set_sampling(axis, gl.GL_REPEAT if repeat else gl.GL_CLAMP_TO_EDGE)
+    return name
+
+
+def image_texture(image: Image.Image, *, repeat: bool = False) -> int:
+    return new_texture(image.size, image.convert("RGBA").tobytes(), repeat=repeat)
+
+
+def bind_texture(unit: int, name: int) -> None:
+    gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+    gl.glBindTexture(gl.GL_TEXTURE_2D, name)
+
+
+def set_sampling(parameter: int, value: int) -> None:
+    gl.glTexParameteri(gl.GL_TEXTURE_2D, parameter, value)
+
+
+def delete_texture(name: int) -> None:
+    delete_name(gl.glDeleteTextures, name)
 
 
 class _Drawable(NamedTuple):
@@ -322,57 +313,18 @@ class _Drawable(NamedTuple):
     uniforms: ctypes.Array
 
 
-def _upload_model(model: Model) -> tuple[Vertices, Vertices]:
-    shadow_faces = model.faces if model.shadow_faces is None else model.shadow_faces
-    seen, shadow = (Vertices((3, 3, 2)).load(model.vertices, faces) for faces in (model.faces, shadow_faces))
-    return seen, shadow
-
-
-def _delete_model(shapes: tuple[Vertices, Vertices]) -> None:
-    for vertices in shapes:
-        vertices.delete()
-
-
-def _upload_texture(texture: Texture, *, sharpest: bool) -> int:
-    name = image_texture(texture.image, repeat=True)
-    gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
-    set_sampling(
-        gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_LINEAR if sharpest else gl.GL_LINEAR_MIPMAP_NEAREST
-    )
-    if sharpest and pyglet.gl.current_context.get_info().have_extension("GL_EXT_texture_filter_anisotropic"):
-        set_sampling(gl.GL_TEXTURE_MAX_ANISOTROPY, 8)
-    return name
-
-
-def _draw_shapes(program: Program, drawables: list[_Drawable]) -> None:
-    for drawable in drawables:
-        program.set_packed("item", drawable.uniforms)
-        drawable.shapes[1].bind()
-        drawable.shapes[1].draw()
-
-
-def _reaching(
-    box: Box, drawables: list[_Drawable], matrix: Array, size: Size, *, shadows: bool = False
-) -> list[_Drawable]:
-    """Those that may show in a box, themselves or with their shadows."""
-    if box == (0, 0, *size) or not drawables:
-        return drawables
-    points_mm = corners_of(drawable.item for drawable in drawables)
-    points_mm = with_shadows(points_mm) if shadows else points_mm
-    by_item_mm = points_mm.reshape(-1, len(drawables), 8, 3).swapaxes(0, 1).reshape(len(drawables), -1, 3)
-    return list(compress(drawables, reach_into(box, by_item_mm, matrix, size)))
-
-
 class Renderer:
+    """Draws scenes. It keeps its shadow maps, and redoes only the passes that changed."""
+
     def __init__(self) -> None:
-        name = pyglet.gl.current_context.get_info().get_renderer().lower()
+        name = waiting_gl.current_context.get_info().get_renderer().lower()
         self.software = any(word in name for word in SOFTWARE_RENDERERS)
-        self._silhouette = Program(SILHOUETTE)
-        self._piece = Program(PIECE, ("picture", "plumb_map", "lamp_map"))
-        self._ground_shade = Program(GROUND_SHADE)
-        self._blur = Program(BLUR, ("picture",))
-        self._ground = Program(GROUND, ("picture", "shade_map"))
-        self._overlay = Program(OVERLAY)
+        self._silhouette = Program(shaders.SILHOUETTE)
+        self._piece = Program(shaders.PIECE, ("picture", "plumb_map", "lamp_map"))
+        self._ground_shade = Program(shaders.GROUND_SHADE)
+        self._blur = Program(shaders.BLUR, ("picture",))
+        self._ground = Program(shaders.GROUND, ("picture", "shade_map"))
+        self._overlay = Program(shaders.OVERLAY)
         self._fine_lamp_map, self._rough_lamp_map = (
             Target((side, side), colour=False) for side in (LAMP_MAP_PX, ROUGH_LAMP_MAP_PX)
         )
@@ -426,7 +378,7 @@ class Renderer:
         return resolved.read(box)
 
     def _prepare(self, items: tuple[Item, ...]) -> list[_Drawable]:
-        """Highest first, so that the depth test spares the shading of most of a tower."""
+        """The items as GL needs them, highest first, so that the depth test spares most of the shading."""
         if self._models.trim() | self._textures.trim():
             self._drawables = {}
         drawables = []
@@ -459,7 +411,7 @@ class Renderer:
     def _draw_shadows(
         self, drawables: list[_Drawable], radius_mm: float, *, fine: bool, moved_mm: Array | None = None
     ) -> None:
-        """With `moved_mm`, the maps are drawn only round those points."""
+        """Bring the shadow maps up to date: with `moved_mm`, only round those points."""
         casters = [drawable for drawable in drawables if drawable.item.shadow == "cast"]
         in_hand = [drawable for drawable in drawables if drawable.item.shadow == "plumb"]
         gl.glEnable(gl.GL_CULL_FACE)
@@ -487,7 +439,7 @@ class Renderer:
             self._lamp_map.clear()
             self._silhouette.use()
             self._silhouette.set_matrix("matrix", matrix)
-            _draw_shapes(self._silhouette, _reaching(box, casters, matrix, size))
+            _draw_casters(self._silhouette, _reaching(box, casters, matrix, size))
 
     def _draw_plumb_map(self, in_hand: list[_Drawable]) -> None:
         self._plumb_map.clear()
@@ -503,12 +455,12 @@ class Renderer:
         self._silhouette.use()
         rows = [(1, 0, 0, -x), (0, 1, 0, -y), (0, 0, 0, 0), (0, 0, 0, half_mm)]
         self._silhouette.set_matrix("matrix", np.array(rows))
-        _draw_shapes(self._silhouette, in_hand)
+        _draw_casters(self._silhouette, in_hand)
 
     def _draw_ground_shade(
         self, casters: list[_Drawable] | None, in_hand: list[_Drawable], radius_mm: float
     ) -> None:
-        """With `casters` of None, their shadows stay as they are."""
+        """Draw the shadows on the ground. With `casters` of None, theirs stay as they are."""
         gl.glColorMask(casters is not None, casters is not None, gl.GL_TRUE, gl.GL_TRUE)
         self._sharp_shade.clear()
         gl.glEnable(gl.GL_BLEND)
@@ -520,7 +472,7 @@ class Renderer:
             if drawables:
                 gl.glColorMask(channel == 0, channel == 1, channel == 2, gl.GL_FALSE)
                 self._ground_shade.set("shade", 1 / radius_mm, channel == 0, fade, 0)
-                _draw_shapes(self._ground_shade, drawables)
+                _draw_casters(self._ground_shade, drawables)
         gl.glColorMask(gl.GL_TRUE, gl.GL_TRUE, gl.GL_TRUE, gl.GL_TRUE)
         gl.glBlendEquation(gl.GL_FUNC_ADD)
         gl.glDisable(gl.GL_BLEND)
@@ -585,56 +537,62 @@ class Renderer:
             drawable.shapes[0].draw()
 
 
-# Draws shapes into the framebuffer that is bound.
+def _upload_model(model: Model) -> tuple[Vertices, Vertices]:
+    shadow_faces = model.faces if model.shadow_faces is None else model.shadow_faces
+    seen, shadow = (Vertices((3, 3, 2)).load(model.vertices, faces) for faces in (model.faces, shadow_faces))
+    return seen, shadow
 
 
-Uploaded = tuple[int, Size]
+def _delete_model(shapes: tuple[Vertices, Vertices]) -> None:
+    for vertices in shapes:
+        vertices.delete()
 
 
-def _upload_text(key: tuple[str, float, bool]) -> Uploaded:
-    mask = text_mask(*key)
-    image = Image.new("RGB", mask.size, "white")
-    image.putalpha(mask)
-    return image_texture(image), image.size
+def _upload_texture(texture: Texture, *, sharpest: bool) -> int:
+    name = image_texture(texture.image, repeat=True)
+    gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
+    set_sampling(
+        gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_LINEAR if sharpest else gl.GL_LINEAR_MIPMAP_NEAREST
+    )
+    if sharpest and waiting_gl.current_context.get_info().have_extension("GL_EXT_texture_filter_anisotropic"):
+        set_sampling(gl.GL_TEXTURE_MAX_ANISOTROPY, 8)
+    return name
 
 
-def _upload_sprite(key: tuple[Texture, Size]) -> Uploaded:
-    texture, size = key
-    return image_texture(texture.image.resize(size, Image.Resampling.LANCZOS)), size
+def _draw_casters(program: Program, drawables: list[_Drawable]) -> None:
+    for drawable in drawables:
+        program.set_packed("item", drawable.uniforms)
+        drawable.shapes[1].bind()
+        drawable.shapes[1].draw()
 
 
-def _delete(uploaded: Uploaded) -> None:
-    delete_texture(uploaded[0])
-
-
-def _uniforms(shape: Shape2D, picture_size: Size, size: Size, scale: float) -> ctypes.Array:
-    if isinstance(shape, Lettering):
-        x = round(shape.at[0] * scale - shape.align * (picture_size[0] - 2))
-        return packed((x, round(shape.at[1] * scale), *picture_size, *shape.colour, *size, 0, 0))
-    if isinstance(shape, Decal):
-        turn_rad = math.radians(shape.turn_deg)
-        rect, within = ([part * scale for part in box] for box in (shape.rect, shape.within))
-        return packed((*rect, *shape.colour, *size, math.cos(turn_rad), math.sin(turn_rad), *within))
-    x, y, width, height = (round(part * scale) for part in shape.rect)
-    if isinstance(shape, Sprite):
-        return packed((x, y, width, height, 255, 255, 255, 255, *size, 0, 0))
-    rim = (min(shape.radius * scale, width / 2, height / 2), shape.border * scale or 1e5)
-    return packed((x, y, width, height, *shape.colour, *size, *rim))
+def _reaching(
+    box: Box, drawables: list[_Drawable], matrix: Array, size: Size, *, shadows: bool = False
+) -> list[_Drawable]:
+    """The drawables that may show in a box, themselves or with their shadows."""
+    if box == (0, 0, *size) or not drawables:
+        return drawables
+    points_mm = corners_of(drawable.item for drawable in drawables)
+    points_mm = with_shadows(points_mm) if shadows else points_mm
+    by_item_mm = points_mm.reshape(-1, len(drawables), 8, 3).swapaxes(0, 1).reshape(len(drawables), -1, 3)
+    return list(compress(drawables, reach_into(box, by_item_mm, matrix, size)))
 
 
 class ShapeRenderer:
+    """Draws flat shapes over the framebuffer that is bound."""
+
     def __init__(self) -> None:
-        self._box = Program(BOX)
-        self._sprite = Program(SPRITE, ("picture",))
-        self._decal = Program(DECAL, ("picture",))
+        self._box = Program(shaders.BOX)
+        self._sprite = Program(shaders.SPRITE, ("picture",))
+        self._decal = Program(shaders.DECAL, ("picture",))
         self._quad = Vertices()
-        self._texts = Uploads(_upload_text, _delete, limit=300)
-        self._sprites = Uploads(_upload_sprite, _delete, limit=40)
+        self._texts = Uploads(_upload_text, _delete_picture, limit=300)
+        self._sprites = Uploads(_upload_sprite, _delete_picture, limit=40)
         self._prepared: dict[Shape2D, tuple[int, ctypes.Array]] = {}  # the last frame's textures and uniforms
         self._prepared_for = ((0, 0), 0.0)
 
     def draw(self, shapes: Sequence[Shape2D], size: Size, scale: float) -> None:
-        """`scale` is the pixels in a unit. Edges land on whole pixels, so that text stays sharp."""
+        """Draw at `scale` pixels to a unit. Edges land on whole pixels, so that text stays sharp."""
         if self._texts.trim() | self._sprites.trim() or self._prepared_for != (size, scale):
             self._prepared_for = (size, scale)
             self._prepared = {}
@@ -660,10 +618,41 @@ class ShapeRenderer:
 
     def _prepare(self, shape: Shape2D, size: Size, scale: float) -> tuple[int, ctypes.Array]:
         texture, picture_size = (0, (0, 0)) if isinstance(shape, RoundedBox) else self._picture(shape, scale)
-        return texture, _uniforms(shape, picture_size, size, scale)
+        return texture, _shape_uniforms(shape, picture_size, size, scale)
 
-    def _picture(self, shape: Lettering | Sprite | Decal, scale: float) -> Uploaded:
+    def _picture(self, shape: Lettering | Sprite | Decal, scale: float) -> _Picture:
         if isinstance(shape, Lettering):
             return self._texts[shape.text, shape.size * scale, shape.bold]
         width, height = (max(1, round(length * scale)) for length in shape.rect[2:])
         return self._sprites[shape.texture, (width, height)]
+
+
+def _upload_text(key: tuple[str, float, bool]) -> _Picture:
+    mask = text_mask(*key)
+    image = Image.new("RGB", mask.size, "white")
+    image.putalpha(mask)
+    return image_texture(image), image.size
+
+
+def _upload_sprite(key: tuple[Texture, Size]) -> _Picture:
+    texture, size = key
+    return image_texture(texture.image.resize(size, Image.Resampling.LANCZOS)), size
+
+
+def _delete_picture(uploaded: _Picture) -> None:
+    delete_texture(uploaded[0])
+
+
+def _shape_uniforms(shape: Shape2D, picture_size: Size, size: Size, scale: float) -> ctypes.Array:
+    if isinstance(shape, Lettering):
+        x = round(shape.at[0] * scale - shape.align * (picture_size[0] - 2))
+        return packed((x, round(shape.at[1] * scale), *picture_size, *shape.colour, *size, 0, 0))
+    if isinstance(shape, Decal):
+        turn_rad = math.radians(shape.turn_deg)
+        rect, within = ([part * scale for part in box] for box in (shape.rect, shape.within))
+        return packed((*rect, *shape.colour, *size, math.cos(turn_rad), math.sin(turn_rad), *within))
+    x, y, width, height = (round(part * scale) for part in shape.rect)
+    if isinstance(shape, Sprite):
+        return packed((x, y, width, height, 255, 255, 255, 255, *size, 0, 0))
+    rim = (min(shape.radius * scale, width / 2, height / 2), shape.border * scale or 1e5)
+    return packed((x, y, width, height, *shape.colour, *size, *rim))

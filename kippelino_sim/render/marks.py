@@ -1,4 +1,7 @@
-"""Arrows, rings and ticks that are drawn over the table. Points on it are complex numbers here."""
+"""Marks over the table: arrows and rings, and the review's scenes of a tip and of a better move.
+
+Points on the table are complex numbers here.
+"""
 
 import cmath
 import math
@@ -36,9 +39,10 @@ _SHAFT_MM, _HEAD_MM = 2.0, 9.0  # half the width of one, and the length of the o
 _ROUND_ARROW_MM = 36.0
 _ARC_STEPS = 16
 
-
-def _lifted(points_mm: Iterable[complex], z_mm: float) -> tuple[Vector, ...]:
-    return tuple((point.real, point.imag, z_mm) for point in points_mm)
+SEE_THROUGH = 0.22
+DISC_SEE_THROUGH = 0.5  # a disc hides little, and is lost against a board of the same wood
+SUPPORT: Rgba = (40, 190, 255, 255)
+_TIPPING_GLOW: Rgba = (*GOLD[:3], 70)
 
 
 def ring(centre_mm: complex, z_mm: float, radius_mm: float, colour: Rgba, width_px: float) -> Line:
@@ -46,8 +50,13 @@ def ring(centre_mm: complex, z_mm: float, radius_mm: float, colour: Rgba, width_
     return Line(closed(points), colour, width_px, True)
 
 
+def arrow(start_mm: complex, by_mm: complex, z_mm: float, scale: float, colour: Rgba = GOLD) -> list[Overlay]:
+    shaft_mm = cmath.rect(max(abs(by_mm) - _HEAD_MM * scale, 4 * scale), cmath.phase(by_mm))
+    return arrow_along([start_mm, start_mm + shaft_mm], z_mm, scale, colour)
+
+
 def arrow_along(path_mm: list[complex], z_mm: float, scale: float, colour: Rgba = GOLD) -> list[Overlay]:
-    """The head starts where the path ends."""
+    """An arrow whose head starts where the path ends."""
     ways = [cmath.rect(scale, cmath.phase(end - start)) for start, end in pairwise(path_mm)]
     ways.append(ways[-1])
     left, right = (
@@ -59,13 +68,8 @@ def arrow_along(path_mm: list[complex], z_mm: float, scale: float, colour: Rgba 
     return [*(Mark(_lifted(shape, z_mm), colour, True) for shape in shapes), edge]
 
 
-def arrow(start_mm: complex, by_mm: complex, z_mm: float, scale: float, colour: Rgba = GOLD) -> list[Overlay]:
-    shaft_mm = cmath.rect(max(abs(by_mm) - _HEAD_MM * scale, 4 * scale), cmath.phase(by_mm))
-    return arrow_along([start_mm, start_mm + shaft_mm], z_mm, scale, colour)
-
-
 def rising_arrow(start_mm: Vector, by_mm: complex, rise_mm: float, scale: float) -> list[Overlay]:
-    """Its tip is `rise_mm` higher than its start."""
+    """An arrow whose tip is `rise_mm` higher than its start."""
     from_mm = complex(*start_mm[:2])
 
     def raised(points_mm: Iterable[Vector]) -> tuple[Vector, ...]:
@@ -92,19 +96,8 @@ def guide(board: Piece, move_mm: complex, turn_deg: float, scale: float, rise_mm
     return [Mark(badge.points_mm[1:], (40, 170, 80, 235), True), badge, Line(tick, ALLOWED, 6, True)]
 
 
-# The review's two marked scenes, for the window and the page: a level about to tip, and a better move.
-
-
-SEE_THROUGH = 0.22
-DISC_SEE_THROUGH = 0.5  # a disc hides little, and is lost against a board of the same wood
-SUPPORT: Rgba = (40, 190, 255, 255)
-_TIPPING_GLOW: Rgba = (*GOLD[:3], 70)
-
-
-def level_as_placed(film: TowerFilm, move: int, level: int) -> Level | None:
-    """None if statics knows no such level, as a save's recording may come from another engine."""
-    levels = statics_of(film.table.deck, film.steps[move - 1].placed).levels
-    return next((each for each in levels if each.margin.level == level), None)
+def _lifted(points_mm: Iterable[complex], z_mm: float) -> tuple[Vector, ...]:
+    return tuple((point.real, point.imag, z_mm) for point in points_mm)
 
 
 def tip_scene(
@@ -137,9 +130,21 @@ def better_move_scene(film: TowerFilm, mistake: Mistake) -> Scene:
     return _staged(film, mistake.move, last_solid, overlays, mistake)
 
 
+def level_as_placed(film: TowerFilm, move: int, level: int) -> Level | None:
+    """A level's statics as the hand left it. None if there is none, as in another engine's recording."""
+    levels = statics_of(film.table.deck, film.steps[move - 1].placed).levels
+    return next((each for each in levels if each.margin.level == level), None)
+
+
 def made_pieces(film: TowerFilm, mistake: Mistake) -> list[Piece]:
+    """The pieces that the mistake put down."""
     step = film.steps[mistake.move - 1]
     return _put_down(film, mistake.move, step.move, step.placed)
+
+
+def ghost_pieces(film: TowerFilm, mistake: Mistake | None) -> list[Piece]:
+    """The pieces that the better move would have put down."""
+    return _put_down(film, mistake.move, mistake.better, mistake.better_pieces) if mistake else []
 
 
 def _put_down(film: TowerFilm, number: int, move: Move | None, placed: Pieces) -> list[Piece]:
@@ -148,14 +153,6 @@ def _put_down(film: TowerFilm, number: int, move: Move | None, placed: Pieces) -
         return [placed[board_indices(placed)[move.level - 1]]]
     before = film.pieces_after(number - 1)
     return [piece for index, piece in enumerate(placed) if before[index : index + 1] != (piece,)]
-
-
-def ghost_pieces(film: TowerFilm, mistake: Mistake | None) -> list[Piece]:
-    return _put_down(film, mistake.move, mistake.better, mistake.better_pieces) if mistake else []
-
-
-def _see_through(item: Item, piece: Piece) -> Item:
-    return replace(item, opacity=DISC_SEE_THROUGH if piece.kind == "disc" else SEE_THROUGH, shadow="none")
 
 
 def _staged(
@@ -170,6 +167,10 @@ def _staged(
     ]
     items += [replace(_see_through(table.item(piece), piece), glow=HINT) for piece in ghosts]
     return replace(scene, items=tuple(items))
+
+
+def _see_through(item: Item, piece: Piece) -> Item:
+    return replace(item, opacity=DISC_SEE_THROUGH if piece.kind == "disc" else SEE_THROUGH, shadow="none")
 
 
 def _balance_marks(film: TowerFilm, pieces: Pieces, level: Level, toward_deg: float) -> list[Overlay]:

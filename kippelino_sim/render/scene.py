@@ -36,6 +36,7 @@ TO_LAMP = np.array([-0.48, -0.36, 0.80]) / np.linalg.norm([-0.48, -0.36, 0.80])
 LAMP = np.array([0.60, 0.60, 0.56])
 SKY = np.array([0.54, 0.46, 0.40])
 BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
+LIGHT = {"TO_LAMP": TO_LAMP, "LAMP": LAMP, "SKY": SKY, "BOUNCE": BOUNCE}  # by their names in shaders
 # The room is brighter on the left, which keeps a disc round in a board's shadow.
 FROM_THE_LEFT = 0.5
 POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
@@ -48,6 +49,8 @@ _FOUR = Struct("4f")
 
 @dataclass(frozen=True, eq=False)
 class Texture:
+    """A picture that a renderer may keep."""
+
     image: Image.Image
 
 
@@ -120,7 +123,7 @@ class Ground:
 
 @dataclass(frozen=True)
 class Scene:
-    """Shadows are cast within `radius_mm` of the origin, and the pool of light is sized by it."""
+    """One frame's contents. Shadows and the pool of light reach `radius_mm` from the origin."""
 
     ground: Ground
     items: tuple[Item, ...] = ()
@@ -171,6 +174,8 @@ class Lettering(NamedTuple):
 
 
 class Sprite(NamedTuple):
+    """A picture, stretched over a rectangle."""
+
     rect: Rect
     texture: Texture
 

@@ -1,16 +1,11 @@
-"""GLSL for the renderer. Software GL pays for every fragment, so the ground does very little."""
+"""GLSL, as pairs of vertex and fragment shader."""
 
-from kippelino_sim.model.pieces import Array
-from kippelino_sim.render import scene as lighting
-from kippelino_sim.render.scene import OVERLAY_LIFT
+from kippelino_sim.render.scene import FROM_THE_LEFT, LIGHT, OVERLAY_LIFT, POOL_RADII
 
-
-def _vec3(name: str, value: Array) -> str:
-    return f"const vec3 {name} = vec3({value[0]:.5f}, {value[1]:.5f}, {value[2]:.5f});\n"
-
-
-_LIGHT = "".join(_vec3(name, getattr(lighting, name)) for name in ("TO_LAMP", "LAMP", "SKY", "BOUNCE"))
-_LIGHT += f"const float FROM_THE_LEFT = {lighting.FROM_THE_LEFT:.5f};\n"
+_LIGHT = "".join(
+    f"const vec3 {name} = vec3({x:.5f}, {y:.5f}, {z:.5f});\n" for name, (x, y, z) in LIGHT.items()
+)
+_LIGHT += f"const float FROM_THE_LEFT = {FROM_THE_LEFT:.5f};\n"
 
 _POSED = """
 layout(location = 0) in vec3 position;
@@ -86,15 +81,13 @@ void main() {
     "in float strength; out vec4 colour; void main() { colour = vec4(strength); }",
 )
 
-_WHOLE_TARGET = """
+BLUR = (
+    """
 out vec2 at;
 void main() {
     at = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     gl_Position = vec4(at * 2.0 - 1.0, 0.0, 1.0);
-}"""
-
-BLUR = (
-    _WHOLE_TARGET,
+}""",
     """
 uniform sampler2D picture;
 uniform vec4 stride;
@@ -110,6 +103,7 @@ void main() {
 }""",
 )
 
+# Software GL pays for every fragment, so the ground does very little.
 GROUND = (
     """
 uniform mat4 matrix;
@@ -121,7 +115,7 @@ void main() {
     gl_Position = matrix * vec4(radii * layout_mm.z, -0.02, 1.0);
 }""",
     _LIGHT
-    + f"const float POOL = {lighting.POOL_RADII**-2:.5f};"
+    + f"const float POOL = {POOL_RADII**-2:.5f};"
     + """
 uniform sampler2D picture, shade_map;
 uniform vec4 dusk;  // and opacity

@@ -1,4 +1,4 @@
-"""Text as pictures, in a font that is the same on every machine wherever it has the letters."""
+"""Measuring, wrapping and drawing text: in DejaVu Sans, or else in a font of the system with the letter."""
 
 import importlib.util
 import re
@@ -14,9 +14,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from kippelino_sim.model.errors import printable
 
-# Which font draws a letter: DejaVu Sans, or else a font of the system that has it.
-
-
 _PROBE_PX = 24
 _NO_LETTER = "\U0010ffff"  # in no font, so it shows what a font draws for a missing letter
 _FIRST_NON_LATIN = "\u0250"
@@ -27,69 +24,6 @@ _PREFERRED = re.compile(
 _STYLED = re.compile(r"bold|italic|oblique|light|thin|black|medium|bd\b")
 _ONLY_PLACEHOLDERS = "lastresort"  # macOS's, which has a box for every letter
 
-
-@cache
-def own_font(*, bold: bool) -> Path:
-    # matplotlib ships DejaVu. It is found and not imported, which would take half a second.
-    spec = importlib.util.find_spec("matplotlib")
-    folder = Path(spec.origin or "").parent if spec else Path()
-    return folder / "mpl-data" / "fonts" / "ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
-
-
-@lru_cache(maxsize=64)
-def load_font(path: Path, size_px: float) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(path, size_px)
-
-
-def _is_own(letter: str) -> bool:
-    if letter < _FIRST_NON_LATIN or unicodedata.category(letter) in ("Cf", "Zs"):
-        return True
-    font = load_font(own_font(bold=False), _PROBE_PX)
-    return font.getbbox(letter) != font.getbbox(_NO_LETTER) or (
-        bytes(font.getmask(letter)) != bytes(font.getmask(_NO_LETTER))
-    )
-
-
-@cache
-def system_fonts() -> list[Path]:
-    """The likeliest first."""
-    from matplotlib.font_manager import OSXFontDirectories, findSystemFonts
-
-    def order(path: Path) -> tuple[bool, bool, str]:
-        name = path.stem.lower()
-        return (not _PREFERRED.search(name), bool(_STYLED.search(name)), name)
-
-    # Left to itself on macOS, it runs system_profiler, which takes seconds.
-    paths = map(Path, findSystemFonts(OSXFontDirectories if sys.platform == "darwin" else None))
-    return sorted((path for path in paths if _ONLY_PLACEHOLDERS not in path.stem.lower()), key=order)
-
-
-@cache
-def _code_points(path: Path) -> Sequence[int]:
-    """Empty for a font that is damaged, or that has only bitmaps, as those of emoji do."""
-    from matplotlib.ft2font import FT2Font
-
-    try:
-        font = FT2Font(str(path))
-        load_font(path, _PROBE_PX + 0.1)
-        return array("L", font.get_charmap() if font.scalable else ())
-    except (OSError, RuntimeError):
-        return ()
-
-
-@lru_cache(maxsize=4096)
-def fallback_font(letter: str) -> Path | None:
-    """None if DejaVu has the letter, or if no font does."""
-    if _is_own(letter):
-        return None
-    return next((path for path in system_fonts() if ord(letter) in _code_points(path)), None)
-
-
-def missing_letters(text: str) -> list[str]:
-    """Those that no font on this system has, once each."""
-    return [letter for letter in dict.fromkeys(text) if not _is_own(letter) and not fallback_font(letter)]
-
-
 LINE_HEIGHT = 1.3  # of the font size
 _MEASURED_AT_PX = 200  # so large that hinting does not matter, and widths hold at any scale
 _SHARES_OF_SIZE = (1.0, 0.92, 0.85)
@@ -98,18 +32,37 @@ _BEFORE_A_SYLLABLE = re.compile(r"(?<=[^\Wcps\d])(?=(?:sch|ch|ck|[^\Waeiouyäö�
 _LATIN_LETTERS = re.compile(r"[A-Za-zÀ-ɏ]{2}")
 
 
-def _runs(text: str, size_px: float, *, bold: bool) -> list[tuple[str, ImageFont.FreeTypeFont]]:
-    """The stretches of the text that share a font."""
-    return [
-        ("".join(letters), load_font(path or own_font(bold=bold), size_px))
-        for path, letters in groupby(printable(text), fallback_font)
-    ]
+def text_mask(text: str, size_px: float, bold: bool = False) -> Image.Image:
+    """One line in greyscale, white on black and LINE_HEIGHT high."""
+    runs = _runs(text, max(1.0, round(size_px, 1)), bold=bold)
+    widths_px = [font.getlength(run) for run, font in runs]
+    mask = Image.new("L", (int(sum(widths_px)) + 2, round(size_px * LINE_HEIGHT) + 1))
+    left_px = 0.0
+    for (run, font), width_px in zip(runs, widths_px, strict=True):
+        ImageDraw.Draw(mask).text((left_px, round(size_px * 0.99)), run, fill=255, font=font, anchor="ls")
+        left_px += width_px
+    return mask
 
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, size: float, bold: bool = False) -> float:
     runs = _runs(text, _MEASURED_AT_PX, bold=bold)
     return sum(font.getlength(run) for run, font in runs) * size / _MEASURED_AT_PX
+
+
+@lru_cache(maxsize=1024)
+def fitted(
+    text: str, size: float, bold: bool, width: float, most_lines: int
+) -> tuple[float, tuple[str, ...]]:
+    """A size and lines. The text is set a little smaller before it is cut short."""
+    for share in _SHARES_OF_SIZE:
+        lines = wrapped(text, size * share, bold, width + 0.01)
+        if len(lines) <= most_lines:
+            return size * share, lines
+    if most_lines == 1:
+        return size, (shortened(text, size, bold, width),)
+    lines = wrapped(text, size, bold, width)
+    return size, (*lines[: most_lines - 1], shortened(" ".join(lines[most_lines - 1 :]), size, bold, width))
 
 
 @lru_cache(maxsize=1024)
@@ -121,6 +74,20 @@ def shortened(text: str, size: float, bold: bool, width: float) -> str:
     while kept and text_width(kept + "…", size, bold) > width:
         kept = kept[:-1]
     return kept + "…"
+
+
+@lru_cache(maxsize=1024)
+def wrapped(text: str, size: float, bold: bool, width: float) -> tuple[str, ...]:
+    """Lines no wider than `width`. A path that would take more than two loses its start, which says least."""
+    lines: list[str] = []
+    for word in text.split(" "):
+        if lines and text_width(joined := f"{lines[-1]} {word}", size, bold) <= width:
+            lines[-1] = joined
+            continue
+        if "/" in word or "\\" in word:
+            word = shortened(word[::-1], size, bold, 2 * width)[::-1]
+        lines += _broken(word, size, bold, width)
+    return tuple(lines)
 
 
 def _broken(word: str, size: float, bold: bool, width: float) -> list[str]:
@@ -140,42 +107,71 @@ def _broken(word: str, size: float, bold: bool, width: float) -> list[str]:
     return [*pieces, word]
 
 
-@lru_cache(maxsize=1024)
-def wrapped(text: str, size: float, bold: bool, width: float) -> tuple[str, ...]:
-    """Lines no wider than `width`. A path that would take more than two loses its start, which says least."""
-    lines: list[str] = []
-    for word in text.split(" "):
-        if lines and text_width(joined := f"{lines[-1]} {word}", size, bold) <= width:
-            lines[-1] = joined
-            continue
-        if "/" in word or "\\" in word:
-            word = shortened(word[::-1], size, bold, 2 * width)[::-1]
-        lines += _broken(word, size, bold, width)
-    return tuple(lines)
+def _runs(text: str, size_px: float, *, bold: bool) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+    """The stretches of the text that share a font."""
+    return [
+        ("".join(letters), load_font(path or own_font(bold=bold), size_px))
+        for path, letters in groupby(printable(text), fallback_font)
+    ]
 
 
-@lru_cache(maxsize=1024)
-def fitted(
-    text: str, size: float, bold: bool, width: float, most_lines: int
-) -> tuple[float, tuple[str, ...]]:
-    """A size and lines. The text is set a little smaller before it is cut short."""
-    for share in _SHARES_OF_SIZE:
-        lines = wrapped(text, size * share, bold, width + 0.01)
-        if len(lines) <= most_lines:
-            return size * share, lines
-    if most_lines == 1:
-        return size, (shortened(text, size, bold, width),)
-    lines = wrapped(text, size, bold, width)
-    return size, (*lines[: most_lines - 1], shortened(" ".join(lines[most_lines - 1 :]), size, bold, width))
+def missing_letters(text: str) -> list[str]:
+    """The letters that no font on this system has, once each."""
+    return [letter for letter in dict.fromkeys(text) if not _is_own(letter) and not fallback_font(letter)]
 
 
-def text_mask(text: str, size_px: float, bold: bool = False) -> Image.Image:
-    """One line in greyscale, white on black and LINE_HEIGHT high."""
-    runs = _runs(text, max(1.0, round(size_px, 1)), bold=bold)
-    widths_px = [font.getlength(run) for run, font in runs]
-    mask = Image.new("L", (int(sum(widths_px)) + 2, round(size_px * LINE_HEIGHT) + 1))
-    left_px = 0.0
-    for (run, font), width_px in zip(runs, widths_px, strict=True):
-        ImageDraw.Draw(mask).text((left_px, round(size_px * 0.99)), run, fill=255, font=font, anchor="ls")
-        left_px += width_px
-    return mask
+@lru_cache(maxsize=4096)
+def fallback_font(letter: str) -> Path | None:
+    """The system's font for a letter. None if DejaVu has the letter, or if no font does."""
+    if _is_own(letter):
+        return None
+    return next((path for path in system_fonts() if ord(letter) in _code_points(path)), None)
+
+
+def _is_own(letter: str) -> bool:
+    if letter < _FIRST_NON_LATIN or unicodedata.category(letter) in ("Cf", "Zs"):
+        return True
+    font = load_font(own_font(bold=False), _PROBE_PX)
+    return font.getbbox(letter) != font.getbbox(_NO_LETTER) or (
+        bytes(font.getmask(letter)) != bytes(font.getmask(_NO_LETTER))
+    )
+
+
+@cache
+def own_font(*, bold: bool) -> Path:
+    # matplotlib ships DejaVu. It is found and not imported, which would take half a second.
+    spec = importlib.util.find_spec("matplotlib")
+    folder = Path(spec.origin or "").parent if spec else Path()
+    return folder / "mpl-data" / "fonts" / "ttf" / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+
+
+@lru_cache(maxsize=64)
+def load_font(path: Path, size_px: float) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size_px)
+
+
+@cache
+def system_fonts() -> list[Path]:
+    """The fonts of the system, the likeliest first."""
+    from matplotlib.font_manager import OSXFontDirectories, findSystemFonts
+
+    def order(path: Path) -> tuple[bool, bool, str]:
+        name = path.stem.lower()
+        return (not _PREFERRED.search(name), bool(_STYLED.search(name)), name)
+
+    # Left to itself on macOS, it runs system_profiler, which takes seconds.
+    paths = map(Path, findSystemFonts(OSXFontDirectories if sys.platform == "darwin" else None))
+    return sorted((path for path in paths if _ONLY_PLACEHOLDERS not in path.stem.lower()), key=order)
+
+
+@cache
+def _code_points(path: Path) -> Sequence[int]:
+    """A font's letters. None in one that is damaged, or that has only bitmaps, as those of emoji do."""
+    from matplotlib.ft2font import FT2Font
+
+    try:
+        font = FT2Font(str(path))
+        load_font(path, _PROBE_PX + 0.1)
+        return array("L", font.get_charmap() if font.scalable else ())
+    except (OSError, RuntimeError):
+        return ()

@@ -1,4 +1,4 @@
-"""The Kippelino table as a scene: the tower, the draw pile and the spare discs."""
+"""Kippelino as it is shown: the table with its tower, pile and spare discs, and a tower's film."""
 
 import math
 from collections.abc import Sequence
@@ -66,19 +66,19 @@ MARKED_EDGE: Rgba = (255, 70, 48, 255)
 RAVEN_UP = (0.0, 1.0, 0.0, 0.0)
 CLASSIC_LENGTH_MM = 87.0
 
+CARRY_S: dict[type, float] = {PlaceBoard: 1.0, PlaceDisc: 0.55, Adjust: 0.5}
+PAUSE_S = 0.2  # after each move
+FREE_PIECE_S = 0.25
+LONGEST_FREE_BUILD_S = 8.0
+PITCH_DEG = 14.0  # low enough to see the discs between the levels
+HOVER_MM = 10.0
+FLIP_MM = 30.0  # room for a board to turn over
+FALL_FILL = 0.7  # of the picture, which leaves room for a timeline
+FLIGHT_SHARE = 0.78  # of a carry; the rest lowers the piece
 
-@cache
-def _oak() -> Texture:
-    return Texture(wood((1024, 1024), OAK, planks=4, seed=4))
-
-
-@cache
-def _disc_face() -> Texture:
-    """Darker at the rim and down the side, so that a disc stands out on a board."""
-    reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))[:, :, None]
-    grain = np.asarray(wood((128, 128), BEECH), dtype=float)
-    face = grain + (DISC_SIDE - grain) * np.clip((reach - 0.8) / 0.11, 0, 1)
-    return Texture(Image.fromarray(face.astype(np.uint8)))
+# A window of any shape shows at least what this one does.
+REFERENCE_SIZE = (720 * NARROWEST_ASPECT, 720.0)
+_FLAT_LENS = 2.5  # nearly a plan or an elevation, in which what is level looks level
 
 
 class Table:
@@ -118,7 +118,7 @@ class Table:
         return self._boards[board_id]
 
     def unmarked_model(self, board_id: str | None) -> Model:
-        """With no spots, which would be taken for those of a see-through board above it."""
+        """A board with no spots, which would be taken for those of a see-through board above it."""
         if board_id not in self._unmarked:
             model, px_per_mm = self._board_model(board_id), TEXTURE_PX / self._length_mm
             atlas = model.texture.image.copy()
@@ -138,7 +138,7 @@ class Table:
         return Item(self._board_model(piece.board_id), piece.at_mm, piece.quat, name=name)
 
     def in_hand(self, piece: Piece) -> Item:
-        """See-through, with a shadow that falls straight down."""
+        """A piece in hand: see-through, with a shadow that falls straight down."""
         return replace(
             self.item(piece), opacity=HAND_OPACITY if piece.kind == "board" else 0.85, shadow="plumb"
         )
@@ -191,21 +191,19 @@ class Table:
 
     def spot_rings(self, board: Piece, colours: Sequence[str]) -> list[Overlay]:
         """Halos that make some of a board's spots stand out."""
-        layout = self._board(board.board_id)
+        if not (layout := self._board(board.board_id)):
+            return []
         overlays = list[Overlay]()
         z_mm = self.thickness_mm(board.board_id) / 2
         radius_mm = self.deck.board.spot_diameter_mm / 2
-        for colour in colours if layout else ():
-            inner, outer = (
-                on_piece(board, circle_points(layout.spot_mm(colour), radius_mm * grown), z_mm)
-                for grown in (1.12, 1.42)
-                if layout
-            )
+        for colour in colours:
+            rings = (circle_points(layout.spot_mm(colour), radius_mm * grown) for grown in (1.12, 1.42))
+            inner, outer = (on_piece(board, ring, z_mm) for ring in rings)
             overlays += [
                 Mark(outer, (*COLOUR_RGB[colour], 70)),
                 Line(closed(inner), (255, 255, 255, 255), 3.5),
+                Line(closed(outer), (*COLOUR_RGB[colour], 255), 3),
             ]
-            overlays.append(Line(closed(outer), (*COLOUR_RGB[colour], 255), 3))
         return overlays
 
     def scene(
@@ -217,7 +215,7 @@ class Table:
         marked_level: int | None = None,
         overlays: Sequence[Overlay] = (),
     ) -> Scene:
-        """`pile` has the top board's id first. `marked_level` is painted red, as the board that touched."""
+        """The whole table. `pile` has the top board first, and `marked_level` is painted red."""
         # What stands still keeps its item, which a renderer then knows at a glance.
         pairs = [self._items.get(id(piece)) or (piece, self.item(piece)) for piece in pieces]
         self._items = {id(pair[0]): pair for pair in pairs}
@@ -253,36 +251,54 @@ def spare_disc_count(deck: Deck, pieces: Sequence[Piece]) -> int:
     return max(0, 2 * len(deck.boards) - sum(piece.kind == "disc" for piece in pieces))
 
 
-# A tower's recording as a film. Pieces are carried to their places, and then move only as recorded.
+@cache
+def _oak() -> Texture:
+    return Texture(wood((1024, 1024), OAK, planks=4, seed=4))
 
 
-CARRY_S: dict[type, float] = {PlaceBoard: 1.0, PlaceDisc: 0.55, Adjust: 0.5}
-PAUSE_S = 0.2  # after each move
-FREE_PIECE_S = 0.25
-LONGEST_FREE_BUILD_S = 8.0
-PITCH_DEG = 14.0  # low enough to see the discs between the levels
-HOVER_MM = 10.0
-FLIP_MM = 30.0  # room for a board to turn over
-FALL_FILL = 0.7  # of the picture, which leaves room for a timeline
-FLIGHT_SHARE = 0.78  # of a carry; the rest lowers the piece
+@cache
+def _disc_face() -> Texture:
+    """Darker at the rim and down the side, so that a disc stands out on a board."""
+    reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))[:, :, None]
+    grain = np.asarray(wood((128, 128), BEECH), dtype=float)
+    face = grain + (DISC_SIDE - grain) * np.clip((reach - 0.8) / 0.11, 0, 1)
+    return Texture(Image.fromarray(face.astype(np.uint8)))
 
 
-def _carry_s(step: Step) -> float:
-    if step.move is None:
-        return min(FREE_PIECE_S * len(step.placed), LONGEST_FREE_BUILD_S)
-    return CARRY_S.get(type(step.move), 0.0)
+def corners_mm(table: Table, pieces: Pieces) -> Array:
+    """n×3: the outlines of the plate and of these pieces."""
+    deck = table.deck
+    points = [*at_height(plate_prism(deck)[0], 0.0)]
+    for piece in pieces:
+        if piece.kind == "disc":
+            points += on_piece(piece, circle_points((0, 0), deck.disc.radius_mm, 8), deck.disc.height_mm / 2)
+        else:
+            board = deck.board_by_id(piece.board_id) if piece.board_id else None
+            points += on_piece(piece, board_rings(deck, board)[0])
+    return np.array(points)
 
 
-def _length_s(step: Step) -> float:
-    return _carry_s(step) + (step.motion.duration_s if step.motion else 0.0) + PAUSE_S
+def side_view(points_mm: Array, room: Rect) -> Shot:
+    """A shot from the side that holds the points within `room`, from each of the four sides."""
+    low, high = points_mm.min(axis=0), points_mm.max(axis=0)
+    middle_mm = (low + high) / 2 * (1, 1, 0)
+    around_mm = points_mm - middle_mm
+    turned_mm = around_mm[:, [1, 0, 2]] * (-1, 1, 1)
+    all_round_mm = np.vstack([around_mm, turned_mm, around_mm * (-1, -1, 1), turned_mm * (-1, -1, 1)])
+    aim = Shot(pitch_deg=PITCH_RANGE_DEG[0], lens=_FLAT_LENS)
+    return fitted(all_round_mm + middle_mm, aim, REFERENCE_SIZE, room)
 
 
-def _between(start: Piece, end: Piece, fraction: float) -> Piece:
-    return end.posed(blend_poses(pose_array([start]), pose_array([end]), fraction)[0])
+def top_view(points_mm: Array, room: Rect) -> Shot:
+    """A shot from above that holds the points within `room`."""
+    return fitted(points_mm, Shot(pitch_deg=PITCH_RANGE_DEG[1], lens=_FLAT_LENS), REFERENCE_SIZE, room)
 
 
 class TowerFilm(Film):
-    """The last tower of a file whose `build.steps` is filled in."""
+    """The film of a file's last tower, which must have its recording.
+
+    Pieces are carried to their places, and then move only as recorded.
+    """
 
     def __init__(self, tower: TowerFile) -> None:
         self.tower = tower
@@ -345,7 +361,7 @@ class TowerFilm(Film):
         return tuple(pieces)
 
     def _flown(self, start: Piece, end: Piece, fraction: float) -> Piece:
-        """Up first and then across, so that it clears the tower."""
+        """A piece on its way: up first and then across, so that it clears the tower."""
         flight = min(fraction / FLIGHT_SHARE, 1.0)
         scale = self.table.scale
         piece = _between(start, end, eased(flight * 1.15 - 0.15))
@@ -421,37 +437,15 @@ class TowerFilm(Film):
         return sorted(times_s)
 
 
-# Shots that fill a part of the window with a tower.
+def _carry_s(step: Step) -> float:
+    if step.move is None:
+        return min(FREE_PIECE_S * len(step.placed), LONGEST_FREE_BUILD_S)
+    return CARRY_S.get(type(step.move), 0.0)
 
 
-# A window of any shape shows at least what this one does.
-REFERENCE_SIZE = (720 * NARROWEST_ASPECT, 720.0)
-_FLAT_LENS = 2.5  # nearly a plan or an elevation, in which what is level looks level
+def _length_s(step: Step) -> float:
+    return _carry_s(step) + (step.motion.duration_s if step.motion else 0.0) + PAUSE_S
 
 
-def corners_mm(table: Table, pieces: Pieces) -> Array:
-    """n×3: the outlines of the plate and of these pieces."""
-    deck = table.deck
-    points = [*at_height(plate_prism(deck)[0], 0.0)]
-    for piece in pieces:
-        if piece.kind == "disc":
-            points += on_piece(piece, circle_points((0, 0), deck.disc.radius_mm, 8), deck.disc.height_mm / 2)
-        else:
-            board = deck.board_by_id(piece.board_id) if piece.board_id else None
-            points += on_piece(piece, board_rings(deck, board)[0])
-    return np.array(points)
-
-
-def side_view(points_mm: Array, room: Rect) -> Shot:
-    """It holds the points from each of the four sides."""
-    low, high = points_mm.min(axis=0), points_mm.max(axis=0)
-    middle_mm = (low + high) / 2 * (1, 1, 0)
-    around_mm = points_mm - middle_mm
-    turned_mm = around_mm[:, [1, 0, 2]] * (-1, 1, 1)
-    all_round_mm = np.vstack([around_mm, turned_mm, around_mm * (-1, -1, 1), turned_mm * (-1, -1, 1)])
-    aim = Shot(pitch_deg=PITCH_RANGE_DEG[0], lens=_FLAT_LENS)
-    return fitted(all_round_mm + middle_mm, aim, REFERENCE_SIZE, room)
-
-
-def top_view(points_mm: Array, room: Rect) -> Shot:
-    return fitted(points_mm, Shot(pitch_deg=PITCH_RANGE_DEG[1], lens=_FLAT_LENS), REFERENCE_SIZE, room)
+def _between(start: Piece, end: Piece, fraction: float) -> Piece:
+    return end.posed(blend_poses(pose_array([start]), pose_array([end]), fraction)[0])

@@ -15,7 +15,8 @@ from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.render.iceberg import IcebergFilm
 from kippelino_sim.render.tower import TowerFilm
-from tests.render.samples import collapsed, finished, kippelino, match
+from tests.render import samples
+from tests.render.samples import collapsed, finished, match
 
 SIZE = (96, 54)
 
@@ -95,29 +96,29 @@ def test_a_glb_is_in_metres_with_y_up(tmp_path):
 
 def test_the_command_exports_a_hand_written_file_with_a_progress_bar(tmp_path):
     (tmp_path / "t.json").write_text('{"moves": [{"do": "board", "at": [0, 0]}]}')
-    done = kippelino(tmp_path, "replay", "t.json", "--out", "new/t.GIF", "--size", "64x36")
+    done = samples.kippelino(tmp_path, "replay", "t.json", "--out", "new/t.GIF", "--size", "64x36")
     assert (done.returncode, done.stdout) == (0, f"Wrote {Path('new/t.GIF')}\n")
     assert "100%" in done.stderr
     assert Image.open(tmp_path / "new/t.GIF").size == (64, 36)
 
 
-def test_one_tower_of_a_match_is_written_without_names(tmp_path):
+def test_one_tower_of_a_match_is_written_without_names(tmp_path, kippelino):
     save_tower(replace(match(), title="Ada's evening"), tmp_path / "m.json")
-    done = kippelino(tmp_path, "replay", "m.json", "--tower", 1, "--out", "one.json", "--verify")
-    assert done.returncode == 0
-    assert "3 moves came out the same as recorded" in done.stdout
+    status, output, _ = kippelino("replay", "m.json", "--tower", 1, "--out", "one.json", "--verify")
+    assert status == 0
+    assert "3 moves came out the same as recorded" in output
     assert not any(name in (tmp_path / "one.json").read_text() for name in ("Ada", "Grace"))
     assert load_tower(tmp_path / "one.json").build.steps[-1].collapse.level == 1
 
 
-def test_verify_names_the_first_move_that_differs(tmp_path):
+def test_verify_names_the_first_move_that_differs(tmp_path, kippelino):
     save_tower(match(), tmp_path / "m.json")
     data = json.loads((tmp_path / "m.json").read_text())
     data["moves"][1]["at"][0] += 1
     (tmp_path / "m.json").write_text(json.dumps(data))
-    done = kippelino(tmp_path, "replay", "m.json", "--verify")
-    assert done.returncode == 1
-    assert done.stdout.startswith("m.json: move 2 of tower 2 differs")
+    status, output, _ = kippelino("replay", "m.json", "--verify")
+    assert status == 1
+    assert output.startswith("m.json: move 2 of tower 2 differs")
 
 
 @pytest.mark.parametrize(
@@ -130,9 +131,9 @@ def test_verify_names_the_first_move_that_differs(tmp_path):
         (["--out", "x.png"], "t.json: move 1: the board must cover part of both discs"),
     ],
 )
-def test_bad_input_gets_one_line_and_writes_nothing(tmp_path, options, words):
+def test_bad_input_gets_one_line_and_writes_nothing(tmp_path, kippelino, options, words):
     (tmp_path / "t.json").write_text('{"moves": [{"do": "board", "at": [200, 0]}]}')
-    done = kippelino(tmp_path, "replay", "t.json", *options)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert words in done.stderr
+    status, _, errors = kippelino("replay", "t.json", *options)
+    assert (status, errors.count("\n")) == (2, 1)
+    assert words in errors
     assert [path.name for path in tmp_path.iterdir()] == ["t.json"]

@@ -14,9 +14,14 @@ from kippelino_sim.export.stories import iceberg_story, tower_story
 from kippelino_sim.files.iceberg_records import read_game_with_warnings
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.model.bundled import SCENARIOS
-from tests.render.samples import collapsed, finished, iceberg_game, kippelino, match
+from tests.render.samples import collapsed, finished, iceberg_game, match
 
 PRIVATE = re.compile("Ada <b>|Ada .u003cb|Ada &lt;b|Grace|Rainy day")
+
+
+@pytest.fixture(autouse=True)
+def small_poster(monkeypatch):
+    monkeypatch.setattr(writer, "POSTER_SIZE", (72, 54))
 
 
 def page_of(story, folder):
@@ -26,8 +31,7 @@ def page_of(story, folder):
     return path
 
 
-def test_a_page_in_german_holds_the_same_game_and_none_of_the_english_words(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "_poster", lambda _story: "data:,")
+def test_a_page_in_german_holds_the_same_game_and_none_of_the_english_words(tmp_path):
     save_tower(collapsed(), tmp_path / "tower.json")
     save_game(iceberg_game(), tmp_path / "game.iceberg")
     for file in ("tower.json", "game.iceberg"):
@@ -94,11 +98,8 @@ def test_the_command_says_when_a_page_is_too_large_all_the_same(tmp_path, monkey
     assert "MB, as it holds the whole of a large tower file" in capsys.readouterr().err
 
 
-def test_the_commands_write_a_page_and_read_it_as_the_tower(tmp_path):
+def test_the_commands_write_a_page_and_read_it_as_the_tower(tmp_path, kippelino):
     save_tower(collapsed(), tmp_path / "t.json")
-    done = kippelino(tmp_path, "replay", "t.json", "--out", "t.html")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "Wrote t.html\n", "")
-    assert json.loads(kippelino(tmp_path, "review", "t.html", "--json").stdout)["outcome"] == "collapsed"
-    assert (
-        "1 move came out the same as recorded" in kippelino(tmp_path, "replay", "t.html", "--verify").stdout
-    )
+    assert kippelino("replay", "t.json", "--out", "t.html") == (0, "Wrote t.html\n", "")
+    assert json.loads(kippelino("review", "t.html", "--json")[1])["outcome"] == "collapsed"
+    assert "1 move came out the same as recorded" in kippelino("replay", "t.html", "--verify")[1]

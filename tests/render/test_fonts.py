@@ -12,7 +12,6 @@ from PIL import Image
 
 from kippelino_sim.cli.deck import deck as deck_command
 from kippelino_sim.render import text as fonts
-from kippelino_sim.render import text as lettering
 from tests.files.samples import DECKS
 
 IDS = "樫楡梣"
@@ -46,7 +45,7 @@ def installed(tmp_path, monkeypatch):
     monkeypatch.setattr(fonts, "system_fonts", lambda: paths)
     fonts.fallback_font.cache_clear()
     yield paths
-    for cached in (fonts.fallback_font, lettering.text_width, lettering.shortened, lettering.fitted):
+    for cached in (fonts.fallback_font, fonts.text_width, fonts.shortened, fonts.fitted):
         cached.cache_clear()
 
 
@@ -59,7 +58,7 @@ def test_with_no_font_the_letters_are_named(installed, tmp_path, capsys):
 def test_a_picture_takes_them_from_the_system(installed, tmp_path):
     installed.append(tmp_path / "squares.ttf")
     write_font(installed[-1])
-    ink_px = [np.asarray(lettering.text_mask(text, 40)).sum() / 255 for text in ("No. ", "No. 樫")]
+    ink_px = [np.asarray(fonts.text_mask(text, 40)).sum() / 255 for text in ("No. ", "No. 樫")]
     assert ink_px[1] - ink_px[0] == pytest.approx(40 * 40, rel=0.05)
 
 
