@@ -23,9 +23,9 @@ def playing(folder: Path) -> None:
     while match.view.boards_placed < BOARDS_SHOWN or match.view.needs != "board":
         match.play(match.hint())
     save_tower(match.to_tower(), folder / "game.json")
-    with App(folder, "play", "game.json", env={"LANGUAGE": "en"}) as app:
-        app.key("v", "Return")
-        app.wait_until("screen.flow.loaded_mm")
+    with App(folder, "play", "game.json", "--language", "en", size=(1280, 720)) as app:
+        app.press("v", "Return")
+        app.wait_until(lambda: app.screen.flow.loaded_mm)
         app.settle()
         app.screenshot().convert("RGB").save(IMAGES / "playing.jpg", quality=84, optimize=True)
 

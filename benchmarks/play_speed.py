@@ -2,18 +2,13 @@
 
 import argparse
 import cmath
-import os
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-import psutil
-
-from benchmarks.viewer_speed import Stopwatch, measure_idle, measure_motion
-from kippelino_sim.files.decks import load_deck
-from kippelino_sim.files.towers import save_tower
-
-HERE = "__import__('benchmarks.play_speed').play_speed"
+from benchmarks.viewer_speed import Stopwatch, desktop, launch, measure_idle
+from kippelino_sim.viewer.keys import Key
 
 
 class AimingStopwatch(Stopwatch):
@@ -34,36 +29,29 @@ class AimingStopwatch(Stopwatch):
         super()._timed_frame(elapsed_s)
 
 
+def aiming(window: Any) -> Iterator[float]:
+    yield from measure_idle(window)
+    stopwatch = AimingStopwatch(window)
+    yield from stopwatch.measure("camera", "Aiming, with the balance")
+    stopwatch.time_statics()
+    yield from stopwatch.measure("camera", "The same, apart from statics")
+    window.screen.on_key(Key("v"))
+    yield from stopwatch.measure("camera", "Aiming")
+
+
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
+    from kippelino_sim.files.decks import load_deck
+    from kippelino_sim.files.towers import save_tower
     from kippelino_sim.game.match import ALONE, Match
-    from tests.viewer.harness import App
 
-    print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     match = Match(load_deck("classic"), ALONE)
     while match.view.boards_left > 1:
         match.play(match.hint())
-    with tempfile.TemporaryDirectory() as folder:
-        save_tower(match.to_tower(), Path(folder, "game.json"))
-        env = {"LIBGL_ALWAYS_SOFTWARE": "1"}
-        for name, arguments in (("First frame, menu", ()), ("First frame, resuming", ("play", "game.json"))):
-            with App(folder, *arguments, env=env) as app:
-                shown_s, used_s = app.ask("window.first_frame")
-                print(f"{name:<28}{shown_s - app.started_s:5.2f} s, CPU {used_s:.2f} s")
-        with App(folder, "play", "game.json", env=env) as app:
-            process = psutil.Process(app.process.pid)
-            time.sleep(2)
-            app.settle()
-            app.screenshot()
-            measure_idle(process)
-            app.ask(f"bool({HERE}.AimingStopwatch(window))")
-            measure_motion(app, process, "camera", "Aiming, with the balance")
-            app.ask("window.stopwatch.time_statics()")
-            measure_motion(app, process, "camera", "The same, apart from statics")
-            app.key("v")
-            measure_motion(app, process, "camera", "Aiming")
-            peak_kb = app.ask("__import__('resource').getrusage(0).ru_maxrss")
-            print(f"{'Peak memory':<28}{peak_kb / 1024:5.0f} MB")
+    with desktop():
+        save_tower(match.to_tower(), Path("game.json"))
+        launch("First frame, menu")
+        launch("First frame, resuming", "play", "game.json", script=aiming)
 
 
 if __name__ == "__main__":

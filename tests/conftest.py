@@ -1,5 +1,7 @@
 import os
+import shutil
 import signal
+import sys
 
 import pytest
 
@@ -15,3 +17,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def _private_user_folder(tmp_path_factory, monkeypatch):
     """No test sees or changes the user's own saves."""
     monkeypatch.setenv("KIPPELINO_DATA_DIR", str(tmp_path_factory.mktemp("user-data")))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _private_display():
+    """All that a worker draws is on one X server of its own, in whatever order its tests come."""
+    os.environ.pop("DISPLAY", None)  # no test opens a window on the user's desktop
+    if sys.platform == "linux" and shutil.which("Xvfb"):
+        from tests.viewer.harness import shared_display
+
+        shared_display()

@@ -1,24 +1,32 @@
-"""Screens for `App` that run the X11 window under the event loops of Windows and macOS."""
+"""The X11 window under the event loops of Windows and macOS, which take a process of their own.
+
+Usage: python -m tests.viewer.other_loops SCENARIO
+"""
 
 import contextlib
 import importlib
 import os
+import signal
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import pyglet
 
+from kippelino_sim.files.decks import load_deck
 from kippelino_sim.render.context import configure_pyglet
-from kippelino_sim.viewer.app import Router
+from kippelino_sim.viewer.app import Router, run
+from kippelino_sim.viewer.keys import Key
+from tests.viewer.harness import texts_of
 from tests.viewer.playing import match_of
 from tests.viewer.sample_screen import SampleScreen
 
 SHORTEST_TIMER_S = 0.0001  # NSTimer's
 
 
-def windows():
+def use_windows_loop():
     """As in pyglet's Win32 and usual Cocoa loops, posted events are handed on before a wait, not after it."""
     configure_pyglet()
     loop = pyglet.app.platform_event_loop
@@ -29,7 +37,6 @@ def windows():
         return wait(timeout)
 
     loop.dispatch_posted_events, loop.step = lambda: None, step
-    return SampleScreen()
 
 
 class Timer:
@@ -114,7 +121,7 @@ def _objective_c(application):
     return darwin
 
 
-def m1():
+def use_m1_loop():
     """pyglet's own loop for M1 chips, with stand-ins for the Objective-C classes under it."""
     configure_pyglet()
     application = Application()
@@ -124,9 +131,7 @@ def m1():
     loop = pyglet.app.platform_event_loop = cocoa.CocoaPlatformEventLoop()
     loop.select_devices = application.x11.select_devices
     pyglet.app.event_loop = cocoa.CocoaAlternateEventLoop()
-    screen = Router().play(match_of(laid=1))
-    screen.application = application
-    return screen
+    return application
 
 
 def cocoa_is_loaded_next():
@@ -140,3 +145,79 @@ def cocoa_is_loaded_next():
             return importlib.import_module("pyglet.app.cocoa").CocoaPlatformEventLoop
 
     sys.modules["pyglet.app.xlib"] = Xlib()
+
+
+def work_on_windows():
+    """Work that ends once there is a file `go`, while the loop sleeps. Its result closes the window."""
+
+    def read():
+        while not (Path("go").exists() and (text := Path("go").read_text())):
+            time.sleep(0.1)
+        return text
+
+    class Working(SampleScreen):
+        def on_enter(self):
+            self.work(read, self.finish)
+
+        def finish(self, text):
+            print(text)
+            self.shell.quit()
+
+    use_windows_loop()
+    run(Working(), Router())
+
+
+def idle_on_an_m1():
+    use_m1_loop()
+    run(SampleScreen(), Router())
+
+
+def quit_on_an_m1():
+    """A game that cannot be saved until the file `data` is out of the way."""
+    application = use_m1_loop()
+    screen = Router().play(match_of(laid=1))
+
+    def until_shown(words):
+        while words not in " ".join(texts_of(screen.shell)):
+            yield 0.1
+
+    def user():
+        """Yields the seconds that it waits."""
+        yield from until_shown("Not saved")
+        yield 0.7  # the boards are painted a little later
+        while not screen.shell.at_rest:
+            yield 0.1
+        firings, start_s = application.timer.firings, time.monotonic()
+        yield 0.5
+        assert (application.timer.firings - firings) / (time.monotonic() - start_s) < 100
+
+        application.terminate_(None)
+        yield from until_shown("This game would be lost")
+        print("asked first", flush=True)
+        screen.shell.hud.controls["Keep it open", 0].control.on_key(Key("enter"))
+        Path("data").unlink()
+        yield 0.1
+        application.terminate_(None)
+
+    def go_on(_elapsed_s, steps):
+        if (wait_s := next(steps, None)) is not None:
+            pyglet.clock.schedule_once(go_on, wait_s, steps)
+
+    pyglet.clock.schedule_once(go_on, 0, user())
+    run(screen, Router())
+
+
+def picture_on_a_mac():
+    cocoa_is_loaded_next()
+    from kippelino_sim.render.picture import picture
+
+    picture(load_deck("classic"), (), (32, 32))
+    print(type(pyglet.app.platform_event_loop).__name__, signal.getsignal(signal.SIGTERM).name)
+    try:
+        signal.raise_signal(signal.SIGINT)
+    except KeyboardInterrupt:
+        print("interrupted")
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]]()

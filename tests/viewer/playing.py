@@ -1,5 +1,6 @@
 """A deck that anyone can finish, a table with no window, and the gestures of a player at the real one."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 from kippelino_sim.files.decks import save_deck
@@ -10,13 +11,11 @@ from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.errors import as_failure
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.model.tower import MatchSetup, Seat
-from kippelino_sim.render.tower import table_for
 from kippelino_sim.viewer.play.advice import turned
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import HOVER_MM, knob_mm
 from tests.viewer.harness import App
 
-SMALL = (640, 360)
 SPOTS_MM = ((-22.0, 0.0), (22.0, 0.0), (0.0, -17.0), (0.0, 17.0))
 RAVENS = (("red", "green"), ("blue", "yellow"))
 ADA, BEN = Seat("Ada", hand="practice"), Seat("Ben")
@@ -82,16 +81,18 @@ class Table:
         self.put(at_mm)
 
 
-def app_on(folder, match, *arguments):
-    save_tower(match.to_tower(), folder / "game.json")
-    return App(folder, "play", "game.json", *arguments, size=SMALL)
+def app_on(folder, match, *arguments, **options):
+    """The window, playing on from this match. The options are `App`'s."""
+    save_tower(match.to_tower(), Path(folder, "game.json"))
+    return App(folder, "play", "game.json", *arguments, **options)
 
 
+@contextmanager
 def menu_with(folder):
     save_deck(easy_deck(), folder / "easy.toml")
-    app = App(folder, "play", "--deck", "easy.toml", "--seed", 5, size=SMALL)
-    app.wait_until("screen.is_ready")
-    return app
+    with App(folder, "play", "--deck", "easy.toml", "--seed", 5) as app:
+        app.wait_until(lambda: app.screen.is_ready)
+        yield app
 
 
 def autosaves(folder):
@@ -106,63 +107,74 @@ def last_autosave(folder):
 
 
 def await_turn(app):
-    app.wait_until("screen.flow.awaits_person or screen.flow.snapshot.progress.ending")
+    flow = app.screen.flow
+    app.wait_until(lambda: flow.awaits_person or flow.snapshot.progress.ending, "a person's turn")
+
+
+def tool_of(app):
+    """What is in the player's hand just now."""
+    return app.screen.flow.tool
+
+
+def over_tower(app, x_mm=0, y_mm=0):
+    """Where a point is in the window, at the height at which the piece in hand is aimed."""
+    return app.project((x_mm, y_mm, tool_of(app).plane()[0][2]))
+
+
+def piece_in_hand(app):
+    """Where it is in the window."""
+    tool = tool_of(app)
+    return app.project(tool.poses()[tool.in_hand()[0]].at_mm)
+
+
+def next_spot_mm(app):
+    """The raven's spot for the disc in hand, on the board."""
+    tool = tool_of(app)
+    return tool.view.board.spot_mm(tool.colours[0])
 
 
 def point_at_spot(app, off_mm=(0, 0)):
-    x, y, z = app.ask("screen.flow.tool.plane()[0].tolist()")
-    spot_x, spot_y = app.ask("screen.flow.snapshot.view.board.spot_mm(screen.flow.tool.colours[0])")
-    app.move(app.project((x + spot_x + off_mm[0], y + spot_y + off_mm[1], z)))
+    (x, y, _), (spot_x, spot_y) = tool_of(app).plane()[0], next_spot_mm(app)
+    app.move(over_tower(app, x + spot_x + off_mm[0], y + spot_y + off_mm[1]))
 
 
 def point_over_tower(app, x_mm=0, y_mm=0):
-    app.move(app.project((x_mm, y_mm, app.ask("screen.flow.tool.plane()[0].tolist()")[2])))
+    app.move(over_tower(app, x_mm, y_mm))
 
 
 def turn_by_pointer(app, x_mm=0, y_mm=0):
-    for _ in app.ask("screen.flow.snapshot.view.raven") or ():
+    for _ in app.screen.flow.snapshot.view.raven or ():
         point_at_spot(app)
         app.click()
     point_over_tower(app, x_mm, y_mm)
-    if not app.ask("screen.flow.tool.aim.carried"):  # the pointer was there already
+    if not tool_of(app).aim.carried:  # the pointer was there already
         app.click()
     app.click()
     await_turn(app)
 
 
 def turn_by_keys(app, *aiming):
-    app.key(*["Return"] * len(app.ask("screen.flow.snapshot.view.raven") or ()), *aiming)
-    app.key(*["space"] * (1 + app.ask("bool(screen.flow.tool and screen.flow.tool.aim.waits)")))
+    app.press(*["Return"] * len(app.screen.flow.snapshot.view.raven or ()), *aiming)
+    if tool_of(app) and tool_of(app).aim.waits:
+        app.press("space")
+    app.press("space")
     await_turn(app)
-
-
-def piece_in_hand(app):
-    """Where it is in the window."""
-    return app.project(app.ask("screen.flow.tool.poses()[screen.flow.tool.in_hand()[0]].at_mm"))
 
 
 def drag_disc(app, to_mm=None):
     """From where it waits to a point of the board, or onto the raven's first spot."""
-    start, board = piece_in_hand(app), app.ask("screen.flow.tool.board")
-    if to_mm is None:
-        to_mm = complex(*app.ask("screen.flow.snapshot.view.board.spot_mm(screen.flow.tool.colours[0])"))
-    app.drag(start, app.project(board.to_table((to_mm.real, to_mm.imag, HOVER_MM))))
+    x, y = next_spot_mm(app) if to_mm is None else (to_mm.real, to_mm.imag)
+    app.drag(piece_in_hand(app), app.project(tool_of(app).board.to_table((x, y, HOVER_MM))))
 
 
 def drag_knob(app, by_deg):
-    x, y, z = app.ask("screen.flow.tool.knob_board(screen.flow.tool.poses()).at_mm")
-    deck, board = app.ask("screen.flow.match.deck, screen.flow.tool.knob_board(screen.flow.tool.poses())")
-    knob_x, knob_y, _ = knob_mm(table_for(deck), board)
+    tool = tool_of(app)
+    board = tool.knob_board(tool.poses())
+    (x, y, z), (knob_x, knob_y, _) = board.at_mm, knob_mm(app.screen.flow.table, board)
     # A quarter turn first, so that a small turn is not taken for a click.
     path = [complex(x, y) + turned(complex(knob_x - x, knob_y - y), angle) for angle in (0, 90, by_deg)]
-    start, *rest = (app.project((at.real, at.imag, z)) for at in path)
-    app.move(start)
-    app.xdotool("mousedown", 1)
-    for at in rest:
-        app.move(at)
-    app.xdotool("mouseup", 1)
+    app.drag(*(app.project((at.real, at.imag, z)) for at in path))
 
 
 def drag_board(app, to_mm=0j):
-    height_mm = app.ask("screen.flow.tool.plane()[0].tolist()")[2]
-    app.drag(piece_in_hand(app), app.project((to_mm.real, to_mm.imag, height_mm)))
+    app.drag(piece_in_hand(app), over_tower(app, to_mm.real, to_mm.imag))

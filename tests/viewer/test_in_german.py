@@ -12,29 +12,29 @@ from tests.viewer.playing import await_turn, easy_deck, last_autosave, match_of,
 def test_a_game_in_german_and_then_the_settings(tmp_path):
     save_deck(easy_deck(2), tmp_path / "easy.toml")
     with App(tmp_path, "play", "--deck", "easy.toml", "--language", "de", size=(800, 500)) as app:
-        app.wait_until("screen.is_ready")
-        app.press("Miteinander bauen")
-        app.press("Los geht’s")
+        app.wait_until(lambda: app.screen.is_ready)
+        app.click("Miteinander bauen")
+        app.click("Los geht’s")
         app.wait_for_text("Leg eine Scheibe auf")
         for _turn in range(2):
             await_turn(app)
             turn_by_pointer(app)
         app.wait_for_text("Alle 2 Bretter stehen")
-        app.press("Noch mal ansehen")
+        app.click("Noch mal ansehen")
         app.wait_for_text("Was ist passiert?")
 
-        app.press("Teilen")
-        app.press("Speichern")
-        app.press("Fertig")
+        app.click("Teilen")
+        app.click("Speichern")
+        app.click("Fertig")
         page = (tmp_path / "data/shared/Unser Turm.html").read_text(encoding="utf-8")
         assert '<html lang="de">' in page and "Was ist passiert?" in page
 
-        app.key("F2")
-        app.press("Schriftgröße")
-        app.press("Weniger Bewegung")
+        app.press("F2")
+        app.click("Schriftgröße")
+        app.click("Weniger Bewegung")
         at = app.rect("Sprache")
         app.click((at.x + 10, at.centre[1]))  # from Deutsch, back to English
-        app.press("Done")
+        app.click("Done")
         app.wait_for_text("What happened?")
         assert app.quit() == 0
     assert last_autosave(tmp_path).match.setup.seats[0].name == "Player 1"
@@ -46,9 +46,9 @@ def test_the_iceberg_command_follows_the_saved_language_and_tells_of_a_bad_setti
     (folder := tmp_path / "data/preferences").mkdir(parents=True)
     (folder / "language.json").write_text('"DE"')
     (folder / "muted.json").write_text('"yes"')
-    with App(tmp_path, "iceberg", size=(640, 360)) as app:
+    with App(tmp_path, "iceberg") as app:
         app.wait_for_text('muted.json holds "yes"')
-        app.press("Weiter")
+        app.click("Weiter")
         app.wait_for_text("König des sinkenden Eisbergs")
         assert "muted.json" not in app.text()
 

@@ -2,6 +2,7 @@ import pytest
 
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.viewer.app import Router
+from kippelino_sim.viewer.play.screen import PlayScreen
 from tests.render.samples import collapsed, match
 from tests.viewer.harness import App
 
@@ -15,12 +16,12 @@ def test_slow_motion_starts_just_before_the_fall():
 @pytest.fixture
 def app(tmp_path):
     save_tower(match(), tmp_path / "match.json")
-    with App(tmp_path, "replay", "match.json", size=(640, 360)) as running:
+    with App(tmp_path, "replay", "match.json") as running:
         yield running
 
 
 def test_scrubbing_and_stepping(app):
-    app.key("End")
+    app.press("End")
     assert "Move 2 of 2" in app.text()
     assert "Ada <b> lays board 2" in app.text()
     assert "Board 2 has the least room to spare: 3.5 mm." in app.text()
@@ -28,53 +29,53 @@ def test_scrubbing_and_stepping(app):
 
     x, y, width, height = app.rect("Timeline")
     app.drag((x + width - 9, y + height - 10), (x + width / 4, y + height - 10))
-    assert app.ask("screen.playhead.in_moves") == pytest.approx(0.5, abs=0.02)
+    assert app.screen.playhead.in_moves == pytest.approx(0.5, abs=0.02)
     assert app.screenshot().crop((0, 80, 640, 280)) != end.crop((0, 80, 640, 280))
-    time_s = app.ask("screen.playhead.time_s")
-    app.key("period", "shift+Right", "comma")
-    app.press("Next frame")
-    assert app.ask("screen.playhead.time_s") == pytest.approx(time_s + 2 / 60)
-    app.key("Right")
-    assert app.ask("screen.playhead.in_moves") == 1
-    app.press("Previous move")
-    assert app.ask("screen.playhead.time_s") == 0
-    app.press("Closest call")
-    assert app.ask("screen.playhead.move_number") == 2
+    time_s = app.screen.playhead.time_s
+    app.press("period", "shift+Right", "comma")
+    app.click("Next frame")
+    assert app.screen.playhead.time_s == pytest.approx(time_s + 2 / 60)
+    app.press("Right")
+    assert app.screen.playhead.in_moves == 1
+    app.click("Previous move")
+    assert app.screen.playhead.time_s == 0
+    app.click("Closest call")
+    assert app.screen.playhead.move_number == 2
     assert "Board 2 is the nearest to tipping" in app.text()
-    app.key("End")
+    app.press("End")
 
-    app.key("Down", "Down", "space")
-    app.wait_until("0 < screen.playhead.in_moves < 2")
-    app.press("Pause")
-    assert app.ask("screen.playhead.playing, screen.playhead.speed") == (False, 0.25)
+    app.press("Down", "Down", "space")
+    app.wait_until(lambda: 0 < app.screen.playhead.in_moves < 2)
+    app.click("Pause")
+    assert (app.screen.playhead.playing, app.screen.playhead.speed) == (False, 0.25)
     assert app.quit() == 0
     assert app.output == ""
 
 
 def test_an_earlier_tower_is_watched_shared_without_names_and_dropped_back_in(app):
-    app.press("Tower")
+    app.click("Tower")
     app.wait_for_text("Which move was the mistake?")
-    app.press("Share")
+    app.click("Share")
     app.type("big fall")
-    app.press("Tower file")
-    app.press("Save")
+    app.click("Tower file")
+    app.click("Save")
     app.wait_for_text("It is saved as")
     shared = app.folder / "data/shared/big fall.json"
     assert "Ada" not in shared.read_text()
     assert load_tower(shared).build.moves == collapsed().build.moves
-    app.press("Done")
+    app.click("Done")
     app.drop(shared)
     app.wait_for_text("The builder lays board 1")
     assert "big fall" not in app.text()
-    app.key("Escape")
+    app.press("Escape")
     assert "Tower 1 of 2" in app.text()
 
 
 def test_taking_over_starts_a_new_save_and_leaves_the_file_alone(app):
     before = (app.folder / "match.json").read_bytes()
-    app.key("End")
-    app.press("Retry this move")
-    app.wait_until("type(screen).__name__ == 'PlayScreen'")
+    app.press("End")
+    app.click("Retry this move")
+    app.wait_until(lambda: isinstance(app.screen, PlayScreen))
     app.settle()
     assert app.quit() == 0
     newest = max((app.folder / "data/autosaves/tower").glob("*.json"))
@@ -84,5 +85,5 @@ def test_taking_over_starts_a_new_save_and_leaves_the_file_alone(app):
 
 def test_a_hand_written_file_is_simulated_and_replayed(tmp_path):
     (tmp_path / "t.toml").write_text('moves = [{do = "board", at = [0, 16]}]')
-    with App(tmp_path, "replay", "t.toml", size=(640, 360)) as app:
+    with App(tmp_path, "replay", "t.toml") as app:
         app.wait_for_text("It fell")

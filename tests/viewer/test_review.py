@@ -16,6 +16,7 @@ from kippelino_sim.render.marks import SUPPORT
 from kippelino_sim.render.scene import Line, Mark
 from kippelino_sim.viewer.app import Router
 from kippelino_sim.viewer.play.records import MatchBest
+from kippelino_sim.viewer.play.screen import PlayScreen
 from kippelino_sim.viewer.replay import explain_tip, reviewed
 from kippelino_sim.viewer.widgets import Button, Text
 from tests.render import samples
@@ -49,9 +50,9 @@ def widgets(screen, kind):
 
 def test_why_then_the_mend_then_trying_again(tmp_path):
     with app_on(tmp_path, toppled(CHILD, PARENT)) as app:
-        app.press("Why?")
+        app.click("Why?")
         app.wait_for_text("Board 3 tips. The arrow shows which way.")
-        assert app.ask("screen.playhead.playing, screen.film.has_collapsed(screen.playhead.time_s)") == (
+        assert (app.screen.playhead.playing, app.screen.film.has_collapsed(app.screen.playhead.time_s)) == (
             False,
             False,
         )
@@ -62,16 +63,16 @@ def test_why_then_the_mend_then_trying_again(tmp_path):
         colours = {colour for _, colour in app.screenshot().crop((170, 40, 450, 280)).getcolors(10**6)}
         assert {SUPPORT[:3], marks.HINT[:3], marks.GOLD[:3]} <= colours
 
-        app.press("Show me")
+        app.click("Show me")
         app.wait_for_text("The mended tower")
-        app.key("End")
-        assert app.ask("[step.outcome != 'collapsed' for step in screen.film.steps]") == [True] * 3
-        app.press("Back to the real tower")
+        app.press("End")
+        assert [step.outcome != "collapsed" for step in app.screen.film.steps] == [True] * 3
+        app.click("Back to the real tower")
 
-        app.press("Try again")
-        app.wait_until("type(screen).__name__ == 'PlayScreen'")
-        assert app.ask("screen.flow.match.setup.seats, screen.flow.snapshot.seat") == ((CHILD, PARENT), CHILD)
-        assert app.ask("len(screen.flow.match.game.steps)") == 2
+        app.click("Try again")
+        app.wait_until(lambda: isinstance(app.screen, PlayScreen))
+        assert (app.screen.flow.match.setup.seats, app.screen.flow.snapshot.seat) == ((CHILD, PARENT), CHILD)
+        assert len(app.screen.flow.match.game.steps) == 2
         assert app.output == ""
 
 
@@ -123,7 +124,7 @@ def test_long_names_and_a_tall_balance_view_stay_clear_of_the_timeline():
     screen = shown(Router().replay(tower))
     screen.take_review(reviewed(screen.film.tower, print))
     screen.playhead.seek(screen.film.duration_s)
-    screen.flow.shows_balance = True
+    screen.shows_balance = True
     timeline, summary, *_ = (panel.place(SIZE)[0][1] for panel in screen.hud() if panel)
     assert summary.y + summary.height <= timeline.y
 

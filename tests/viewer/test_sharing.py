@@ -10,7 +10,7 @@ from kippelino_sim.viewer.saving import Destination, split_ending
 from kippelino_sim.viewer.share import SharedIceberg, SharedTower
 from tests.render.samples import match
 from tests.viewer.harness import App
-from tests.viewer.playing import SMALL, match_of
+from tests.viewer.playing import match_of
 
 
 @pytest.mark.parametrize(
@@ -54,27 +54,27 @@ def test_names_go_in_only_when_asked_for():
 def test_sharing_a_gif_by_its_ending_and_then_a_page(tmp_path):
     save_tower(match_of(laid=1).to_tower(), tmp_path / "game.json")
     shared = tmp_path / "data/shared"
-    with App(tmp_path, "replay", "game.json", size=SMALL) as app:
-        app.press("Share")
+    with App(tmp_path, "replay", "game.json") as app:
+        app.click("Share")
         app.type("x.pdf")
-        app.press("Save")
+        app.click("Save")
         assert "A .pdf file cannot be made." in app.text()
-        app.press("Picture")
+        app.click("Picture")
         assert "x.png" in app.text()
-        app.press("File name")
-        app.key("Return", "Return")  # the second is on Stop
+        app.click("File name")
+        app.press("Return", "Return")  # the second is on Stop
 
         app.type("x.gif")
-        app.press("Save")
+        app.click("Save")
         app.wait_for_text("It is saved as")
-        assert app.ask("screen.share_card.saved") == shared / "x.gif"
+        assert app.screen.share_card.saved == shared / "x.gif"
         with Image.open(shared / "x.gif") as film:
             assert (film.format, film.n_frames > 10) == ("GIF", True)
-        app.press("Done")
+        app.click("Done")
 
-        app.press("Share")
-        app.press("Names")
-        app.press("Save")
+        app.click("Share")
+        app.click("Names")
+        app.click("Save")
         app.wait_for_text("It holds the players' names.")
         assert "Ada" in (shared / "Our tower.html").read_text(encoding="utf-8")
         assert sorted(path.name for path in shared.iterdir()) == ["Our tower.html", "x.gif"]

@@ -3,7 +3,6 @@ from iceberg.files import load_game, save_game
 from kippelino_sim.render.iceberg import tip_mm
 from kippelino_sim.viewer.iceberg.replay import BEST
 from tests.viewer.harness import App
-from tests.viewer.playing import SMALL
 
 
 def with_one_blunder():
@@ -24,27 +23,25 @@ def with_one_blunder():
 def test_the_best_move_is_drawn_the_record_shared_and_the_blunder_tried_again(tmp_path):
     game, number = with_one_blunder()
     save_game(game, tmp_path / "game.iceberg")
-    with App(tmp_path, "replay", "game.iceberg", size=SMALL) as app:
+    with App(tmp_path, "replay", "game.iceberg") as app:
         played = str(game.moves[number - 1])
         app.wait_for_text(f"It was move {number}. Blue moved from {played[:2]} to {played[2:]}.")
-        assert app.ask("[n for n, bar in enumerate(screen.bars(), 1) if bar.flagged]") == [number]
-        app.press("Why?")
-        best, before = app.ask("screen.next_grade.best"), game.positions[number - 1]
+        assert [n for n, bar in enumerate(app.screen.bars(), 1) if bar.flagged] == [number]
+        app.click("Why?")
+        best, before = app.screen.next_grade.best, game.positions[number - 1]
         assert best in set(before.legal_moves()) - {game.moves[number - 1]}
-        drawn = app.ask(
-            f"[p for each in screen.scene().overlays if each.colour == {BEST} for p in each.points_mm]"
-        )
+        drawn = [p for each in app.screen.scene().overlays if each.colour == BEST for p in each.points_mm]
         assert {tip_mm(square, len(before.caps(square))) for square in (best.origin, best.target)} <= set(
             drawn
         )
 
-        app.press("Share")
-        app.press("Game record")
-        app.press("Save")
-        app.press("Done")
+        app.click("Share")
+        app.click("Game record")
+        app.click("Save")
+        app.click("Done")
         shared = load_game(tmp_path / "data/shared/Our Iceberg game.iceberg")
         assert (shared.moves, shared.red, shared.blue.name) == (game.moves, game.red, "")
 
-        app.press("Try again")
-        assert app.ask("screen.game.moves, screen.game.blue.name") == (game.moves[: number - 1], "Mia")
-        assert app.ask("screen.awaits_move")
+        app.click("Try again")
+        assert (app.screen.game.moves, app.screen.game.blue.name) == (game.moves[: number - 1], "Mia")
+        assert app.screen.awaits_move

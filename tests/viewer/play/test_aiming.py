@@ -26,6 +26,7 @@ from kippelino_sim.viewer.play.tools import (
     tremble,
 )
 from kippelino_sim.viewer.sound import Sound, wav_bytes
+from tests.viewer.program import ROOT
 
 
 def leaning_board(tilt_deg, toward_deg):
@@ -121,18 +122,11 @@ def test_each_sound_is_audible_unclipped_and_ends_without_a_click(sound):
 
 
 def test_with_no_sound_device_the_speaker_is_silent_and_says_nothing(tmp_path):
-    code = """
-from kippelino_sim.render.context import configure_pyglet
-from kippelino_sim.viewer.sound import speaker
-configure_pyglet()
-speaker().play("clack")
-import pyglet.media
-print(type(pyglet.media.get_audio_driver()).__name__, len(pyglet.media.Source._players))
-"""
     env = {
         "PYGLET_AUDIO": "pulse",
         "PULSE_SERVER": f"unix:{tmp_path}/none",
         "KIPPELINO_DATA_DIR": str(tmp_path),
     }
-    run = subprocess.run([sys.executable, "-c", code], env=os.environ | env, capture_output=True, text=True)
+    command = [sys.executable, "-m", "tests.viewer.play.one_sound"]
+    run = subprocess.run(command, cwd=ROOT, env=os.environ | env, capture_output=True, text=True)
     assert (run.stdout, run.stderr, run.returncode) == ("SilentDriver 1\n", "", 0)

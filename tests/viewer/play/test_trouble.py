@@ -1,6 +1,7 @@
 """Builders that hang, work that fails and decks with slips: the window says so, and loses nothing."""
 
-import time
+import sys
+import threading
 
 import psutil
 import pytest
@@ -12,7 +13,7 @@ from kippelino_sim.model.tower import Seat
 from kippelino_sim.viewer.play import flow
 from tests.files.samples import written
 from tests.viewer.harness import PATIENCE_S, App
-from tests.viewer.playing import ADA, SMALL, Table, app_on, last_autosave, match_of, turn_by_keys
+from tests.viewer.playing import ADA, Table, app_on, last_autosave, match_of, turn_by_keys
 
 HANG = """
 import os, pathlib
@@ -25,52 +26,52 @@ HUNG = Seat("Hung", "hang:build")
 CROWDED = ", ".join(['{"spots": {"red": [0, 0], "green": [1, 0], "blue": [0, 1], "yellow": [1, 1]}}'] * 2)
 
 
-def thinker(folder):
-    deadline_s = time.monotonic() + PATIENCE_S
-    while not (marks := list(folder.glob("thinking-*"))):
-        assert time.monotonic() < deadline_s
-        time.sleep(0.05)
+def thinker(app):
+    marks = app.wait_until(lambda: list(app.folder.glob("thinking-*")))
     return psutil.Process(int(marks[0].name.partition("-")[2]))
 
 
-def test_a_builder_that_hangs_gives_up_its_tower(tmp_path):
+def test_a_builder_that_hangs_gives_up_its_tower(tmp_path, capfd):
     written(tmp_path, "hang.py", HANG)
     with app_on(tmp_path, match_of(HUNG, ADA), "--builder", "hang:build", "--move-seconds", 0.5) as app:
         app.wait_for_text("Hung gave this tower up")
         assert "took over 0.5 s" in app.text()
-        assert app.quit() == 0 and app.output == ""
+        assert app.quit() == 0 and app.output == capfd.readouterr().err == ""
     assert last_autosave(tmp_path).build.moves == (Concede(),)
 
 
-def test_a_builder_that_hangs_holds_up_neither_saving_nor_closing(tmp_path):
+def test_a_builder_that_hangs_holds_up_neither_saving_nor_closing(tmp_path, capfd):
     written(tmp_path, "hang.py", HANG)
     with app_on(
         tmp_path, match_of(ADA, HUNG, laid=1), "--builder", "hang:build", "--move-seconds", 600
     ) as app:
-        process = thinker(tmp_path)
+        process = thinker(app)
         opened = (tmp_path / "game.json").read_bytes()
-        app.key("ctrl+s")
+        app.press("ctrl+s")
         app.type(str(tmp_path / "game.json"))
-        app.key("Return")
+        app.press("Return")
         app.wait_for_text("is there already")
-        app.key("ctrl+s")
+        app.press("ctrl+s")
         app.type("mine")
-        app.key("Return")
+        app.press("Return")
         app.wait_for_text("Saved as")
-        assert app.ask("window.background._awaited") == []  # which is what closing waits for
-        assert app.quit() == 0 and app.output == ""
+        closing = threading.Thread(target=app.window.background.wait, args=(600,), daemon=True)
+        closing.start()
+        closing.join(PATIENCE_S)
+        assert not closing.is_alive()
+        assert app.quit() == 0 and app.output == capfd.readouterr().err == ""
     assert not process.is_running() and (tmp_path / "game.json").read_bytes() == opened
     assert len(load_tower(tmp_path / "data/saves/tower/mine.json").build.moves) == 1
 
 
 def test_no_failure_in_the_background_closes_the_window(tmp_path):
     with app_on(tmp_path, match_of(laid=1)) as app:
-        for work, words in [
-            ("lambda: 1 / 0", "ZeroDivisionError"),
-            ("lambda: __import__('sys').exit(3)", "SystemExit: 3"),
-            ("lambda: None, len", "TypeError"),
+        for job, then, words in [
+            (lambda: 1 / 0, None, "ZeroDivisionError"),
+            (lambda: sys.exit(3), None, "SystemExit: 3"),
+            (lambda: None, len, "TypeError"),
         ]:
-            app.ask(f"bool(screen.work({work}))")
+            app.screen.work(job, then)
             app.wait_for_text(words)
         turn_by_keys(app)
         assert app.quit() == 0 and app.output.count("\n") == 3
@@ -100,18 +101,18 @@ def test_a_decks_warnings_are_shown_however_it_comes_in(tmp_path):
     deck = written(tmp_path, "deck.json", f'{{"boards": [{CROWDED}]}}')
     tower = written(tmp_path, "tower.json", '{"deck": "deck.json", "moves": []}')
     slip = "1: the red and green spots overlap by 14.0 mm"
-    with App(tmp_path, "play", "--deck", "deck.json", size=SMALL) as app:
+    with App(tmp_path, "play", "--deck", "deck.json") as app:
         app.wait_for_text("The terminal lists")
         assert f"kippelino: warning: deck.json: board {slip}\n" in app.output
         app.drop(tower)
         app.wait_for_text("warnings about tower.json")
         assert slip in app.text()
-        app.key("Return", "Escape")
-        app.press("Build as a team")
+        app.press("Return", "Escape")
+        app.click("Build as a team")
         app.rect("Start")
         app.drop(deck)
         app.wait_for_text("warnings about deck.json")
-        app.key("Next")
+        app.press("Page_Down")
         app.wait_for_text("Board 2: the red and green")
-        app.press("Go on")
+        app.click("Go on")
         app.rect("Start")

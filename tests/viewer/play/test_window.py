@@ -1,4 +1,4 @@
-"""Kippelino played in the real window, with real pointer and key events."""
+"""Kippelino played in the real window."""
 
 import math
 
@@ -16,15 +16,23 @@ from tests.viewer.playing import (
     last_autosave,
     match_of,
     menu_with,
+    over_tower,
     point_at_spot,
     point_over_tower,
+    tool_of,
     turn_by_keys,
     turn_by_pointer,
 )
 
-MOVES = "screen.flow.match.game.to_build().moves"
-AIM = "(screen.flow.tool.aim.at_mm, screen.flow.tool.aim.angle_deg)"
 OFF_THE_PLATE = ["Down"] * 22
+
+
+def moves_made(app):
+    return app.screen.flow.match.game.to_build().moves
+
+
+def aim(app):
+    return (tool_of(app).aim.at_mm, tool_of(app).aim.angle_deg)
 
 
 def red_pixels(app):
@@ -34,24 +42,24 @@ def red_pixels(app):
 
 def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(tmp_path):
     with menu_with(tmp_path) as app:
-        app.press("Build as a team")
-        app.press("Hand")
-        app.press("Name")
+        app.click("Build as a team")
+        app.click("Hand")
+        app.click("Name")
         app.type("Ada")
-        app.press("Add a player")
-        app.press("Add a player")
-        app.press("Player", 2)
-        app.key("Right", "Right", "Right")
-        app.press("Start")
+        app.click("Add a player")
+        app.click("Add a player")
+        app.click("Player", 2)
+        app.press("Right", "Right", "Right")
+        app.click("Start")
         app.wait_for_text("Ada’s turn")
         assert "12 boards left" in app.text() and "Hint" not in app.text()
         for turns in (3, 6, 9, 11):
             turn_by_pointer(app)
             turn_by_keys(app)
-            assert app.ask("screen.flow.snapshot.progress.turn") == turns
+            assert app.screen.flow.snapshot.progress.turn == turns
         assert "Topped out!" in app.text() and "All 12 boards stand." in app.text()
         assert "New best" not in app.text()  # a game with a builder's seat raises no one's best
-        app.wait_until("screen.celebrated_s > 0.2 and screen.scene().overlays")
+        app.wait_until(lambda: app.screen.celebrated_s > 0.2 and app.screen.scene().overlays)
         tower = last_autosave(tmp_path)
         assert [(seat.name, seat.hand) for seat in tower.match.setup.seats] == [
             ("Ada", "normal"),
@@ -60,36 +68,36 @@ def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(
         ]
         assert {step.seat for step in tower.build.steps} == {0, 1, 2} and verify(tower).agrees
 
-        app.press("Same deal again")
+        app.click("Same deal again")
         app.wait_for_text("12 boards left")
         assert "Best" not in app.text()
-        assert app.ask("screen.flow.match.game.order") == tower.build.order and not app.ask(MOVES)
+        assert app.screen.flow.match.game.order == tower.build.order and not moves_made(app)
 
 
 def test_a_collapse_is_marked_replayed_slowly_undone_and_redone(tmp_path):
     with app_on(tmp_path, match_of()) as app:
-        app.key("Return", "Return", *OFF_THE_PLATE)
+        app.press("Return", "Return", *OFF_THE_PLATE)
         app.wait_for_text("Level 1 would tip.")
         red_before = red_pixels(app)
-        app.key("Return")
+        app.press("Return")
         app.wait_for_text("Slow motion")  # the turn's card says "It fell!" before the ending's is up
         assert "It fell!" in app.text()
         assert "Board 1, marked red, touched the" in app.text()
         assert red_pixels(app) > red_before + 2000
-        fallen = app.ask("screen.flow.match.game.pieces")
+        fallen = app.screen.flow.match.game.pieces
 
-        app.press("Slow motion")
-        assert app.ask("type(screen).__name__, screen.playhead.speed < 0.5") == ("ReplayScreen", True)
-        app.key("Escape")
-        app.press("Undo")
+        app.click("Slow motion")
+        assert (type(app.screen).__name__, app.screen.playhead.speed < 0.5) == ("ReplayScreen", True)
+        app.press("Escape")
+        app.click("Undo")
         app.wait_for_text("Lay the board on the two discs.")
-        assert not app.ask(MOVES) and app.ask(AIM) == (-22j, 0)
-        app.key("r")
+        assert not moves_made(app) and aim(app) == (-22j, 0)
+        app.press("r")
         app.wait_for_text("It fell!")
         app.wait_for_text("Slow motion")
-        assert app.ask("screen.flow.match.game.pieces") == fallen
+        assert app.screen.flow.match.game.pieces == fallen
 
-        app.key("u", *["Up"] * 22, "Return")
+        app.press("u", *["Up"] * 22, "Return")
         app.wait_for_text("11 boards left")
         app.settle()
         tower = last_autosave(tmp_path)
@@ -98,30 +106,30 @@ def test_a_collapse_is_marked_replayed_slowly_undone_and_redone(tmp_path):
 
 def test_a_match_is_played_to_its_winner(tmp_path):
     with menu_with(tmp_path) as app:
-        app.press("Play against each other")
+        app.click("Play against each other")
         for number, name in enumerate(("<b>Zoe {0}%s", "Max")):
-            app.press("Name", number)
+            app.click("Name", number)
             app.type(name)
-        app.press("Begins")
-        app.press("Minus points to end")
-        app.key("Left", "Left")
-        app.press("Start")
+        app.click("Begins")
+        app.click("Minus points to end")
+        app.press("Left", "Left")
+        app.click("Start")
         app.wait_for_text("Max’s turn")
         assert "Hold" not in app.text()
 
         turn_by_pointer(app, y_mm=-22)
         assert "Max takes a minus point." in app.text()
-        app.key("Return")
+        app.press("Return")
         app.wait_for_text("<b>Zoe {0}%s’s turn")
-        app.key("Escape")
-        app.press("Give up this tower")
-        app.press("Give up")
-        app.press("Next tower")
+        app.press("Escape")
+        app.click("Give up this tower")
+        app.click("Give up")
+        app.click("Next tower")
         app.wait_for_text("Max’s turn")
         turn_by_keys(app, *OFF_THE_PLATE)
         assert "<b>Zoe {0}%s wins!" in app.text() and "Next tower" not in app.text()
-        app.press("Main menu")
-        app.wait_until("screen.is_ready")
+        app.click("Main menu")
+        app.wait_until(lambda: app.screen.is_ready)
         assert "Continue" not in app.text()
     match = last_autosave(tmp_path).match
     assert match.minus_points == (1, 2) and match.earlier[1].moves == (Concede(),)
@@ -129,12 +137,12 @@ def test_a_match_is_played_to_its_winner(tmp_path):
 
 def test_aiming_holding_adjusting_and_feeling(tmp_path):
     with app_on(tmp_path, match_of(laid=2)) as app:
-        tower = app.ask("screen.flow.match.game.pieces")
+        tower = app.screen.flow.match.game.pieces
         point_at_spot(app, (15, 15))
         app.click()
         app.wait_for_text("Oops, the disc must touch the")
 
-        app.press("Board first")
+        app.click("Board first")
         assert "must touch" not in app.text()
         point_over_tower(app, 0, 0)
         point_over_tower(app, 0, 50)
@@ -142,15 +150,15 @@ def test_aiming_holding_adjusting_and_feeling(tmp_path):
         point_over_tower(app, 12, -7)
         assert "must cover" not in app.text()
         app.scroll(2)
-        at_mm, angle_deg = app.ask(AIM)
+        at_mm, angle_deg = aim(app)
         assert abs(at_mm - (12 - 7j)) < 1 and angle_deg == 10
-        app.key("Right", "e", "shift+Up", "shift+q")
+        app.press("Right", "e", "shift+Up", "shift+q")
         app.click(button="right")
         app.scroll(1)
-        assert app.ask(AIM) == (pytest.approx(at_mm + 1 + 0.1j), 6)
-        assert app.ask("screen.flow.match.game.pieces") == tower
+        assert aim(app) == (pytest.approx(at_mm + 1 + 0.1j), 6)
+        assert app.screen.flow.match.game.pieces == tower
 
-        app.key("f", "s")
+        app.press("f", "s")
         point_over_tower(app, -30, 30)
         point_over_tower(app, 0, 0)
         app.click()
@@ -159,28 +167,25 @@ def test_aiming_holding_adjusting_and_feeling(tmp_path):
             point_at_spot(app)
             app.click()
         app.wait_for_text("Let go of the tower to end the turn.")
-        app.press("Adjust")
-        height_mm = app.ask("screen.flow.tool.plane()[0].tolist()")[2]
-        app.move(app.project((0, 0, height_mm)))
-        app.xdotool("mousedown", 1)
-        app.move(app.project((-18, -18, height_mm)))
-        assert abs(app.ask(AIM)[0] - (-7.07 - 7.07j)) < 0.7
-        lies_along_x = app.ask("abs(screen.flow.snapshot.progress.pieces[6].at_mm[0]) > 10")
-        app.key(*["Down" if lies_along_x else "Left"] * 6)
-        app.wait_for_text("Level 3 would tip.")
-        app.xdotool("mouseup", 1)
-        app.press("Let go")
-        app.wait_until(f"len({MOVES}) == 7 and screen.flow.awaits_person")
-        moves = app.ask(MOVES)[2:]
+        app.click("Adjust")
+        with app.holding(over_tower(app)):
+            point_over_tower(app, -18, -18)
+            assert abs(aim(app)[0] - (-7.07 - 7.07j)) < 0.7
+            lies_along_x = abs(app.screen.flow.snapshot.progress.pieces[6].at_mm[0]) > 10
+            app.press(*["Down" if lies_along_x else "Left"] * 6)
+            app.wait_for_text("Level 3 would tip.")
+        app.click("Let go")
+        app.wait_until(lambda: len(moves_made(app)) == 7 and app.screen.flow.awaits_person)
+        moves = moves_made(app)[2:]
         assert [type(move) for move in moves] == [PlaceBoard, PlaceDisc, PlaceDisc, Adjust, LetGo]
         assert moves[3].level == 3 and math.hypot(*moves[3].by_mm) > 9
 
-        app.key("t")
+        app.press("t")
         app.wait_for_text("The top leans")
-        app.key("Escape", "question")
+        app.press("Escape", "question")
         assert "Fine mode: 0.1 mm and 0.5°" in app.text() and "Paused" not in app.text()
-        app.key("Escape", "m")
-        app.wait_until("screen.hud() and window.hud.controls['Mute', 0].control.selected")
+        app.press("Escape", "m")
+        app.wait_until(lambda: app.screen.hud() and app.window.hud.controls["Mute", 0].control.selected)
     assert (tmp_path / "data/preferences/muted.json").read_text() == "true"
 
 
@@ -191,12 +196,12 @@ def test_a_child_is_taught_in_pictures_and_led_by_arrows(tmp_path):
             app.settle()
             point_at_spot(app, (8, 8))
             app.click()
-        app.wait_until("len(screen.flow.loaded_mm) == 2 and not screen.flow.awaits_advice")
-        while turn_deg := app.ask("screen.flow.tool.way()[1]"):
+        app.wait_until(lambda: len(app.screen.flow.loaded_mm) == 2 and not app.screen.flow.awaits_advice)
+        while turn_deg := tool_of(app).way()[1]:
             assert "Turn the board along the arrow." in app.text()
             app.scroll(int(math.copysign(1, turn_deg)))
         assert "Move the board along the arrow." in app.text()
-        goal_mm = app.ask("screen.flow.tool.advice.centre_mm(screen.flow.tool.aim.angle_deg)")
+        goal_mm = tool_of(app).advice.centre_mm(tool_of(app).aim.angle_deg)
         point_over_tower(app, goal_mm.real, goal_mm.imag)
         app.wait_for_text("Just right.")
         app.click()
@@ -215,9 +220,9 @@ def test_the_window_answers_while_a_builder_thinks(tmp_path):
     )
     match = match_of(Seat("Slow", "slow:build"), BEN)
     with app_on(tmp_path, match, "--builder", "slow:build") as app:
-        app.wait_until("screen.flow.busy")
-        app.key("2")
-        app.wait_until("screen.camera.shot.pitch_deg == 90")
+        app.wait_until(lambda: app.screen.flow.busy)
+        app.press("2")
+        app.wait_until(lambda: app.screen.camera.shot.pitch_deg == 90)
         assert "Thinking…" in app.text()
         (tmp_path / "go").touch()
         app.wait_for_text("Ben’s turn")
@@ -228,10 +233,10 @@ def test_a_save_never_loads_the_builder_that_it_names(tmp_path):
     with app_on(tmp_path, match_of(Seat("Odd\x1b[2J\u202e", "planted:build"), ADA)) as app:
         app.wait_for_text("planted:build is not loaded")
         turn_by_keys(app)
-        app.key("ctrl+s")
+        app.press("ctrl+s")
         app.wait_for_text("Save this game")
         app.type("Sunday")
-        app.key("Return")
+        app.press("Return")
         app.wait_for_text("Saved as")
     assert not (tmp_path / "ran").exists()
     assert len(load_tower(tmp_path / "data/saves/tower/Sunday.json").build.moves) == 1
