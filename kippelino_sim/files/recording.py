@@ -18,7 +18,7 @@ from kippelino_sim.files.schema import (
     ANYTHING,
     BOARD_ID,
     TRUTH,
-    after,
+    instance,
     number,
     pair,
     several,
@@ -146,57 +146,30 @@ _ANGLE = number(ANGLE_DEG, "°")
 _MOST_DISCS = 20  # more than two are for the rules to refuse, in their own words
 LEVEL = whole_number(1, PIECES)
 
+_LAYING = {
+    "at": _POINT,
+    "angle": number(LAID_ANGLE_DEG, "°"),
+    "discs": several(_POINT, "points", _MOST_DISCS),
+}
+_SLIDING = {"level": LEVEL, "by": _POINT, "turn": _ANGLE}
 MOVE = variants(
     "do",
     "move",
     {
-        "board": after(
-            lambda move: PlaceBoard(
-                move["at"], move.get("angle", 0.0), move.get("discs", ()), move.get("hold", False)
-            ),
-            table(
-                {
-                    "do": ANYTHING,
-                    "at": _POINT,
-                    "angle": number(LAID_ANGLE_DEG, "°"),
-                    "discs": several(_POINT, "points", _MOST_DISCS),
-                    "hold": TRUTH,
-                },
-                required=["at"],
-            ),
-        ),
-        "disc": after(
-            lambda move: PlaceDisc(move["at"], move.get("hold", False)),
-            table({"do": ANYTHING, "at": _POINT, "hold": TRUTH}, required=["at"]),
-        ),
-        "adjust": after(
-            lambda move: Adjust(
-                move["level"], move.get("by", (0.0, 0.0)), move.get("turn", 0.0), move.get("hold", False)
-            ),
-            table(
-                {"do": ANYTHING, "level": LEVEL, "by": _POINT, "turn": _ANGLE, "hold": TRUTH},
-                required=["level"],
-            ),
-        ),
-        "let_go": after(lambda _: LetGo(), table({"do": ANYTHING})),
-        "concede": after(lambda _: Concede(), table({"do": ANYTHING})),
+        "board": instance(PlaceBoard, {"do": ANYTHING, **_LAYING, "hold": TRUTH}),
+        "disc": instance(PlaceDisc, {"do": ANYTHING, "at": _POINT, "hold": TRUTH}),
+        "adjust": instance(Adjust, {"do": ANYTHING, **_SLIDING, "hold": TRUTH}),
+        "let_go": instance(LetGo, {"do": ANYTHING}),
+        "concede": instance(Concede, {"do": ANYTHING}),
     },
 )
 
-_PIECE_FIELDS = {"kind": ANYTHING, "at": _POINT, "angle": _ANGLE}
+_KIND = word("kind of piece", ("board", "disc"))
+_PIECE = {"kind": _KIND, "at": _POINT, "angle": _ANGLE}
 FREE_PIECE = variants(
     "kind",
     "kind of piece",
-    {
-        "board": after(
-            lambda piece: FreePiece("board", piece["at"], piece.get("angle", 0.0), piece.get("board")),
-            table(_PIECE_FIELDS | {"board": BOARD_ID}, required=["at"]),
-        ),
-        "disc": after(
-            lambda piece: FreePiece("disc", piece["at"], piece.get("angle", 0.0)),
-            table(_PIECE_FIELDS, required=["at"]),
-        ),
-    },
+    {"board": instance(FreePiece, _PIECE | {"board": BOARD_ID}), "disc": instance(FreePiece, _PIECE)},
 )
 
 
@@ -232,18 +205,16 @@ _POSE = struct.Struct("7d")
 _REAL = core_schema.float_schema(allow_inf_nan=False, ge=-1e9, le=1e9)
 _INDEX = core_schema.int_schema(ge=0, lt=PIECES)
 _CHANGES = several(core_schema.tuple_schema([_INDEX, *[_REAL] * 7]), "poses", PIECES)
-_NEW_PIECE = core_schema.tuple_schema(
-    [word("kind of piece", ("board", "disc")), core_schema.nullable_schema(BOARD_ID)]
-)
+_NEW_PIECE = core_schema.tuple_schema([_KIND, core_schema.nullable_schema(BOARD_ID)])
 _MARGIN = core_schema.tuple_schema([core_schema.int_schema(ge=1, le=PIECES), *[_REAL] * 4])
-_COLLAPSE = table(
+_COLLAPSE = instance(
+    Collapse,
     {
         "level": LEVEL,
         "touched": word("surface", ("table", "plate")),
         "move": whole_number(1, MOVES),
         "after_s": number((0, 1e9), "s"),
     },
-    required=["level", "touched"],
 )
 _STEP = table(
     {
@@ -253,7 +224,7 @@ _STEP = table(
         "placed": _CHANGES,
         "ended": _CHANGES,
         "margins": several(_MARGIN, "margins", PIECES),
-        "collapse": after(lambda values: Collapse(**values), _COLLAPSE),
+        "collapse": _COLLAPSE,
         "settled": TRUTH,
         "held": TRUTH,
         "motion": table(

@@ -3,6 +3,7 @@
 They are pydantic's core schemas: its model classes would add a tenth of a second to every command's start.
 """
 
+import dataclasses
 import json
 import re
 import tomllib
@@ -132,6 +133,20 @@ def table(fields: Mapping[str, CoreSchema], required: Collection[str] = ()) -> C
         name: core_schema.typed_dict_field(each, required=name in required) for name, each in fields.items()
     }
     return before(tidy, core_schema.typed_dict_schema(typed))
+
+
+def instance(cls: type, fields: Mapping[str, CoreSchema]) -> CoreSchema:
+    """A table that is read as the dataclass `cls`, whose defaults say which keys may be left out.
+
+    A key is its attribute's name without `_mm`, `_deg` or `_id`. One with no attribute is only checked.
+    """
+    attributes = {re.sub("_(mm|deg|id)$", "", each.name): each for each in dataclasses.fields(cls)}
+    required = [key for key, each in attributes.items() if each.default is dataclasses.MISSING]
+
+    def make(values: dict[str, Any]) -> Any:
+        return cls(**{each.name: values[key] for key, each in attributes.items() if key in values})
+
+    return after(make, table(fields, required))
 
 
 def peek(data: Any, name: str) -> Any:

@@ -48,6 +48,7 @@ from kippelino_sim.files.schema import (
     before,
     check_heading,
     count_values,
+    instance,
     join_places,
     json_text,
     number,
@@ -232,17 +233,14 @@ class BuildFormat:
 # The `puzzle` key of a tower file.
 
 
-PUZZLE = after(
-    lambda values: Puzzle(**values),
-    table(
-        {
-            "boards": whole_number(1, BOARDS),
-            "solution": several(MOVE, "moves", MOVES),
-            "kind": word("kind of puzzle", get_args(PuzzleKind)),
-            "idea": TEXT,
-        },
-        required=["boards", "solution"],
-    ),
+PUZZLE = instance(
+    Puzzle,
+    {
+        "boards": whole_number(1, BOARDS),
+        "solution": several(MOVE, "moves", MOVES),
+        "kind": word("kind of puzzle", get_args(PuzzleKind)),
+        "idea": TEXT,
+    },
 )
 
 
@@ -289,12 +287,11 @@ def _check_match_length(towers: Any) -> Any:
     return towers
 
 
-_SEAT = table(
-    {"name": TEXT, "builder": TEXT, "hand": word("hand", get_args(HandSetting)), "helper": TRUTH},
-    required=["name"],
+_SEAT = instance(
+    Seat, {"name": TEXT, "builder": TEXT, "hand": word("hand", get_args(HandSetting)), "helper": TRUTH}
 )
 _SETUP_FIELDS = {
-    "seats": several(after(lambda seat: Seat(**seat), _SEAT), "seats", SEATS, least=1),
+    "seats": several(_SEAT, "seats", SEATS, least=1),
     "mode": word("mode", get_args(Mode)),
     "first_seat": whole_number(0, SEATS - 1),
     "minus_point_limit": whole_number(1, _MOST_POINTS),
@@ -312,8 +309,11 @@ _MATCH = table(
     required=["seats"],
 )
 _SETTINGS = core_schema.dict_schema(TEXT, core_schema.float_schema(allow_inf_nan=False), max_length=1_000)
-_ENGINE = table({"name": TEXT, "build": TEXT, "settings": _SETTINGS}, required=["name", "build"])
-_RULES = table({"adjustments": whole_number(0, _MOST_POINTS), "holding": TRUTH})
+_ENGINE = after(
+    lambda stamp: EngineStamp(stamp["name"], stamp["build"], tuple(stamp.get("settings", {}).items())),
+    table({"name": TEXT, "build": TEXT, "settings": _SETTINGS}, required=["name", "build"]),
+)
+_RULES = instance(HouseRules, {"adjustments": whole_number(0, _MOST_POINTS), "holding": TRUTH})
 _read_tower = reader(
     table(
         {
@@ -321,14 +321,9 @@ _read_tower = reader(
             "version": ANYTHING,
             "title": TEXT,
             "deck": ANYTHING,
-            "rules": after(lambda rules: HouseRules(**rules), _RULES),
+            "rules": _RULES,
             **BUILD_FIELDS,
-            "engine": after(
-                lambda stamp: EngineStamp(
-                    stamp["name"], stamp["build"], tuple(stamp.get("settings", {}).items())
-                ),
-                _ENGINE,
-            ),
+            "engine": _ENGINE,
             "match": _MATCH,
             "puzzle": PUZZLE,
         }
