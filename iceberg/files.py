@@ -1,9 +1,8 @@
 """Records on disk, in whatever encoding an editor chose, and written so that a crash loses nothing."""
 
-import contextlib
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from iceberg.record import format_record, is_heading, parse_quietly, parse_recor
 
 SUFFIX = ".iceberg"
 MOST_BYTES = 100_000
+_MOST_STEM_BYTES = 200  # of the 255 that a name may have
 NOT_TEXT = "is not text in UTF-8, Windows-1252 or UTF-16 with a byte order mark"
 
 
@@ -101,13 +101,13 @@ def check_ending(path: str | Path) -> None:
 
 
 def save_game(game: Game, path: str | Path) -> None:
-    """Whatever happens meanwhile, the file is either as it was or the whole new record."""
+    """Write a record. Whatever happens meanwhile, the file is either as it was or the whole new one."""
     check_ending(path)
     with writing(path):
         _replace(Path(os.path.realpath(path)), record_bytes(game))
 
 
-@contextlib.contextmanager
+@contextmanager
 def writing(path: str | Path) -> Iterator[None]:
     """Turns the disk's refusal into a RecordError."""
     try:
@@ -127,11 +127,11 @@ def _replace(target: Path, data: bytes) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        with contextlib.suppress(OSError):  # a new file, or a disk with no permissions
+        with suppress(OSError):  # a new file, or a disk with no permissions
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
     finally:
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             draft.unlink()
 
 
@@ -140,14 +140,8 @@ def _cause(error: Exception) -> str:
     return text[:1].lower() + text[1:]
 
 
-# A copy of a file that a command is about to replace. Kippelino's commands use it too.
-
-
-_MOST_STEM_BYTES = 200  # of the 255 that a name may have
-
-
 class Copy(NamedTuple):
-    """`is_new` is false if an earlier copy held the same already."""
+    """The copy of a file that is about to be replaced. It is not new if an earlier one held the same."""
 
     original: Path
     path: Path

@@ -1,4 +1,7 @@
-"""Computer opponents. A choice depends only on the position, the level and the seed."""
+"""Computer opponents, and grading a game's moves against perfect play.
+
+An opponent's choice depends only on the position, the level and the seed.
+"""
 
 import random
 from typing import NamedTuple
@@ -66,9 +69,6 @@ def _look_ahead(position: Position, me: Colour, plies: int, to_beat: float) -> f
 def _freedom(position: Position, colour: Colour) -> float:
     moves = len(position.moves_of(colour))
     return moves and _WORTH_OF_HAVING_A_MOVE + _WORTH_OF_A_MOVE * moves
-
-
-# Judging the moves of a game against perfect play.
 
 
 class Grade(NamedTuple):

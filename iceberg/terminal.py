@@ -23,44 +23,7 @@ from iceberg.rules import FILES, RANKS, SQUARE_NAMES, SUNK, Colour, Move, Outcom
 from iceberg.solver import Solver
 from iceberg.words import describe_effect, describe_match, describe_skip, side_name
 
-# The board as text. It reads the same with no colour, and uses only ASCII.
-
-
 LEGEND = "[R2] is a stack of 2 caps with Red on top, [  ] is a bare base and ~~ is water."
-
-_STYLES = {Colour.RED: "1;31", Colour.BLUE: "1;94", None: "2"}
-
-
-def _wants_colour() -> bool:
-    # An old Windows console shows the codes as text; Windows Terminal sets WT_SESSION.
-    able = os.environ.get("TERM", "dumb") != "dumb" or "WT_SESSION" in os.environ
-    return able and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-
-
-def _painted(text: str, colour: Colour | None) -> str:
-    return f"\x1b[{_STYLES[colour]}m{text}\x1b[0m" if _wants_colour() else text
-
-
-def _cell(position: Position, square: int) -> str:
-    if position.squares[square] == SUNK:
-        return _painted(" ~~  ", None)
-    if not (owner := position.owner(square)):
-        return "[  ] "
-    stack = f"{owner.upper()}{len(position.caps(square))}"
-    return f"[{_painted(stack, owner)}]" + " " * (3 - len(stack))
-
-
-def draw_board(position: Position) -> str:
-    lines = ["     " + "    ".join("abcde")]
-    for rank in reversed(range(RANKS)):
-        lines.append(
-            f" {rank + 1}  " + "".join(_cell(position, rank * FILES + file) for file in range(FILES))
-        )
-    for row, colour in ((1, Colour.BLUE), (RANKS, Colour.RED)):
-        to_move = ", to move" if colour is position.turn and not position.is_over else ""
-        lines[row] += "   " + _painted(f"{colour.label} {position.score.of(colour)}", colour) + to_move
-    return "\n".join(line.rstrip() for line in lines)
-
 
 HELP = f"""\
 A stack moves in a straight line, exactly as many squares as it has caps, and must land on a base.
@@ -77,16 +40,6 @@ When neither side can move, whoever owns more of the ten caps wins.
   board        show the board and its notation
   save [FILE]  save the game, for `iceberg play FILE` or `iceberg replay FILE`
   quit         stop"""
-
-
-def _say(text: str) -> None:
-    print(printable(text))
-
-
-def check_free_to_save(path: Path) -> None:
-    check_ending(path)
-    if path.is_file() and not is_record(path):
-        raise RecordError(f"{path}: it exists and is not an Iceberg record, so it is left alone")
 
 
 class TerminalGame:
@@ -217,6 +170,52 @@ class TerminalGame:
             return stream.read() not in known
 
 
+def _say(text: str) -> None:
+    print(printable(text))
+
+
 def _unused_name() -> Path:
     names = (Path(f"game-{number}{SUFFIX}") for number in itertools.count(1))
     return next(name for name in names if not name.exists())
+
+
+def check_free_to_save(path: Path) -> None:
+    check_ending(path)
+    if path.is_file() and not is_record(path):
+        raise RecordError(f"{path}: it exists and is not an Iceberg record, so it is left alone")
+
+
+# The board as text. It reads the same with no colour, and uses only ASCII.
+
+_STYLES = {Colour.RED: "1;31", Colour.BLUE: "1;94", None: "2"}
+
+
+def draw_board(position: Position) -> str:
+    lines = ["     " + "    ".join("abcde")]
+    for rank in reversed(range(RANKS)):
+        lines.append(
+            f" {rank + 1}  " + "".join(_cell(position, rank * FILES + file) for file in range(FILES))
+        )
+    for row, colour in ((1, Colour.BLUE), (RANKS, Colour.RED)):
+        to_move = ", to move" if colour is position.turn and not position.is_over else ""
+        lines[row] += "   " + _painted(f"{colour.label} {position.score.of(colour)}", colour) + to_move
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _cell(position: Position, square: int) -> str:
+    if position.squares[square] == SUNK:
+        return _painted(" ~~  ", None)
+    if not (owner := position.owner(square)):
+        return "[  ] "
+    stack = f"{owner.upper()}{len(position.caps(square))}"
+    return f"[{_painted(stack, owner)}]" + " " * (3 - len(stack))
+
+
+def _painted(text: str, colour: Colour | None) -> str:
+    return f"\x1b[{_STYLES[colour]}m{text}\x1b[0m" if _wants_colour() else text
+
+
+def _wants_colour() -> bool:
+    # An old Windows console shows the codes as text; Windows Terminal sets WT_SESSION.
+    able = os.environ.get("TERM", "dumb") != "dumb" or "WT_SESSION" in os.environ
+    return able and sys.stdout.isatty() and not os.environ.get("NO_COLOR")

@@ -182,7 +182,7 @@ def make_deck(data: Mapping[str, Any]) -> Deck:
     """
     if not isinstance(data, Mapping):
         raise wrong_kind(data, "data", "a dictionary with the keys of a deck file")
-    deck = decks.deck_from_data(_plain(data), folder=Path())
+    deck = decks.read_deck_data(_plain(data), folder=Path())
     check_marks(deck, None)
     warn_of(deck.warnings, deck.name)
     return deck

@@ -15,7 +15,8 @@ from PIL import Image
 
 from iceberg import Game
 from kippelino_sim.export.stories import Clip, Moment, Story, iceberg_story, tower_story
-from kippelino_sim.files.io import GENERATOR, inert_json, write_atomically
+from kippelino_sim.files.io import write_atomically
+from kippelino_sim.files.pages import GENERATOR, inert_json
 from kippelino_sim.model.text import N_, _, language, pgettext
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.render.film import tracks_of

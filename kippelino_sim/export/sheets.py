@@ -17,7 +17,8 @@ from PIL import Image
 from kippelino_sim.analysis.deck import estimates, measurements
 from kippelino_sim.files import decks
 from kippelino_sim.files.deck_art import data_url
-from kippelino_sim.files.deck_drawings import (
+from kippelino_sim.files.deck_format import deck_to_data
+from kippelino_sim.files.deck_sheet import (
     CUTS_LAYER,
     NAMESPACE,
     PLATE_MARKS,
@@ -27,7 +28,6 @@ from kippelino_sim.files.deck_drawings import (
     outline_data,
     part_id,
 )
-from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.io import write_atomically
 from kippelino_sim.files.pictures import smaller_copy
 from kippelino_sim.files.svg import NOTE_CLASS

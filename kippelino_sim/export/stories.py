@@ -17,7 +17,7 @@ from kippelino_sim.analysis.review import CloseCall, GradedMove, Review, Tip, re
 from kippelino_sim.analysis.review_words import answers
 from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.iceberg_records import without_names
-from kippelino_sim.files.io import game_element, record_element
+from kippelino_sim.files.pages import game_element, record_element
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.limits import ART_IN_A_REPLAY

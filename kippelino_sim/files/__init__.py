@@ -1,4 +1,5 @@
 """Every file that is read or written, and the user's own folder.
 
-`decks`, `towers`, `scenarios` and `iceberg_records` are the ways in. The folders hold their parts.
+`decks`, `towers` and `iceberg_records` load and save what users name. `user`, `autosaves` and `records` keep
+the user's folder. The other modules are their parts.
 """

@@ -4,6 +4,8 @@ A game has a slot, and its versions are the files `SLOT-NUMBER`. A window adds o
 version which it carries on, and otherwise begins a new one, so two windows never write over each other.
 """
 
+from __future__ import annotations
+
 import contextlib
 import os
 import re
@@ -25,71 +27,6 @@ from kippelino_sim.model.tower import TowerFile, builds_of
 from kippelino_sim.model.version import VERSION
 from kippelino_sim.rules import is_game_over
 
-# What a saved game's file says about which game it is, for both games.
-
-
-@dataclass(frozen=True)
-class GameSummary:
-    """`start` is all that is fixed before the first move, and `moves` runs through a whole match."""
-
-    start: object
-    moves: tuple[object, ...]
-    is_finished: bool
-
-    def carries_on(self, earlier: "GameSummary") -> bool:
-        """Whether this is the same game as `earlier`, at the same move or a later one."""
-        return self.moves[: len(earlier.moves)] == earlier.moves and self.start == earlier.start
-
-
-def summarise_tower(tower: TowerFile) -> GameSummary:
-    builds = builds_of(tower)
-    start = (tower.deck, tower.rules, tower.match and tower.match.setup, builds[0].order, tower.title)
-    moves = tuple(each for build in builds for each in (build.order, *build.moves))
-    return GameSummary(start, moves, is_finished=is_game_over(tower))
-
-
-def summarise_iceberg(game: iceberg.Game) -> GameSummary:
-    first = game.previous_game or game
-    awaits_return_game = game.match and not game.first_game
-    return GameSummary(
-        (game.start, first.red, first.blue, game.seed),
-        (*game.first_game, *game.moves),
-        is_finished=game.position.is_over and not awaits_return_game,
-    )
-
-
-def summarise_file(path: Path) -> GameSummary | None:
-    """None for a file that does not open."""
-    try:
-        if path.suffix == ".iceberg":
-            return summarise_iceberg(iceberg.load_game(path))
-        return summarise_tower(towers.load_tower(path))
-    except (KippelinoError, iceberg.IcebergError):
-        return None
-
-
-def is_from_newer_release(path: Path) -> bool:
-    """By its format's version, or else by its engine's stamp, since a release may add a key to a version."""
-    try:
-        if path.suffix == ".iceberg":
-            with path.open("rb") as stream:
-                heading = re.search(rb"(?i)iceberg record\W+version (\d+)", stream.read(200))
-            return heading is not None and int(heading[1]) > RECORD_VERSION
-        data = read_document(path)
-    except (KippelinoError, OSError):
-        return False
-    stamp = re.match(r"kippelino-sim (\S+)", str(peek(peek(data, "engine"), "build")))
-    return (
-        _numbers(peek(data, "version")) > [towers.VERSION]
-        or _numbers(peek(peek(data, "deck"), "version")) > [deck_format.VERSION]
-        or _numbers(stamp and stamp[1]) > _numbers(VERSION)
-    )
-
-
-def _numbers(version: Any) -> list[int]:
-    return [int(digits) for digits in re.findall(r"\d{1,9}", str(version))]
-
-
 Game = TypeVar("Game")
 
 KEPT_GAMES = 20  # of each kind
@@ -100,35 +37,9 @@ _SLOT_TIME = "%Y%m%d-%H%M%S"
 _VERSION_NAME = re.compile(r"(?P<slot>.+)-(?P<number>\d{6,9})")
 
 
-def _folder(kind: str) -> Path:
-    return data_folder() / "autosaves" / kind
-
-
-def _slots(kind: str) -> dict[str, list[Path]]:
-    """Each slot's files, and the slots themselves, the newest first. A file named otherwise has no slot."""
-    dated = []
-    for path in newest_first(_folder(kind), f"*{SUFFIXES[kind]}"):
-        if name := _VERSION_NAME.fullmatch(path.stem):
-            with contextlib.suppress(OSError):
-                # A version that is being moved has two names and one time. The one that stays comes first.
-                dated.append((path.stat().st_mtime_ns, _number(path), name["slot"], path))
-    slots: dict[str, list[Path]] = {}
-    for _, _, slot, path in sorted(dated, reverse=True):
-        slots.setdefault(slot, []).append(path)
-    return {slot: sorted(paths, key=_number, reverse=True) for slot, paths in slots.items()}
-
-
-def _number(version: Path) -> int:
-    return int(version.stem.rpartition("-")[2])
-
-
-def _discard(paths: Iterable[Path]) -> None:
-    remove_files(path for path in paths if not is_from_newer_release(path) or summarise_file(path))
-
-
 @dataclass(frozen=True, eq=False)
 class AutosavedGame:
-    """`path` is the latest of its `versions` that opens."""
+    """A game to go on with. `path` is the latest of its `versions` that opens."""
 
     path: Path
     summary: GameSummary
@@ -136,38 +47,20 @@ class AutosavedGame:
 
     @property
     def begun(self) -> datetime | None:
-        """From the slot's name, since a file's own time changes when it is copied."""
+        """When it began, by the slot's name, since a file's own time changes when it is copied."""
         with contextlib.suppress(ValueError):
             return datetime.strptime(self.path.stem.rsplit("-", 2)[0], _SLOT_TIME)
         return None
 
 
-def _read_slot(versions: list[Path]) -> AutosavedGame | None:
-    """None if no version opens, or if a newer release has gone on with the game."""
-    for path in versions:
-        if summary := summarise_file(path):
-            return AutosavedGame(path, summary, versions)
-        if is_from_newer_release(path):
-            break
-    return None
+@dataclass(frozen=True)
+class Recovered(Generic[Game]):
+    """The latest autosave that opens, if there is one, and the later ones that were passed over."""
 
-
-def _read_slots(kind: str) -> list[AutosavedGame]:
-    return list(filter(None, map(_read_slot, _slots(kind).values())))
-
-
-def _latest_slot_of_each_game(games: list[AutosavedGame]) -> list[AutosavedGame]:
-    """Release 1.0.0 began a slot each time that a game was opened."""
-    return [
-        game
-        for index, game in enumerate(games)
-        if not any(later.summary.carries_on(game.summary) for later in games[:index])
-    ]
-
-
-def autosaved_games(kind: str) -> list[AutosavedGame]:
-    """Each game once, the newest first."""
-    return _latest_slot_of_each_game(_read_slots(kind))
+    game: Game | None
+    path: Path | None
+    set_aside: tuple[Path, ...] = ()  # where the damaged ones were put
+    too_new: tuple[Path, ...] = ()
 
 
 class Autosave:
@@ -192,7 +85,7 @@ class Autosave:
 
     def _version_before(self, path: Path) -> Path | None:
         """The end of the slot whose game `path` carries on."""
-        if summary := summarise_file(path):
+        if summary := _summarise_file(path):
             for versions in _slots(self._kind).values():
                 game = None if path in versions else _read_slot(versions)
                 if game and summary.carries_on(game.summary):
@@ -215,8 +108,12 @@ class Autosave:
         return following
 
 
+def _folder(kind: str) -> Path:
+    return data_folder() / "autosaves" / kind
+
+
 def _prune(kind: str, own: Path) -> None:
-    """Only what was read as a game is removed: never a file that is out of reach, foreign or newer."""
+    """Drop the games past the limit, but never a file that is out of reach, foreign or newer."""
     everything = _read_slots(kind)
     games = _latest_slot_of_each_game(everything)
 
@@ -237,18 +134,58 @@ def _prune(kind: str, own: Path) -> None:
                 path.unlink()
 
 
-@dataclass(frozen=True)
-class Recovered(Generic[Game]):
-    """The latest autosave that opens, if there is one, and the later ones that were passed over."""
+def _read_slots(kind: str) -> list[AutosavedGame]:
+    return list(filter(None, map(_read_slot, _slots(kind).values())))
 
-    game: Game | None
-    path: Path | None
-    set_aside: tuple[Path, ...] = ()  # where the damaged ones were put
-    too_new: tuple[Path, ...] = ()
+
+def _read_slot(versions: list[Path]) -> AutosavedGame | None:
+    """A slot's game, or None if no version opens or a newer release has gone on with it."""
+    for path in versions:
+        if summary := _summarise_file(path):
+            return AutosavedGame(path, summary, versions)
+        if _is_from_newer_release(path):
+            break
+    return None
+
+
+def _slots(kind: str) -> dict[str, list[Path]]:
+    """Each slot's files, and the slots themselves, the newest first. A file named otherwise has no slot."""
+    dated = []
+    for path in newest_first(_folder(kind), f"*{SUFFIXES[kind]}"):
+        if name := _VERSION_NAME.fullmatch(path.stem):
+            with contextlib.suppress(OSError):
+                # A version that is being moved has two names and one time. The one that stays comes first.
+                dated.append((path.stat().st_mtime_ns, _number(path), name["slot"], path))
+    slots: dict[str, list[Path]] = {}
+    for _, _, slot, path in sorted(dated, reverse=True):
+        slots.setdefault(slot, []).append(path)
+    return {slot: sorted(paths, key=_number, reverse=True) for slot, paths in slots.items()}
+
+
+def _number(version: Path) -> int:
+    return int(version.stem.rpartition("-")[2])
+
+
+def _latest_slot_of_each_game(games: list[AutosavedGame]) -> list[AutosavedGame]:
+    """Each game once, though release 1.0.0 began a slot each time that a game was opened."""
+    return [
+        game
+        for index, game in enumerate(games)
+        if not any(later.summary.carries_on(game.summary) for later in games[:index])
+    ]
+
+
+def _discard(paths: Iterable[Path]) -> None:
+    remove_files(path for path in paths if not _is_from_newer_release(path) or _summarise_file(path))
+
+
+def autosaved_games(kind: str) -> list[AutosavedGame]:
+    """Each game once, the newest first."""
+    return _latest_slot_of_each_game(_read_slots(kind))
 
 
 def latest_autosave(kind: str, load: Callable[[Path], Game]) -> Recovered[Game]:
-    """A file that `load` refuses is damaged, unless a newer release wrote it. It is moved, never deleted."""
+    """The newest that `load` opens. One that it refuses is set aside, unless a newer release wrote it."""
     set_aside: list[Path] = []
     too_new: list[Path] = []
     for path in newest_first(_folder(kind), f"*{SUFFIXES[kind]}"):
@@ -257,7 +194,7 @@ def latest_autosave(kind: str, load: Callable[[Path], Game]) -> Recovered[Game]:
         except OSError:
             continue
         except (KippelinoError, ValueError) as error:
-            if is_from_newer_release(path):
+            if _is_from_newer_release(path):
                 too_new.append(path)
             elif not isinstance(error.__cause__, OSError):  # else it was only out of reach
                 set_aside.append(_set_aside(path))
@@ -271,3 +208,68 @@ def _set_aside(path: Path) -> Path:
         return path.replace(aside)
     except OSError:
         return path  # on a read-only disk it stays, and is passed over again next time
+
+
+# Which game a file holds, for both games.
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    """Which game a file holds. `start` is what is fixed before the first move; `moves` span a match."""
+
+    start: object
+    moves: tuple[object, ...]
+    is_finished: bool
+
+    def carries_on(self, earlier: GameSummary) -> bool:
+        """Whether this is the same game as `earlier`, at the same move or a later one."""
+        return self.moves[: len(earlier.moves)] == earlier.moves and self.start == earlier.start
+
+
+def summarise_tower(tower: TowerFile) -> GameSummary:
+    builds = builds_of(tower)
+    start = (tower.deck, tower.rules, tower.match and tower.match.setup, builds[0].order, tower.title)
+    moves = tuple(each for build in builds for each in (build.order, *build.moves))
+    return GameSummary(start, moves, is_finished=is_game_over(tower))
+
+
+def summarise_iceberg(game: iceberg.Game) -> GameSummary:
+    first = game.previous_game or game
+    awaits_return_game = game.match and not game.first_game
+    return GameSummary(
+        (game.start, first.red, first.blue, game.seed),
+        (*game.first_game, *game.moves),
+        is_finished=game.position.is_over and not awaits_return_game,
+    )
+
+
+def _summarise_file(path: Path) -> GameSummary | None:
+    """Which game a file holds, or None if it does not open."""
+    try:
+        if path.suffix == ".iceberg":
+            return summarise_iceberg(iceberg.load_game(path))
+        return summarise_tower(towers.load_tower(path))
+    except (KippelinoError, iceberg.IcebergError):
+        return None
+
+
+def _is_from_newer_release(path: Path) -> bool:
+    """Whether its format's version is newer, or its engine's stamp: a release may add a key to a version."""
+    try:
+        if path.suffix == ".iceberg":
+            with path.open("rb") as stream:
+                heading = re.search(rb"(?i)iceberg record\W+version (\d+)", stream.read(200))
+            return heading is not None and int(heading[1]) > RECORD_VERSION
+        data = read_document(path)
+    except (KippelinoError, OSError):
+        return False
+    stamp = re.match(r"kippelino-sim (\S+)", str(peek(peek(data, "engine"), "build")))
+    return (
+        _numbers(peek(data, "version")) > [towers.VERSION]
+        or _numbers(peek(peek(data, "deck"), "version")) > [deck_format.VERSION]
+        or _numbers(stamp and stamp[1]) > _numbers(VERSION)
+    )
+
+
+def _numbers(version: Any) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d{1,9}", str(version))]

@@ -1,4 +1,4 @@
-"""One board from a drawing of it."""
+"""One board from an SVG drawing of it: its outline, holes and spots."""
 
 import colorsys
 import math
@@ -23,17 +23,115 @@ from kippelino_sim.files.svg import (
     by_path,
     is_near,
     read_drawing,
-    rectangle_data,
 )
 from kippelino_sim.files.svg_document import Colour, Document, parse_svg
-from kippelino_sim.model.deck import COLOURS, Board, Deck, Point, Ring
-from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.model.deck import COLOURS, Point, Ring
+from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import BOARD_POINTS, BOARDS, DECK_POINTS, MESH_LENGTH_MM, SVG_BYTES
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import listed
 
-# Telling a board's parts among the shapes of a drawing: its spots and its holes.
+_GIVE_LENGTH = "give the length of the board's longer side in mm as svg_length"
 
+
+def read_board_drawing(
+    path: Path, given: Collection[str], spot_diameter_mm: float, stock_mm: Point, length_mm: float | None
+) -> BoardBody:
+    """`given` are the colours whose spots the deck file gives, and `length_mm` is its `svg_length`."""
+    data = read_bytes(path, SVG_BYTES)
+    if (kind := foreign_kind(data)) not in (None, SVG_DRAWING, "XML"):
+        raise BadInput(f"is {kind}, not {SVG_DRAWING}", str(path))
+    document = parse_svg(data, str(path))
+    try:
+        with np.errstate(all="ignore"):
+            drawing = _drawing(document, length_mm, spot_diameter_mm, stock_mm)
+            body = _body(drawing, given, spot_diameter_mm)
+    except ValueError as error:
+        raise BadInput(str(error), str(path)) from None
+    except shapely.errors.GEOSException:
+        raise BadInput(TANGLED, str(path)) from None
+    return replace(body, warnings=tuple(f"{path.name} {text}" for text in drawing.warnings))
+
+
+def _drawing(
+    document: Document, length_mm: float | None, spot_diameter_mm: float, stock_mm: Point
+) -> SvgDrawing:
+    """The drawing at its true size. Raises ValueError."""
+    if length_mm is None:
+        drawing = read_drawing(document)
+        _uncover_board(drawing, spot_diameter_mm, stock_mm)
+        if drawing.size_doubt:
+            drawing.remark(f"{drawing.size_doubt}; {_GIVE_LENGTH}")
+        return drawing
+    # Tolerances are in mm, so it is read anew at each scale: a rough one by its spots, and then the true one.
+    shapes = read_drawing(document).shapes
+    spots_mm = [diameter_mm(shape) for shape in shapes if spot_colour(shape)]
+    longest_mm = max((shape.size_mm.max() for shape in shapes), default=0) or length_mm
+    scale = spot_diameter_mm / np.median(spots_mm) if spots_mm[2:] else length_mm / longest_mm
+    rough = read_drawing(document, scale=scale)
+    _uncover_board(rough, spot_diameter_mm, stock_mm)
+    gain = length_mm / _outline(rough).size_mm.max()
+    drawing = read_drawing(document, scale=scale * gain)
+    _uncover_board(drawing, gain * spot_diameter_mm, (gain * stock_mm[0], gain * stock_mm[1]))
+    return drawing
+
+
+def _outline(drawing: SvgDrawing) -> SvgShape:
+    """The largest closed shape. Raises ValueError."""
+    shapes = sorted(drawing.shapes, key=lambda shape: -shape.area.area)
+    closed = [shape for shape in shapes if (shape.is_closed or shape.fill) and shape.area.area]
+    # A fill that is clipped to a line comes out a hair smaller than that line.
+    fills = (each for each in closed if each.uncut and each.fill and is_copy(each, closed[0]))
+    largest = closed[0] if closed and closed[0].fill else next(fills, closed[0] if closed else None)
+    for shape in shapes:
+        is_open = not (shape.is_closed or shape.fill)
+        if is_open and shape.area.area > (largest.area.area if largest else 0):
+            gap = f"its ends are {shape.gap_mm:.3g} mm apart"
+            raise ValueError(f"the outline, {shape.place}, is not closed: {gap}; join them")
+    spots = [shape for shape in closed if spot_colour(shape)]
+    if largest is None or (largest in spots and spots[1:] and largest.area.area < 2 * spots[1].area.area):
+        left_out = "".join(f"; it {warning}" for warning in drawing.warnings if "not read" in warning)
+        raise ValueError(f"has no closed shape to be the outline{left_out}")
+    if not largest.is_closed:
+        drawing.remark("has an outline that is not closed, so it is closed as its fill is", largest.place)
+    return largest
+
+
+def _body(drawing: SvgDrawing, given: Collection[str], spot_diameter_mm: float) -> BoardBody:
+    outline = _outline(drawing)
+    least, most = MESH_LENGTH_MM
+    if not least - JOINED_MM <= (length_mm := outline.size_mm.max()) <= most + JOINED_MM:
+        raise ValueError(
+            f"the outline is {length_mm:.4g} mm long, so it seems to be in the wrong unit: "
+            f"{_GIVE_LENGTH}, from {least:g} to {most:g}"
+        )
+    others = [shape for shape in drawing.shapes if shape.path != outline.path]
+    circles = [shape for shape in others if spot_colour(shape) and shape.area.area < outline.area.area / 2]
+    near = [shape for shape in circles if shape.area.intersects(outline.area)]
+    wanted = [colour for colour in COLOURS if colour not in given]
+    spots = spots_among(near, wanted)
+    if circles and (missing := [colour for colour in wanted if colour not in spots]):
+        raise ValueError(
+            f"has no {listed(missing)} spot on the board: fill a circle in that colour, or use the key spots"
+        )
+    remark_on_sizes(drawing, spots.values(), spot_diameter_mm)
+    holes = holes_among(drawing, (each for each in drawing.shapes if each not in near), outline, near)
+    for shape in near:
+        if spot_colour(shape) in given:
+            drawing.remark("has spots that are not read, as the board's spots key gives them", shape.place)
+    if spots and all(any(hole.area.covers(spot.area) for hole in holes) for spot in spots.values()):
+        raise ValueError(f"has its spots in a hole of {outline.place}; draw the board as one filled shape")
+    # A spot that is clipped in an unknown way may have been drawn as any shape.
+    check_clips([outline, *holes, *near, *(others if wanted and not spots else ())])
+    copies = [
+        shape for shape in others if any(is_copy(shape, each) for each in (outline, *holes, *spots.values()))
+    ]
+    remark_on_unused(drawing, [outline, *holes, *near, *copies])
+    spots_mm = {colour: point_of(spot.centre_mm - outline.centre_mm) for colour, spot in spots.items()}
+    return BoardBody(*board_rings(outline, holes), spots_mm=spots_mm)
+
+
+# Spots and holes, among the shapes of a drawing.
 
 TANGLED = "its shapes are too thin or too tangled to make a board"
 SAME_PLACE_MM = 0.5
@@ -47,18 +145,15 @@ _ROUNDNESS = 0.03  # how far its area may be from that of the ellipse in its box
 _SAME_DIAMETER = 0.05
 
 
-def is_white(colour: Colour | None) -> bool:
-    return colour is not None and min(colour) > 0.97
-
-
-def is_round(shape: SvgShape) -> bool:
-    if not shape.area.area:
-        return False
-    corners = shapely.get_coordinates(shapely.oriented_envelope(shape.area))
-    width, length = sorted(np.linalg.norm(np.diff(corners[:3], axis=0), axis=1).tolist() * 2)[::3]
-    if not 0 < length <= _LONGEST_SPOT * width or shape.area.area < 0.98 * shape.area.convex_hull.area:
-        return False
-    return bool(abs(shape.area.area / (math.pi / 4 * length * width) - 1) <= _ROUNDNESS)
+def spots_among(shapes: Iterable[SvgShape], wanted: Iterable[str] = COLOURS) -> dict[str, SvgShape]:
+    """By colour. A spot may be drawn as several circles about one centre. Raises ValueError."""
+    spots: dict[str, SvgShape] = {}
+    for shape in sorted(shapes, key=lambda shape: -shape.area.area):
+        if (colour := spot_colour(shape)) and colour in wanted:
+            first = spots.setdefault(colour, shape)
+            if math.dist(first.centre_mm, shape.centre_mm) > SAME_PLACE_MM:
+                raise ValueError(f"has two {colour} spots, {first.place} and {shape.place}; keep one")
+    return spots
 
 
 def spot_colour(shape: SvgShape) -> str | None:
@@ -75,46 +170,14 @@ def spot_colour(shape: SvgShape) -> str | None:
     )
 
 
-def is_copy(shape: SvgShape, other: SvgShape) -> bool:
-    """Some programs save a shape's fill and its stroke apart."""
-    edges_mm = zip(shape.area.bounds, other.area.bounds, strict=True)
-    return all(abs(own - its) < 2 * JOINED_MM for own, its in edges_mm)
-
-
-def diameter_mm(spot: SvgShape) -> float:
-    return 2 * math.sqrt(spot.area.area / math.pi)
-
-
-def spots_among(shapes: Iterable[SvgShape], wanted: Iterable[str] = COLOURS) -> dict[str, SvgShape]:
-    """By colour. A spot may be drawn as several circles about one centre. Raises ValueError."""
-    spots: dict[str, SvgShape] = {}
-    for shape in sorted(shapes, key=lambda shape: -shape.area.area):
-        if (colour := spot_colour(shape)) and colour in wanted:
-            first = spots.setdefault(colour, shape)
-            if math.dist(first.centre_mm, shape.centre_mm) > SAME_PLACE_MM:
-                raise ValueError(f"has two {colour} spots, {first.place} and {shape.place}; keep one")
-    return spots
-
-
-def remark_on_sizes(drawing: SvgDrawing, spots: Iterable[SvgShape], wanted_mm: float) -> None:
-    for spot in spots:
-        if abs(diameter_mm(spot) - wanted_mm) > _SAME_DIAMETER * wanted_mm + JOINED_MM:
-            cause = f"has spots of another size than board.spot_diameter, {wanted_mm:g} mm"
-            drawing.remark(f"{cause}, and only their centres are read", spot.place)
-
-
-def _is_cut_out(shape: SvgShape, outline: SvgShape, spots: shapely.MultiPoint) -> bool:
-    if shape.path == outline.path:
-        is_reversed = shape.ring.is_ccw != outline.ring.is_ccw
-        return not outline.fill or outline.is_even_odd or is_reversed
-    if shape.area.intersects(spots):  # a frame, or a spot's rim
+def is_round(shape: SvgShape) -> bool:
+    if not shape.area.area:
         return False
-    if not shape.fill:  # to a laser cutter, a line of another colour is to be engraved
-        return outline.stroke in (None, shape.stroke)
-    is_outlined_alike = outline.stroke is not None and shape.stroke == outline.stroke
-    return is_white(shape.fill) and (
-        is_outlined_alike or not (outline.fill is None or is_white(outline.fill))
-    )
+    corners = shapely.get_coordinates(shapely.oriented_envelope(shape.area))
+    width, length = sorted(np.linalg.norm(np.diff(corners[:3], axis=0), axis=1).tolist() * 2)[::3]
+    if not 0 < length <= _LONGEST_SPOT * width or shape.area.area < 0.98 * shape.area.convex_hull.area:
+        return False
+    return bool(abs(shape.area.area / (math.pi / 4 * length * width) - 1) <= _ROUNDNESS)
 
 
 def holes_among(
@@ -158,23 +221,28 @@ def holes_among(
     return holes
 
 
-def check_clips(used: Iterable[SvgShape]) -> None:
-    """Raises ValueError."""
-    if shape := next((each for each in used if each.unread_clip), None):
-        raise ValueError(
-            f"{shape.place} is clipped by {shape.unread_clip}, which is too tangled or is not made of "
-            "filled shapes; release the clip, or cut the shape itself"
-        )
+def _is_cut_out(shape: SvgShape, outline: SvgShape, spots: shapely.MultiPoint) -> bool:
+    if shape.path == outline.path:
+        is_reversed = shape.ring.is_ccw != outline.ring.is_ccw
+        return not outline.fill or outline.is_even_odd or is_reversed
+    if shape.area.intersects(spots):  # a frame, or a spot's rim
+        return False
+    if not shape.fill:  # to a laser cutter, a line of another colour is to be engraved
+        return outline.stroke in (None, shape.stroke)
+    is_outlined_alike = outline.stroke is not None and shape.stroke == outline.stroke
+    return is_white(shape.fill) and (
+        is_outlined_alike or not (outline.fill is None or is_white(outline.fill))
+    )
 
 
-def remark_on_unused(drawing: SvgDrawing, used: Iterable[SvgShape]) -> None:
-    for shape in sorted(set(drawing.shapes) - set(used), key=lambda shape: shape.path):
-        drawing.remark("has shapes that are no outline, hole or spot, and are not read", shape.place)
+def is_white(colour: Colour | None) -> bool:
+    return colour is not None and min(colour) > 0.97
 
 
-def point_of(at_mm: Array) -> Point:
-    x, y = (np.round(at_mm, _DIGITS) + 0.0).tolist()
-    return (x, y)
+def is_copy(shape: SvgShape, other: SvgShape) -> bool:
+    """Some programs save a shape's fill and its stroke apart."""
+    edges_mm = zip(shape.area.bounds, other.area.bounds, strict=True)
+    return all(abs(own - its) < 2 * JOINED_MM for own, its in edges_mm)
 
 
 def board_rings(outline: SvgShape, holes: list[SvgShape]) -> tuple[Ring, tuple[Ring, ...]]:
@@ -192,8 +260,37 @@ def board_rings(outline: SvgShape, holes: list[SvgShape]) -> tuple[Ring, tuple[R
     return tidy_shape(edge, tuple(inner))
 
 
-# Finding a board among what a drawing program saves behind and around it: pages, shadows and borders.
+def point_of(at_mm: Array) -> Point:
+    x, y = (np.round(at_mm, _DIGITS) + 0.0).tolist()
+    return (x, y)
 
+
+def diameter_mm(spot: SvgShape) -> float:
+    return 2 * math.sqrt(spot.area.area / math.pi)
+
+
+def remark_on_sizes(drawing: SvgDrawing, spots: Iterable[SvgShape], wanted_mm: float) -> None:
+    for spot in spots:
+        if abs(diameter_mm(spot) - wanted_mm) > _SAME_DIAMETER * wanted_mm + JOINED_MM:
+            cause = f"has spots of another size than board.spot_diameter, {wanted_mm:g} mm"
+            drawing.remark(f"{cause}, and only their centres are read", spot.place)
+
+
+def check_clips(used: Iterable[SvgShape]) -> None:
+    """Raises ValueError if a shape lies under a clip that could not be followed."""
+    if shape := next((each for each in used if each.unread_clip), None):
+        raise ValueError(
+            f"{shape.place} is clipped by {shape.unread_clip}, which is too tangled or is not made of "
+            "filled shapes; release the clip, or cut the shape itself"
+        )
+
+
+def remark_on_unused(drawing: SvgDrawing, used: Iterable[SvgShape]) -> None:
+    for shape in sorted(set(drawing.shapes) - set(used), key=lambda shape: shape.path):
+        drawing.remark("has shapes that are no outline, hole or spot, and are not read", shape.place)
+
+
+# Pages, shadows and borders, which a drawing program saves behind and around the board.
 
 _SLACK_MM = 0.3  # a page or a clip is often rounded to a whole pixel
 _WIDEST_BORDER = 0.1  # of a card's width: a wider margin is no printed border
@@ -205,21 +302,11 @@ _SAME_HUE = 20 / 360
 _WHITE = (1.0, 1.0, 1.0)
 
 
-def _chroma(colour: Colour) -> float:
-    return max(colour) - min(colour)
-
-
-def _largest_first(shapes: Iterable[SvgShape]) -> list[SvgShape]:
-    return sorted((shape for shape in shapes if shape.area.area), key=lambda shape: -shape.area.area)
-
-
-def _lies_in(area: shapely.Geometry, other: shapely.Geometry) -> bool:
-    return is_near(shapely.get_coordinates(area), other, _SLACK_MM)
-
-
-def _is_rectangle(shape: SvgShape, least: float) -> bool:
-    """If it fills that share of its bounding box."""
-    return bool(shape.area.area > least * shape.size_mm.prod())
+def _uncover_board(drawing: SvgDrawing, spot_diameter_mm: float, stock_mm: Point) -> None:
+    """Afterwards the drawing's largest shape is the board's outline. Raises ValueError."""
+    layers = _Layers(drawing, spot_diameter_mm, stock_mm)
+    layers.undo_borders()
+    layers.remove_backgrounds()
 
 
 class _Layers:
@@ -478,12 +565,16 @@ class _Layers:
         return is_other_hue or by_size
 
 
-def _margins_mm(outer: shapely.Geometry, inner: shapely.Geometry) -> Array:
-    return np.subtract(inner.bounds, outer.bounds) * np.array([1, 1, -1, -1])
+def _largest_first(shapes: Iterable[SvgShape]) -> list[SvgShape]:
+    return sorted((shape for shape in shapes if shape.area.area), key=lambda shape: -shape.area.area)
 
 
-def _fills(shape: SvgShape, page_mm: Array) -> bool:
-    return bool((shape.size_mm > page_mm - _SLACK_MM).all())
+def _is_thin(outer: shapely.Polygon, inner: shapely.Polygon, *, of_hole: bool = False) -> bool:
+    return bool(inner.area > outer.area * (0.4 if of_hole else 0.7))
+
+
+def _lies_in(area: shapely.Geometry, other: shapely.Geometry) -> bool:
+    return is_near(shapely.get_coordinates(area), other, _SLACK_MM)
 
 
 def _edges(piece: shapely.Polygon) -> tuple[shapely.Polygon, shapely.Polygon]:
@@ -495,150 +586,18 @@ def _width_mm(outer: shapely.Polygon, inner: shapely.Polygon) -> float:
     return float(2 * (outer.area - inner.area) / (outer.length + inner.length))
 
 
-def _is_thin(outer: shapely.Polygon, inner: shapely.Polygon, *, of_hole: bool = False) -> bool:
-    return bool(inner.area > outer.area * (0.4 if of_hole else 0.7))
+def _fills(shape: SvgShape, page_mm: Array) -> bool:
+    return bool((shape.size_mm > page_mm - _SLACK_MM).all())
 
 
-def uncover_board(drawing: SvgDrawing, spot_diameter_mm: float, stock_mm: Point) -> None:
-    """Afterwards the drawing's largest shape is the board's outline. Raises ValueError."""
-    layers = _Layers(drawing, spot_diameter_mm, stock_mm)
-    layers.undo_borders()
-    layers.remove_backgrounds()
+def _is_rectangle(shape: SvgShape, least: float) -> bool:
+    """If it fills that share of its bounding box."""
+    return bool(shape.area.area > least * shape.size_mm.prod())
 
 
-_GIVE_LENGTH = "give the length of the board's longer side in mm as svg_length"
+def _margins_mm(outer: shapely.Geometry, inner: shapely.Geometry) -> Array:
+    return np.subtract(inner.bounds, outer.bounds) * np.array([1, 1, -1, -1])
 
 
-def _outline(drawing: SvgDrawing) -> SvgShape:
-    """Raises ValueError."""
-    shapes = sorted(drawing.shapes, key=lambda shape: -shape.area.area)
-    closed = [shape for shape in shapes if (shape.is_closed or shape.fill) and shape.area.area]
-    # A fill that is clipped to a line comes out a hair smaller than that line.
-    fills = (each for each in closed if each.uncut and each.fill and is_copy(each, closed[0]))
-    largest = closed[0] if closed and closed[0].fill else next(fills, closed[0] if closed else None)
-    for shape in shapes:
-        is_open = not (shape.is_closed or shape.fill)
-        if is_open and shape.area.area > (largest.area.area if largest else 0):
-            gap = f"its ends are {shape.gap_mm:.3g} mm apart"
-            raise ValueError(f"the outline, {shape.place}, is not closed: {gap}; join them")
-    spots = [shape for shape in closed if spot_colour(shape)]
-    if largest is None or (largest in spots and spots[1:] and largest.area.area < 2 * spots[1].area.area):
-        left_out = "".join(f"; it {warning}" for warning in drawing.warnings if "not read" in warning)
-        raise ValueError(f"has no closed shape to be the outline{left_out}")
-    if not largest.is_closed:
-        drawing.remark("has an outline that is not closed, so it is closed as its fill is", largest.place)
-    return largest
-
-
-def _drawing(
-    document: Document, length_mm: float | None, spot_diameter_mm: float, stock_mm: Point
-) -> SvgDrawing:
-    """At its true size. Raises ValueError."""
-    if length_mm is None:
-        drawing = read_drawing(document)
-        uncover_board(drawing, spot_diameter_mm, stock_mm)
-        if drawing.size_doubt:
-            drawing.remark(f"{drawing.size_doubt}; {_GIVE_LENGTH}")
-        return drawing
-    # Tolerances are in mm, so it is read anew at each scale: a rough one by its spots, and then the true one.
-    shapes = read_drawing(document).shapes
-    spots_mm = [diameter_mm(shape) for shape in shapes if spot_colour(shape)]
-    longest_mm = max((shape.size_mm.max() for shape in shapes), default=0) or length_mm
-    scale = spot_diameter_mm / np.median(spots_mm) if spots_mm[2:] else length_mm / longest_mm
-    rough = read_drawing(document, scale=scale)
-    uncover_board(rough, spot_diameter_mm, stock_mm)
-    gain = length_mm / _outline(rough).size_mm.max()
-    drawing = read_drawing(document, scale=scale * gain)
-    uncover_board(drawing, gain * spot_diameter_mm, (gain * stock_mm[0], gain * stock_mm[1]))
-    return drawing
-
-
-def _body(drawing: SvgDrawing, given: Collection[str], spot_diameter_mm: float) -> BoardBody:
-    outline = _outline(drawing)
-    least, most = MESH_LENGTH_MM
-    if not least - JOINED_MM <= (length_mm := outline.size_mm.max()) <= most + JOINED_MM:
-        raise ValueError(
-            f"the outline is {length_mm:.4g} mm long, so it seems to be in the wrong unit: "
-            f"{_GIVE_LENGTH}, from {least:g} to {most:g}"
-        )
-    others = [shape for shape in drawing.shapes if shape.path != outline.path]
-    circles = [shape for shape in others if spot_colour(shape) and shape.area.area < outline.area.area / 2]
-    near = [shape for shape in circles if shape.area.intersects(outline.area)]
-    wanted = [colour for colour in COLOURS if colour not in given]
-    spots = spots_among(near, wanted)
-    if circles and (missing := [colour for colour in wanted if colour not in spots]):
-        raise ValueError(
-            f"has no {listed(missing)} spot on the board: fill a circle in that colour, or use the key spots"
-        )
-    remark_on_sizes(drawing, spots.values(), spot_diameter_mm)
-    holes = holes_among(drawing, (each for each in drawing.shapes if each not in near), outline, near)
-    for shape in near:
-        if spot_colour(shape) in given:
-            drawing.remark("has spots that are not read, as the board's spots key gives them", shape.place)
-    if spots and all(any(hole.area.covers(spot.area) for hole in holes) for spot in spots.values()):
-        raise ValueError(f"has its spots in a hole of {outline.place}; draw the board as one filled shape")
-    # A spot that is clipped in an unknown way may have been drawn as any shape.
-    check_clips([outline, *holes, *near, *(others if wanted and not spots else ())])
-    copies = [
-        shape for shape in others if any(is_copy(shape, each) for each in (outline, *holes, *spots.values()))
-    ]
-    remark_on_unused(drawing, [outline, *holes, *near, *copies])
-    spots_mm = {colour: point_of(spot.centre_mm - outline.centre_mm) for colour, spot in spots.items()}
-    return BoardBody(*board_rings(outline, holes), spots_mm=spots_mm)
-
-
-def read_board_drawing(
-    path: Path, given: Collection[str], spot_diameter_mm: float, stock_mm: Point, length_mm: float | None
-) -> BoardBody:
-    """`given` are the colours whose spots the deck file gives, and `length_mm` is its `svg_length`."""
-    data = read_bytes(path, SVG_BYTES)
-    if (kind := foreign_kind(data)) not in (None, SVG_DRAWING, "XML"):
-        raise BadInput(f"is {kind}, not {SVG_DRAWING}", str(path))
-    document = parse_svg(data, str(path))
-    try:
-        with np.errstate(all="ignore"):
-            drawing = _drawing(document, length_mm, spot_diameter_mm, stock_mm)
-            body = _body(drawing, given, spot_diameter_mm)
-    except ValueError as error:
-        raise BadInput(str(error), str(path)) from None
-    except shapely.errors.GEOSException:
-        raise BadInput(TANGLED, str(path)) from None
-    return replace(body, warnings=tuple(f"{path.name} {text}" for text in drawing.warnings))
-
-
-# A whole deck as one SVG: the names by which its writer and its reader know the parts.
-#
-# The file holds the deck's keys as JSON. What is drawn counts wherever it differs from them, so a part that
-# nobody touched reads back bit for bit, however a drawing program rounds its numbers.
-
-
-NAMESPACE = "urn:kippelino-sim:deck"
-DATA_TAG = f"{{{NAMESPACE}}}deck"
-CUTS_LAYER = "cutting-lines"
-SPOTS_LAYER = "spots"
-PLATE_OUTLINE = "plate-outline"
-PLATE_MARKS = ("plate-mark-1", "plate-mark-2")
-
-
-def part_id(index: int, part: str) -> str:
-    """The id of a board's `outline`, of its label `id` or `raven`, or of the spot of a colour."""
-    return f"board-{index + 1}-{part}"
-
-
-def label_text(text: str) -> str:
-    """As XML can hold it, and as it comes back from any program."""
-    return " ".join(printable(text).replace("\ufffe", "?").replace("\uffff", "?").split())
-
-
-def outline_data(deck: Deck, board: Board | None, centre_mm: Point = (0, 0)) -> str:
-    """The SVG path, with y down, of a board's outline and holes. None stands for the plate."""
-    x, y = centre_mm
-    if board and board.outline_mm:
-        return " ".join(_ring_data(ring, centre_mm) for ring in (board.outline_mm, *board.holes_mm))
-    length_mm, width_mm = size_mm = deck.board.size_mm if board else deck.plate.size_mm
-    radius_mm = min(deck.board.corner_radius_mm, min(size_mm) / 2)
-    return rectangle_data((x - length_mm / 2, y - width_mm / 2), size_mm, (radius_mm, radius_mm))
-
-
-def _ring_data(ring: Ring, centre_mm: Point) -> str:
-    return f"M{' '.join(f'{centre_mm[0] + x:.4f},{centre_mm[1] - y:.4f}' for x, y in ring)} Z"
+def _chroma(colour: Colour) -> float:
+    return max(colour) - min(colour)

@@ -1,4 +1,4 @@
-"""The deck format: plain data to a Deck and back."""
+"""The deck format: plain data to a Deck and back, with warnings of what it leaves to classic."""
 
 import math
 import re
@@ -50,153 +50,6 @@ from kippelino_sim.model.limits import (
 )
 from kippelino_sim.model.spelling import read_raven, read_word
 from kippelino_sim.model.text import listed
-
-# The volumes of boards, and the masses that a density gives them.
-
-
-MM3_PER_CM3 = 1000
-
-
-def _ring_area_mm2(ring: Ring) -> float:
-    following = (*ring[1:], ring[0])
-    return abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in zip(ring, following, strict=True))) / 2
-
-
-def volume_mm3(stock: BoardStock, board: Board | None = None) -> float:
-    """Of its outline at its thickness. None stands for a plain board of the stock."""
-    if board and board.outline_mm:
-        area_mm2 = _ring_area_mm2(board.outline_mm) - sum(map(_ring_area_mm2, board.holes_mm))
-    else:
-        radius_mm = min(stock.corner_radius_mm, min(stock.size_mm) / 2)
-        area_mm2 = math.prod(stock.size_mm) - (4 - math.pi) * radius_mm**2
-    return area_mm2 * ((board and board.thickness_mm) or stock.thickness_mm)
-
-
-def _mass_g(density: float, board_mm3: float, what: str) -> float:
-    mass_g = float(f"{density * board_mm3 / MM3_PER_CM3:.6g}")
-    least, most = MASS_G
-    if not least <= mass_g <= most:
-        raise ValueError(f"makes {what} weigh {mass_g:g} g, and a mass must be from {least:g} to {most:g} g")
-    return mass_g
-
-
-def with_densities(
-    deck: Deck, stock_density: float | None, own: dict[str, float], volumes_mm3: dict[str, float]
-) -> Deck:
-    """`own` densities and the volumes of boards with hollows are by id. Raises ValueError."""
-    stock = deck.board
-    if stock_density:
-        stock = replace(stock, mass_g=_mass_g(stock_density, volume_mm3(stock), "a plain board"))
-    boards = []
-    for board in deck.boards:
-        needs_mass = not board.mass_g and (board.outline_mm or board.thickness_mm)
-        if density := own.get(board.id, stock_density if needs_mass else None):
-            board_mm3 = volumes_mm3.get(board.id) or volume_mm3(stock, board)
-            board = replace(board, mass_g=_mass_g(density, board_mm3, f"board {board.id}"))
-        boards.append(board)
-    return replace(deck, board=stock, boards=tuple(boards))
-
-
-# Warnings for what a deck file leaves to classic unawares, and for its keys that have no effect.
-
-
-_LISTED_BOARDS = 12
-_TWICE = 2  # a size that is further than this from classic's no longer goes with classic's mass
-_USUAL_DENSITIES = (0.25, 3.0)  # in g/cm³, from light wood to aluminium
-_FOR_COMPARISON = "card has about 1, and wood 0.4 to 0.8"
-
-
-def boards_named(ids: list[str]) -> str:
-    return f"board{'s' * (len(ids) > 1)} {listed(ids, _LISTED_BOARDS)}"
-
-
-def by_cause(causes: dict[str, list[str]]) -> Iterator[str]:
-    """From the causes by board id, one warning for all the boards that share a cause."""
-    ids_by_cause: dict[str, list[str]] = {}
-    for board_id, own in causes.items():
-        for cause in own:
-            ids_by_cause.setdefault(cause, []).append(board_id)
-    return (f"{boards_named(ids)}: {cause}" for cause, ids in ids_by_cause.items())
-
-
-def filled_layouts(deck: Deck, given: dict[str, Any], bodies: dict[str, BoardBody]) -> Iterator[str]:
-    causes = {}
-    for board, entry in zip(deck.boards, given.get("boards", ()), strict=False):
-        spots = bodies[board.id].spots_mm | entry.get("spots", {})
-        colours = [colour for colour in COLOURS if colour not in spots]
-        gaps = ["the raven"] * ("raven" not in entry)
-        gaps += [f"the {listed(colours)} spot{'s' * (len(colours) > 1)}"] * bool(colours)
-        if gaps:
-            verb = "are" if len(gaps) > 1 or len(colours) > 1 else "is"
-            source = "classic's board at the same place in the list"
-            causes[board.id] = [f"{' and '.join(gaps)} {verb} not given, and {verb} filled in from {source}"]
-    return by_cause(causes)
-
-
-def overridden_keys(deck: Deck) -> Iterator[str]:
-    """Classic's own values are let pass, as a deck is always saved with every key."""
-    classic = BoardStock()
-    if deck.board.mass_g != classic.mass_g and all(board.mass_g for board in deck.boards):
-        yield "board.mass: has no effect, as every board has a mass of its own"
-    if deck.board.size_mm != classic.size_mm and all(board.outline_mm for board in deck.boards):
-        yield "board.size: has no effect, as every board has an outline of its own"
-
-
-def _is_far(ratio: float) -> bool:
-    return not 1 / _TWICE < ratio < _TWICE
-
-
-def borrowed_masses(deck: Deck, given: dict[str, Any], volumes_mm3: dict[str, float]) -> Iterator[str]:
-    """Pieces whose mass was meant for another size. `volumes_mm3` has those of boards with hollows."""
-    classic = BoardStock()
-    causes = {}
-    for board in deck.boards:
-        if board.mass_g:
-            continue
-        thickness_mm = board.thickness_mm or deck.board.thickness_mm
-        board_mm3 = volumes_mm3.get(board.id) or volume_mm3(deck.board, board)
-        density = MM3_PER_CM3 * deck.board.mass_g / board_mm3
-        if "mass" in given.get("board", ()) or "density" in given.get("board", ()):
-            least, most = _USUAL_DENSITIES
-            is_odd = thickness_mm != deck.board.thickness_mm and not least <= density <= most
-        else:
-            is_odd = _is_far(thickness_mm / classic.thickness_mm)
-            is_odd |= _is_far(board_mm3 / volume_mm3(classic))
-        if is_odd:
-            causes[board.id] = [_density_warning(deck.board.mass_g, thickness_mm, density)]
-    yield from by_cause(causes)
-    disc = deck.disc
-    if "mass" not in given.get("disc", ()) and _is_far(
-        _disc_volume_mm3(disc) / _disc_volume_mm3(DiscStock())
-    ):
-        density = MM3_PER_CM3 * disc.mass_g / _disc_volume_mm3(disc)
-        yield f"disc: {_density_warning(disc.mass_g, disc.height_mm, density)}"
-
-
-def after_setting(warnings: tuple[str, ...], deck: Deck, key: str) -> tuple[str, ...]:
-    """A file's warnings, with those of a density worked out anew for the deck in which `key` was set."""
-    subject, _, quantity = key.partition(".")
-    of_subject = (each for each in warnings if subject in ("board", "disc") and each.startswith(subject))
-    stale = [each for each in of_subject if each.endswith(_FOR_COMPARISON)]
-    if not stale:
-        return warnings
-    given = {
-        name: ["mass"] for name in ("board", "disc") if name != subject or quantity in ("mass", "density")
-    }
-    fresh = (each for each in borrowed_masses(deck, given, {}) if each.startswith(subject))
-    return (*(each for each in warnings if each not in stale), *fresh)
-
-
-def _disc_volume_mm3(disc: DiscStock) -> float:
-    return math.pi * disc.radius_mm**2 * disc.height_mm
-
-
-def _density_warning(mass_g: float, thickness_mm: float, density: float) -> str:
-    return (
-        f"with no mass of its own it weighs {mass_g:g} g, which at {thickness_mm:g} mm thick is a density of "
-        f"{float(f'{density:.2g}'):g} g/cm³; {_FOR_COMPARISON}"
-    )
-
 
 FORMAT = "kippelino-deck"
 VERSION = 1
@@ -266,12 +119,6 @@ _read_deck = reader(
 )
 
 
-@cache
-def _classic_values() -> dict[str, Any]:
-    path = BUILTIN_FOLDER / "classic.toml"
-    return _read_deck(read_document(path), str(path), "")
-
-
 def deck_from_data(
     data: Any,
     file: str | None = None,
@@ -307,7 +154,7 @@ def deck_from_data(
         plate=Plate(plate["size"], plate["marks"]),
     )
     deck, art_warnings = with_read_art(deck, values, file, folder, place)
-    warnings = [] if for_free_build else [*filled_layouts(deck, given, bodies), *overridden_keys(deck)]
+    warnings = [] if for_free_build else [*_filled_layouts(deck, given, bodies), *_overridden_keys(deck)]
     if is_from_corner and not any(entry.get("spots") for entry in given.get("boards", ())):
         warnings.append("origin: has no effect, as no board has spots that are given as numbers")
     if file and not place and not for_free_build and "boards" not in given:
@@ -319,7 +166,7 @@ def deck_from_data(
     if "density" in board and all(each.mass_g or each.id in densities for each in boards):
         warnings.append("board.density: has no effect, as every board has a mass or a density of its own")
     try:
-        deck = with_densities(deck, board.get("density"), densities, volumes_mm3)
+        deck = _with_densities(deck, board.get("density"), densities, volumes_mm3)
     except ValueError as error:
         raise BadInput(str(error), file, join_places(place, "density")) from None
     warnings += borrowed_masses(deck, given, volumes_mm3)
@@ -328,15 +175,10 @@ def deck_from_data(
     return replace(deck, name=name, warnings=tuple(warnings))
 
 
-def _name_after(file: str | None, deck: Deck, *, is_whole_file: bool) -> str:
-    """For a deck that gives no name."""
-    if not (file and is_whole_file) and deck == deck_from_data(_classic_values()):
-        return "classic"
-    if not file:
-        return "unnamed"
-    # A name such as `mine.toml.txt` loses both endings.
-    stem = re.sub(r"(?i)(?<=.)\.(?:toml|json|csv|tsv|xlsx|ods|svg)$", "", Path(file).stem)
-    return unicodedata.normalize("NFC", stem.encode(errors="replace").decode())[:TEXT_LENGTH].strip()
+@cache
+def _classic_values() -> dict[str, Any]:
+    path = BUILTIN_FOLDER / "classic.toml"
+    return _read_deck(read_document(path), str(path), "")
 
 
 def _boards(
@@ -372,16 +214,23 @@ def _boards(
     return tuple(boards), bodies
 
 
-def _from_centre(entry: dict[str, Any], body: BoardBody, stock_mm: Point) -> dict[str, Any]:
-    """For a board whose spots are measured from the lower left corner of its bounding box."""
-    left, bottom = map(min, zip(*(body.outline_mm or [(-stock_mm[0] / 2, -stock_mm[1] / 2)]), strict=True))
-    spots = {
-        colour: (round(x + left, 9), round(y + bottom, 9))
-        for colour, (x, y) in entry.get("spots", {}).items()
-    }
-    if any(min(point) < SPOT_MM[0] for point in spots.values()):
-        raise ValueError(f"has a spot more than {SPOT_MM[1]:g} mm from its centre")
-    return entry | {"spots": spots}
+def _body_from_file(
+    folder: Path | None,
+    spot_diameter_mm: float,
+    stock_mm: Point,
+    given_spots: frozenset[str],
+    length_mm: float | None,
+    key: str,
+    name: str,
+) -> BoardBody:
+    if key == "svg":
+        from kippelino_sim.files.deck_drawings import read_board_drawing
+
+        path = find_named_file(name, folder)
+        return read_board_drawing(path, given_spots, spot_diameter_mm, stock_mm, length_mm)
+    from kippelino_sim.files.meshes import read_board_mesh
+
+    return read_board_mesh(find_named_file(name, folder))
 
 
 def _board(index: int, entry: dict[str, Any], body: BoardBody) -> Board:
@@ -407,31 +256,56 @@ def _board(index: int, entry: dict[str, Any], body: BoardBody) -> Board:
     )
 
 
-def _body_from_file(
-    folder: Path | None,
-    spot_diameter_mm: float,
-    stock_mm: Point,
-    given_spots: frozenset[str],
-    length_mm: float | None,
-    key: str,
-    name: str,
-) -> BoardBody:
-    if key == "svg":
-        from kippelino_sim.files.deck_drawings import read_board_drawing
+def _from_centre(entry: dict[str, Any], body: BoardBody, stock_mm: Point) -> dict[str, Any]:
+    """The entry with its spots measured from the centre, in place of the lower left corner."""
+    left, bottom = map(min, zip(*(body.outline_mm or [(-stock_mm[0] / 2, -stock_mm[1] / 2)]), strict=True))
+    spots = {
+        colour: (round(x + left, 9), round(y + bottom, 9))
+        for colour, (x, y) in entry.get("spots", {}).items()
+    }
+    if any(min(point) < SPOT_MM[0] for point in spots.values()):
+        raise ValueError(f"has a spot more than {SPOT_MM[1]:g} mm from its centre")
+    return entry | {"spots": spots}
 
-        path = find_named_file(name, folder)
-        return read_board_drawing(path, given_spots, spot_diameter_mm, stock_mm, length_mm)
-    from kippelino_sim.files.meshes import read_board_mesh
 
-    return read_board_mesh(find_named_file(name, folder))
+def _name_after(file: str | None, deck: Deck, *, is_whole_file: bool) -> str:
+    """The name of a deck that gives none."""
+    if not (file and is_whole_file) and deck == deck_from_data(_classic_values()):
+        return "classic"
+    if not file:
+        return "unnamed"
+    # A name such as `mine.toml.txt` loses both endings.
+    stem = re.sub(r"(?i)(?<=.)\.(?:toml|json|csv|tsv|xlsx|ods|svg)$", "", Path(file).stem)
+    return unicodedata.normalize("NFC", stem.encode(errors="replace").decode())[:TEXT_LENGTH].strip()
 
 
 def check_marks(deck: Deck, file: str | None, place: str = "") -> None:
-    """A game starts with a disc on each mark. A free build does not, so this is no part of the format."""
+    """Refuse marks too near for a disc on each. A free build needs none, so it is no part of the format."""
     apart_mm = math.dist(*deck.plate.marks_mm)
     if apart_mm < deck.disc.diameter_mm:
         cause = f"are {apart_mm:g} mm apart, so discs of diameter {deck.disc.diameter_mm:g} mm would overlap"
         raise BadInput(cause, file, join_places(place, "plate.marks"))
+
+
+def deck_to_data(deck: Deck) -> dict[str, Any]:
+    """The deck as a file that needs no other: every key is filled in, and every shape is an outline."""
+    data = {
+        "format": FORMAT,
+        "version": VERSION,
+        "name": deck.name,
+        "friction": plain_numbers(deck.friction),
+        "board": _measures(
+            size=deck.board.size_mm,
+            thickness=deck.board.thickness_mm,
+            mass=deck.board.mass_g,
+            corner_radius=deck.board.corner_radius_mm,
+            spot_diameter=deck.board.spot_diameter_mm,
+        ),
+        "disc": _measures(diameter=deck.disc.diameter_mm, height=deck.disc.height_mm, mass=deck.disc.mass_g),
+        "plate": _measures(size=deck.plate.size_mm, marks=deck.plate.marks_mm),
+        "boards": [_board_to_data(board) for board in deck.boards],
+    }
+    return add_art(data, deck)
 
 
 def plain_numbers(value: Any) -> Any:
@@ -462,22 +336,146 @@ def _board_to_data(board: Board) -> dict[str, Any]:
     }
 
 
-def deck_to_data(deck: Deck) -> dict[str, Any]:
-    """The deck as a file that needs no other: every key is filled in, and every shape is an outline."""
-    data = {
-        "format": FORMAT,
-        "version": VERSION,
-        "name": deck.name,
-        "friction": plain_numbers(deck.friction),
-        "board": _measures(
-            size=deck.board.size_mm,
-            thickness=deck.board.thickness_mm,
-            mass=deck.board.mass_g,
-            corner_radius=deck.board.corner_radius_mm,
-            spot_diameter=deck.board.spot_diameter_mm,
-        ),
-        "disc": _measures(diameter=deck.disc.diameter_mm, height=deck.disc.height_mm, mass=deck.disc.mass_g),
-        "plate": _measures(size=deck.plate.size_mm, marks=deck.plate.marks_mm),
-        "boards": [_board_to_data(board) for board in deck.boards],
+# Volumes, and the masses that a density gives.
+
+_MM3_PER_CM3 = 1000
+
+
+def _with_densities(
+    deck: Deck, stock_density: float | None, own: dict[str, float], volumes_mm3: dict[str, float]
+) -> Deck:
+    """The deck with the masses that densities give. `own` and `volumes_mm3` are by id. Raises ValueError."""
+    stock = deck.board
+    if stock_density:
+        stock = replace(stock, mass_g=_mass_g(stock_density, _volume_mm3(stock), "a plain board"))
+    boards = []
+    for board in deck.boards:
+        needs_mass = not board.mass_g and (board.outline_mm or board.thickness_mm)
+        if density := own.get(board.id, stock_density if needs_mass else None):
+            board_mm3 = volumes_mm3.get(board.id) or _volume_mm3(stock, board)
+            board = replace(board, mass_g=_mass_g(density, board_mm3, f"board {board.id}"))
+        boards.append(board)
+    return replace(deck, board=stock, boards=tuple(boards))
+
+
+def _mass_g(density: float, board_mm3: float, what: str) -> float:
+    mass_g = float(f"{density * board_mm3 / _MM3_PER_CM3:.6g}")
+    least, most = MASS_G
+    if not least <= mass_g <= most:
+        raise ValueError(f"makes {what} weigh {mass_g:g} g, and a mass must be from {least:g} to {most:g} g")
+    return mass_g
+
+
+def _volume_mm3(stock: BoardStock, board: Board | None = None) -> float:
+    """The volume of a board's outline at its thickness. None stands for a plain board of the stock."""
+    if board and board.outline_mm:
+        area_mm2 = _ring_area_mm2(board.outline_mm) - sum(map(_ring_area_mm2, board.holes_mm))
+    else:
+        radius_mm = min(stock.corner_radius_mm, min(stock.size_mm) / 2)
+        area_mm2 = math.prod(stock.size_mm) - (4 - math.pi) * radius_mm**2
+    return area_mm2 * ((board and board.thickness_mm) or stock.thickness_mm)
+
+
+def _ring_area_mm2(ring: Ring) -> float:
+    following = (*ring[1:], ring[0])
+    return abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in zip(ring, following, strict=True))) / 2
+
+
+# Warnings of what a file leaves to classic unawares, and of keys that have no effect.
+
+_LISTED_BOARDS = 12
+_TWICE = 2  # a size that is further than this from classic's no longer goes with classic's mass
+_USUAL_DENSITIES = (0.25, 3.0)  # in g/cm³, from light wood to aluminium
+_FOR_COMPARISON = "card has about 1, and wood 0.4 to 0.8"
+
+
+def _filled_layouts(deck: Deck, given: dict[str, Any], bodies: dict[str, BoardBody]) -> Iterator[str]:
+    causes = {}
+    for board, entry in zip(deck.boards, given.get("boards", ()), strict=False):
+        spots = bodies[board.id].spots_mm | entry.get("spots", {})
+        colours = [colour for colour in COLOURS if colour not in spots]
+        gaps = ["the raven"] * ("raven" not in entry)
+        gaps += [f"the {listed(colours)} spot{'s' * (len(colours) > 1)}"] * bool(colours)
+        if gaps:
+            verb = "are" if len(gaps) > 1 or len(colours) > 1 else "is"
+            source = "classic's board at the same place in the list"
+            causes[board.id] = [f"{' and '.join(gaps)} {verb} not given, and {verb} filled in from {source}"]
+    return by_cause(causes)
+
+
+def by_cause(causes: dict[str, list[str]]) -> Iterator[str]:
+    """From the causes by board id, one warning for all the boards that share a cause."""
+    ids_by_cause: dict[str, list[str]] = {}
+    for board_id, own in causes.items():
+        for cause in own:
+            ids_by_cause.setdefault(cause, []).append(board_id)
+    return (f"{boards_named(ids)}: {cause}" for cause, ids in ids_by_cause.items())
+
+
+def boards_named(ids: list[str]) -> str:
+    return f"board{'s' * (len(ids) > 1)} {listed(ids, _LISTED_BOARDS)}"
+
+
+def _overridden_keys(deck: Deck) -> Iterator[str]:
+    """Warnings of keys that every board overrides. Classic's values pass, as a saved deck has every key."""
+    classic = BoardStock()
+    if deck.board.mass_g != classic.mass_g and all(board.mass_g for board in deck.boards):
+        yield "board.mass: has no effect, as every board has a mass of its own"
+    if deck.board.size_mm != classic.size_mm and all(board.outline_mm for board in deck.boards):
+        yield "board.size: has no effect, as every board has an outline of its own"
+
+
+def borrowed_masses(deck: Deck, given: dict[str, Any], volumes_mm3: dict[str, float]) -> Iterator[str]:
+    """Pieces whose mass was meant for another size. `volumes_mm3` has those of boards with hollows."""
+    classic = BoardStock()
+    causes = {}
+    for board in deck.boards:
+        if board.mass_g:
+            continue
+        thickness_mm = board.thickness_mm or deck.board.thickness_mm
+        board_mm3 = volumes_mm3.get(board.id) or _volume_mm3(deck.board, board)
+        density = _MM3_PER_CM3 * deck.board.mass_g / board_mm3
+        if "mass" in given.get("board", ()) or "density" in given.get("board", ()):
+            least, most = _USUAL_DENSITIES
+            is_odd = thickness_mm != deck.board.thickness_mm and not least <= density <= most
+        else:
+            is_odd = _is_far(thickness_mm / classic.thickness_mm)
+            is_odd |= _is_far(board_mm3 / _volume_mm3(classic))
+        if is_odd:
+            causes[board.id] = [_density_warning(deck.board.mass_g, thickness_mm, density)]
+    yield from by_cause(causes)
+    disc = deck.disc
+    if "mass" not in given.get("disc", ()) and _is_far(
+        _disc_volume_mm3(disc) / _disc_volume_mm3(DiscStock())
+    ):
+        density = _MM3_PER_CM3 * disc.mass_g / _disc_volume_mm3(disc)
+        yield f"disc: {_density_warning(disc.mass_g, disc.height_mm, density)}"
+
+
+def _is_far(ratio: float) -> bool:
+    return not 1 / _TWICE < ratio < _TWICE
+
+
+def _density_warning(mass_g: float, thickness_mm: float, density: float) -> str:
+    return (
+        f"with no mass of its own it weighs {mass_g:g} g, which at {thickness_mm:g} mm thick is a density of "
+        f"{float(f'{density:.2g}'):g} g/cm³; {_FOR_COMPARISON}"
+    )
+
+
+def _disc_volume_mm3(disc: DiscStock) -> float:
+    return math.pi * disc.radius_mm**2 * disc.height_mm
+
+
+def after_setting(warnings: tuple[str, ...], deck: Deck, key: str) -> tuple[str, ...]:
+    """A file's warnings, with those of a density worked out anew for the deck in which `key` was set."""
+    subject, _, quantity = key.partition(".")
+    of_subject = (each for each in warnings if subject in ("board", "disc") and each.startswith(subject))
+    stale = [each for each in of_subject if each.endswith(_FOR_COMPARISON)]
+    if not stale:
+        return warnings
+    given = {
+        name: ["mass"] for name in ("board", "disc") if name != subject or quantity in ("mass", "density")
     }
-    return add_art(data, deck)
+    fresh = (each for each in borrowed_masses(deck, given, {}) if each.startswith(subject))
+    return (*(each for each in warnings if each not in stale), *fresh)

@@ -35,14 +35,41 @@ from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import DECK_ART_BYTES, JSON_BYTES, SHEET_BYTES, SVG_BYTES, WORKBOOK_BYTES
 from kippelino_sim.model.spelling import plain_key, read_text, read_word, unknown
 
-# Reading a deck file of any kind. Its content decides which, and its name settles a doubt.
-
-
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _RIVALS = {"mass": "density", "density": "mass"}
 
 
-def read_deck_file(path: str | Path, *, for_free_build: bool = False) -> Deck:
+def load_deck(source: str | Path) -> Deck:
+    """A built-in deck by its name, or a TOML, JSON, CSV, XLSX, ODS or SVG file."""
+    try:
+        deck = _find_builtin(source) or _read_deck_file(source)
+    except BadInput as error:
+        if _is_bare_word(source) and isinstance(error.__cause__, FileNotFoundError | IsADirectoryError):
+            raise BadInput(unknown("deck", source, builtin_deck_names())) from None
+        raise
+    check_marks(deck, str(source))
+    return deck
+
+
+def _find_builtin(source: str | Path) -> Deck | None:
+    if isinstance(source, str) and (name := source.strip().lower()) in builtin_deck_names():
+        return _load_builtin(name)
+    return None
+
+
+def builtin_deck_names() -> tuple[str, ...]:
+    """`classic` first, then the others by name."""
+    names = (path.stem for path in BUILTIN_FOLDER.glob("*.toml"))
+    return tuple(sorted(names, key=lambda name: (name != "classic", name)))
+
+
+@cache
+def _load_builtin(name: str) -> Deck:
+    return _read_deck_file(BUILTIN_FOLDER / f"{name}.toml")
+
+
+def _read_deck_file(path: str | Path, *, for_free_build: bool = False) -> Deck:
+    """A deck file of any kind. Its content decides which, and its name settles a doubt."""
     file = str(path)
     is_named_as_svg = Path(path).suffix.lower() == ".svg"
     most_bytes = SVG_BYTES if is_named_as_svg else max(JSON_BYTES, WORKBOOK_BYTES)
@@ -67,6 +94,46 @@ def read_deck_file(path: str | Path, *, for_free_build: bool = False) -> Deck:
     return read_deck_data(values, file, Path(path).parent, for_free_build=for_free_build)
 
 
+def _not_a_deck(kind: str, file: str) -> BadInput:
+    advice = ", and names a mesh with a board's mesh key" if kind == "a mesh" else ""
+    return BadInput(f"is {kind}; {DECK_FORMATS}{advice}", file)
+
+
+def _text(data: bytes, file: str) -> str:
+    try:
+        return decode_text(data, file)
+    except BadInput as error:
+        if is_named_as_document(file) or _is_named_as_sheet(file):
+            raise BadInput(f"{error.cause}; {DECK_FORMATS}", file) from None
+        raise _not_a_deck(kind_by_name(file), file) from None
+
+
+def _is_named_as_sheet(file: str) -> bool:
+    return Path(file).suffix.lower() in _SHEET_SUFFIXES
+
+
+def _sheet_deck(data: bytes, file: str, *, is_document: bool) -> Deck | None:
+    """The deck in a spreadsheet, or None if the file has no table and may be JSON or TOML."""
+    from kippelino_sim.files.deck_tables import NoHeader, read_sheet
+
+    if is_document and len(data) > SHEET_BYTES and not _is_named_as_sheet(file):
+        return None
+    try:
+        values, warnings = read_sheet(data, file)
+    except NoHeader as error:
+        if is_workbook(data):
+            raise
+        if is_document or is_named_as_document(file):
+            return None
+        if _is_named_as_sheet(file):
+            raise
+        if Path(file).suffix.lower() == ".txt":
+            raise BadInput(f"{error.cause}; {DECK_FORMATS}", file, error.place) from None
+        raise _not_a_deck(kind_by_name(file), file) from None
+    deck = deck_from_data(values, file)
+    return replace(deck, warnings=(*warnings, *deck.warnings))
+
+
 def read_deck_data(
     data: Any,
     file: str | None = None,
@@ -88,7 +155,7 @@ def read_deck_data(
 
 
 def _with_named_sheet(data: dict[str, Any], path: Path) -> tuple[dict[str, Any], list[str]]:
-    """The sheet's own measurements count too, where the deck file has none."""
+    """A deck file's data with the sheet's boards, and with its measurements where the file has none."""
     from kippelino_sim.files.deck_tables import read_sheet
 
     content = read_bytes(path, WORKBOOK_BYTES)
@@ -106,7 +173,7 @@ def _with_named_sheet(data: dict[str, Any], path: Path) -> tuple[dict[str, Any],
 def _merged(
     sheet: dict[str, Any], own: dict[str, Any], overridden: list[str], prefix: str = ""
 ) -> dict[str, Any]:
-    """Adds to `overridden` the keys of the sheet that lose."""
+    """The deck file's `own` keys over the sheet's. Those of the sheet that lose are added to `overridden`."""
     merged = dict(own)
     spellings = {plain_key(str(key)): key for key, value in own.items() if value is not None}
     for name, value in sheet.items():
@@ -120,88 +187,8 @@ def _merged(
     return merged
 
 
-def _not_a_deck(kind: str, file: str) -> BadInput:
-    advice = ", and names a mesh with a board's mesh key" if kind == "a mesh" else ""
-    return BadInput(f"is {kind}; {DECK_FORMATS}{advice}", file)
-
-
-def _is_named_as_sheet(file: str) -> bool:
-    return Path(file).suffix.lower() in _SHEET_SUFFIXES
-
-
-def _text(data: bytes, file: str) -> str:
-    try:
-        return decode_text(data, file)
-    except BadInput as error:
-        if is_named_as_document(file) or _is_named_as_sheet(file):
-            raise BadInput(f"{error.cause}; {DECK_FORMATS}", file) from None
-        raise _not_a_deck(kind_by_name(file), file) from None
-
-
-def _sheet_deck(data: bytes, file: str, *, is_document: bool) -> Deck | None:
-    """None if it has no table, and may be JSON or TOML."""
-    from kippelino_sim.files.deck_tables import NoHeader, read_sheet
-
-    if is_document and len(data) > SHEET_BYTES and not _is_named_as_sheet(file):
-        return None
-    try:
-        values, warnings = read_sheet(data, file)
-    except NoHeader as error:
-        if is_workbook(data):
-            raise
-        if is_document or is_named_as_document(file):
-            return None
-        if _is_named_as_sheet(file):
-            raise
-        if Path(file).suffix.lower() == ".txt":
-            raise BadInput(f"{error.cause}; {DECK_FORMATS}", file, error.place) from None
-        raise _not_a_deck(kind_by_name(file), file) from None
-    deck = deck_from_data(values, file)
-    return replace(deck, warnings=(*warnings, *deck.warnings))
-
-
-__all__ = [
-    "builtin_deck_names",
-    "deck_from_data",
-    "deck_to_data",
-    "load_deck",
-    "load_named_deck",
-    "save_deck",
-    "with_setting",
-]
-
-
-def builtin_deck_names() -> tuple[str, ...]:
-    """`classic` first, then the others by name."""
-    names = (path.stem for path in BUILTIN_FOLDER.glob("*.toml"))
-    return tuple(sorted(names, key=lambda name: (name != "classic", name)))
-
-
-@cache
-def _load_builtin(name: str) -> Deck:
-    return read_deck_file(BUILTIN_FOLDER / f"{name}.toml")
-
-
-def _find_builtin(source: str | Path) -> Deck | None:
-    if isinstance(source, str) and (name := source.strip().lower()) in builtin_deck_names():
-        return _load_builtin(name)
-    return None
-
-
 def _is_bare_word(source: str | Path) -> bool:
     return isinstance(source, str) and not re.search(r"[./\\]", source)
-
-
-def load_deck(source: str | Path) -> Deck:
-    """A built-in deck by its name, or a TOML, JSON, CSV, XLSX, ODS or SVG file."""
-    try:
-        deck = _find_builtin(source) or read_deck_file(source)
-    except BadInput as error:
-        if _is_bare_word(source) and isinstance(error.__cause__, FileNotFoundError | IsADirectoryError):
-            raise BadInput(unknown("deck", source, builtin_deck_names())) from None
-        raise
-    check_marks(deck, str(source))
-    return deck
 
 
 def load_named_deck(
@@ -209,7 +196,7 @@ def load_named_deck(
 ) -> Deck:
     """The deck that the tower `file` names: a built-in one, or a path from `folder`."""
     try:
-        return _find_builtin(name) or read_deck_file(
+        return _find_builtin(name) or _read_deck_file(
             find_named_file(name, folder), for_free_build=for_free_build
         )
     except ValueError as error:
@@ -217,29 +204,6 @@ def load_named_deck(
         raise BadInput(cause, file, "deck") from None
     except BadInput as error:
         raise BadInput(str(error), file, "deck") from None
-
-
-def _toml_value(value: Any) -> str:
-    import tomli_w
-
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml_value(each)}" for key, each in value.items()) + " }"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_toml_value, value)) + "]"
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
-
-
-def _toml_text(data: dict[str, Any]) -> str:
-    """Laid out for editing, a point on one line. tomli-w alone gives every number a line of its own."""
-    tables = [(f"[{name}]\n", data.pop(name)) for name in ("board", "disc", "plate")]
-    tables += [("[[boards]]\n", board) for board in data.pop("boards")]
-    # In single quotes, which the parser reads at once and not letter by letter.
-    images = "".join(f"{name} = '{url}'\n" for name, url in data.pop("images", {}).items())
-    text = "\n".join(
-        heading + "".join(f"{key} = {_toml_value(value)}\n" for key, value in table.items())
-        for heading, table in [("", data), *tables]
-    )
-    return f"{text}\n[images]\n{images}" if images else text
 
 
 def save_deck(deck: Deck, path: str | Path) -> None:
@@ -258,6 +222,29 @@ def save_deck(deck: Deck, path: str | Path) -> None:
     else:
         raise BadInput("a deck is saved as .toml, .json or .csv", str(path))
     write_atomically(path, text.encode())
+
+
+def _toml_text(data: dict[str, Any]) -> str:
+    """TOML laid out for editing, a point on one line. tomli-w alone gives every number a line of its own."""
+    tables = [(f"[{name}]\n", data.pop(name)) for name in ("board", "disc", "plate")]
+    tables += [("[[boards]]\n", board) for board in data.pop("boards")]
+    # In single quotes, which the parser reads at once and not letter by letter.
+    images = "".join(f"{name} = '{url}'\n" for name, url in data.pop("images", {}).items())
+    text = "\n".join(
+        heading + "".join(f"{key} = {_toml_value(value)}\n" for key, value in table.items())
+        for heading, table in [("", data), *tables]
+    )
+    return f"{text}\n[images]\n{images}" if images else text
+
+
+def _toml_value(value: Any) -> str:
+    import tomli_w
+
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml_value(each)}" for key, each in value.items()) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml_value, value)) + "]"
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 
 def with_setting(deck: Deck, key: str, value: str) -> Deck:
@@ -286,13 +273,13 @@ def with_setting(deck: Deck, key: str, value: str) -> Deck:
     return replace(changed.with_art_of(deck), warnings=warnings)
 
 
-def _is_solid(board: dict[str, Any]) -> bool:
-    """Whether its outline and thickness give its volume, as they do not for a mesh with hollows."""
-    return "mass_centre" not in board and "inertia_per_gram" not in board
-
-
 def _listed_setting(key: str, value: str) -> list[Any]:
     """Numbers parted by `x`, semicolons or spaces. Failing those, commas part them and are not decimal."""
     parting = r"[\s\[\]]*[x×;][\s\[\]]*" if re.search("[x×;]", value.lower()) else r"[\s\[\],]+"
     numbers = re.split(parting, value.lower().strip("[] "))
     return [numbers[:2], numbers[2:]] if key == "plate.marks" else numbers
+
+
+def _is_solid(board: dict[str, Any]) -> bool:
+    """Whether its outline and thickness give its volume, as they do not for a mesh with hollows."""
+    return "mass_centre" not in board and "inertia_per_gram" not in board

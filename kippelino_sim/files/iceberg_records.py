@@ -8,7 +8,8 @@ from pathlib import Path
 from iceberg import Game, RecordError
 from iceberg.files import MOST_BYTES, is_record, load_game_with_warnings
 from iceberg.record import parse_quietly
-from kippelino_sim.files.io import embedded_game, is_page, read_bytes
+from kippelino_sim.files.io import is_page, read_bytes
+from kippelino_sim.files.pages import embedded_game
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import JSON_BYTES
 

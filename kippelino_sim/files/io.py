@@ -1,26 +1,91 @@
-"""Writing a file so that it is either the old one or the new one, whatever happens meanwhile."""
+"""Files as bytes: reading within a limit, telling their kind, and writing so that nothing is lost."""
 
-import contextlib
-import json
 import os
 import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from iceberg.files import NOT_TEXT, decode, keep_copy
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 from kippelino_sim.model.limits import MEGABYTE
 from kippelino_sim.model.text import N_, _
 
-# Telling what a file is from its content, as files get renamed and mixed up, and what its name promises.
+# Reading.
 
+_CHUNK_BYTES = 256 * 1024
+_BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}")
+
+
+def read_bytes(path: str | Path, most_bytes: int, art_bytes: int = 0) -> bytes:
+    """A file of at most `most_bytes`. Up to `art_bytes` of pictures that it holds in base64 do not count."""
+    note_input(path)
+    data = bytearray()
+    free = 0
+    try:
+        with Path(path).open("rb") as stream:
+            while len(data) - free <= most_bytes and (chunk := stream.read(_CHUNK_BYTES)):
+                data += chunk
+                if art_bytes:
+                    free = min(art_bytes * 4 // 3, free + sum(map(len, _BASE64_RUN.findall(chunk))))
+    except (OSError, ValueError) as error:
+        raise BadInput(f"cannot be read: {describe_os_error(error)}", str(path)) from error
+    if len(data) - free > most_bytes:
+        raise too_large(most_bytes, str(path))
+    return bytes(data)
+
+
+def too_large(most_bytes: int, file: str, how: str = "is larger") -> BadInput:
+    return BadInput(f"{how} than the limit of {most_bytes // MEGABYTE} MB", file)
+
+
+def decode_text(data: bytes, file: str) -> str:
+    """A file's text, with every kind of line end made a newline."""
+    text = decode(data)
+    if "\0" in text:
+        raise BadInput(NOT_TEXT, file)
+    text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    # A code fence comes along from a manual or a chat. Lines keep their numbers without it.
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        return text[text.index("\n") :].rstrip().removesuffix("```")
+    return text
+
+
+def find_named_file(name: str, folder: Path | None) -> Path:
+    """The file that another file names, though it was typed on a system with other habits.
+
+    Raises ValueError. Only plain files count, as a pipe or a device could keep the reader waiting.
+    """
+    if folder is None:
+        raise ValueError(f'names the file "{name}", but there is no folder to look in')
+    name = name.replace("\\", "/")
+    if name.startswith("//"):
+        raise ValueError(f'"{name}" is on another machine; copy it beside this file')
+    path = folder
+    try:
+        for part in Path(name).parts:
+            parent = path
+            path = path / part
+            if not path.exists() and parent.is_dir():
+                alike = [each for each in parent.iterdir() if _spelling_key(each.name) == _spelling_key(part)]
+                path = alike[0] if len(alike) == 1 else path
+        if path.is_file():
+            return path
+        problem = "is not a plain file" if path.exists() else "is missing"
+    except OSError as error:
+        problem = f"cannot be read: {describe_os_error(error)}"
+    raise ValueError(f'the file "{folder / name}" {problem}')
+
+
+def _spelling_key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+# Kinds of file. The content decides, as files get renamed and mixed up.
 
 DECK_FORMATS = "a deck is read from TOML, JSON, CSV, XLSX, ODS or SVG"
 TOWER_FORMATS = "a tower is read from JSON or TOML"
@@ -29,7 +94,7 @@ SVG_DRAWING = "an SVG drawing"
 ZIP_START = b"PK\x03\x04"
 OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
 
-_FILE_KINDS_HEAD_BYTES = 8192
+_HEAD_BYTES = 8192
 _MARKUP = rb"(?:\xef\xbb\xbf)?\s*<[?!a-z]"
 _KINDS_BY_START = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0": "a picture",
@@ -53,17 +118,17 @@ _KINDS_BY_SUFFIX = {
 _DOCUMENT_START = re.compile(r"""(?:\s++|#[^\n]*+)*+(?:\{|//|\[|[\w."'“” \t\u00a0-]++=|\Z)""")
 
 
-def is_workbook(data: bytes) -> bool:
-    is_flat_ods = data.startswith(b"<?xml") and b"opendocument.spreadsheet" in data[:_FILE_KINDS_HEAD_BYTES]
-    return is_flat_ods or data.startswith((ZIP_START, OLD_OFFICE_START))
-
-
 def foreign_kind(data: bytes) -> str | None:
     """What the file is, such as "a picture", if its first bytes show that it holds no deck and no tower."""
     if is_workbook(data):
         return None
-    head = data[:_FILE_KINDS_HEAD_BYTES]
+    head = data[:_HEAD_BYTES]
     return next((kind for start, kind in _KINDS_BY_START.items() if re.match(start, head, re.S)), None)
+
+
+def is_workbook(data: bytes) -> bool:
+    is_flat_ods = data.startswith(b"<?xml") and b"opendocument.spreadsheet" in data[:_HEAD_BYTES]
+    return is_flat_ods or data.startswith((ZIP_START, OLD_OFFICE_START))
 
 
 def is_export(data: bytes) -> bool:
@@ -96,7 +161,13 @@ def starts_as_document(text: str) -> bool:
     return bool(_DOCUMENT_START.match(text))
 
 
-_HEAD_BYTES = 16  # enough to tell a picture or a film
+def is_page(content: bytes) -> bool:
+    return foreign_kind(decode(content)[:_HEAD_BYTES].encode()) == WEB_PAGE
+
+
+# Writing. A file is either the old one or the new one, whatever happens meanwhile.
+
+_SIGNATURE_BYTES = 16  # enough to tell a picture or a film
 UNFINISHED_PATTERN = ".kippelino-*.tmp"
 # The system words them in English for Python.
 _USUAL_CAUSES = (
@@ -121,12 +192,6 @@ class CannotWrite(KippelinoError):
         return printable(_("{file}: cannot be written: {cause}", file=self.file, cause=self.cause))
 
 
-def describe_os_error(error: Exception) -> str:
-    text = getattr(error, "strerror", None) or str(error)
-    cause = text[:1].lower() + text[1:]
-    return _(cause) if cause in _USUAL_CAUSES else cause
-
-
 def write_atomically(path: str | Path, data: bytes) -> None:
     """Replace or create `path`, and any missing folders. A link is followed, and permissions are kept."""
     try:
@@ -141,7 +206,46 @@ def write_atomically(path: str | Path, data: bytes) -> None:
         raise CannotWrite(str(path), describe_os_error(error)) from error
 
 
-@contextlib.contextmanager
+def _replace(target: Path, data: bytes) -> None:
+    existed = target.exists()
+    if existed:
+        os.close(os.open(target, os.O_WRONLY))  # a rename would replace even a read-only file
+    with suppress(FileExistsError):  # a file in the way is named better by the open below
+        target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = target.with_name(UNFINISHED_PATTERN.replace("*", os.urandom(8).hex()))
+    try:
+        with unfinished.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if existed:
+            with suppress(OSError):  # not every file system has permissions
+                unfinished.chmod(stat.S_IMODE(target.stat().st_mode))
+        unfinished.replace(target)
+    except BaseException:
+        with suppress(OSError):
+            unfinished.unlink()
+        raise
+    _flush_folder(target.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Make the rename outlast a power cut, on the systems that can."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def describe_os_error(error: Exception) -> str:
+    text = getattr(error, "strerror", None) or str(error)
+    cause = text[:1].lower() + text[1:]
+    return _(cause) if cause in _USUAL_CAUSES else cause
+
+
+@contextmanager
 def keeping_old(path: str | Path, tell: Callable[[str], None]) -> Iterator[None]:
     """If `path` gets other content within, what it held stays beside it, and `tell` gets a line that says so.
 
@@ -165,59 +269,11 @@ def _is_worth_keeping(target: Path) -> bool:
     if not target.is_file():
         return False
     with target.open("r+b") as stream:  # a file that cannot be replaced is refused before it is copied
-        head = stream.read(_HEAD_BYTES)
+        head = stream.read(_SIGNATURE_BYTES)
     return bool(head) and not is_export(head)
 
 
-def _replace(target: Path, data: bytes) -> None:
-    existed = target.exists()
-    if existed:
-        os.close(os.open(target, os.O_WRONLY))  # a rename would replace even a read-only file
-    with contextlib.suppress(FileExistsError):  # a file in the way is named better by the open below
-        target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = target.with_name(UNFINISHED_PATTERN.replace("*", os.urandom(8).hex()))
-    try:
-        with unfinished.open("xb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if existed:
-            with contextlib.suppress(OSError):  # not every file system has permissions
-                unfinished.chmod(stat.S_IMODE(target.stat().st_mode))
-        unfinished.replace(target)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            unfinished.unlink()
-        raise
-    _flush_folder(target.parent)
-
-
-def _flush_folder(folder: Path) -> None:
-    """Make the rename outlast a power cut, on the systems that can."""
-    with contextlib.suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
 # The files that a command has read, so that it never writes over one of them.
-
-
-def is_same_file(first: str | Path, second: str | Path) -> bool:
-    """Whether two paths lead to one plain file, by whatever links, case or spelling."""
-    try:
-        # As `write_atomically` resolves them: "absent/../deck.toml" leads to deck.toml.
-        paths = [Path(os.path.realpath(path)) for path in (first, second)]
-        statuses = [path.stat() for path in paths]
-    except (OSError, ValueError):
-        return False
-    if not stat.S_ISREG(statuses[0].st_mode):
-        return False
-    if not statuses[0].st_ino:  # some network drives on Windows do not number their files
-        return paths[0] == paths[1]
-    return os.path.samestat(*statuses)
 
 
 @dataclass
@@ -252,149 +308,22 @@ def files_read() -> Iterator[InputFiles]:
         _watching.reset(token)
 
 
+def is_same_file(first: str | Path, second: str | Path) -> bool:
+    """Whether two paths lead to one plain file, by whatever links, case or spelling."""
+    try:
+        # As `write_atomically` resolves them: "absent/../deck.toml" leads to deck.toml.
+        paths = [Path(os.path.realpath(path)) for path in (first, second)]
+        statuses = [path.stat() for path in paths]
+    except (OSError, ValueError):
+        return False
+    if not stat.S_ISREG(statuses[0].st_mode):
+        return False
+    if not statuses[0].st_ino:  # some network drives on Windows do not number their files
+        return paths[0] == paths[1]
+    return os.path.samestat(*statuses)
+
+
 def note_input(path: str | Path) -> None:
-    """Whatever reads a user's file calls this. `reading.read_bytes` does."""
+    """Tell `files_read` of a user's file that is read other than by `read_bytes`."""
     for inputs in _watching.get():
         inputs.paths.append(path)
-
-
-# Finding a file, reading it within a limit, and decoding its text however it was saved.
-
-
-_CHUNK_BYTES = 256 * 1024
-_BASE64_RUN = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}")
-
-
-def too_large(most_bytes: int, file: str, how: str = "is larger") -> BadInput:
-    return BadInput(f"{how} than the limit of {most_bytes // MEGABYTE} MB", file)
-
-
-def read_bytes(path: str | Path, most_bytes: int, art_bytes: int = 0) -> bytes:
-    """Up to `art_bytes` of pictures that it holds in base64 do not count."""
-    note_input(path)
-    data = bytearray()
-    free = 0
-    try:
-        with Path(path).open("rb") as stream:
-            while len(data) - free <= most_bytes and (chunk := stream.read(_CHUNK_BYTES)):
-                data += chunk
-                if art_bytes:
-                    free = min(art_bytes * 4 // 3, free + sum(map(len, _BASE64_RUN.findall(chunk))))
-    except (OSError, ValueError) as error:
-        raise BadInput(f"cannot be read: {describe_os_error(error)}", str(path)) from error
-    if len(data) - free > most_bytes:
-        raise too_large(most_bytes, str(path))
-    return bytes(data)
-
-
-def decode_text(data: bytes, file: str) -> str:
-    """A file's text, with every kind of line end made a newline."""
-    text = decode(data)
-    if "\0" in text:
-        raise BadInput(NOT_TEXT, file)
-    text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    # A code fence comes along from a manual or a chat. Lines keep their numbers without it.
-    if text.startswith("```") and text.rstrip().endswith("\n```"):
-        return text[text.index("\n") :].rstrip().removesuffix("```")
-    return text
-
-
-def _spelling_key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def find_named_file(name: str, folder: Path | None) -> Path:
-    """The file that another file names, though it was typed on a system with other habits.
-
-    Raises ValueError. Only plain files count, as a pipe or a device could keep the reader waiting.
-    """
-    if folder is None:
-        raise ValueError(f'names the file "{name}", but there is no folder to look in')
-    name = name.replace("\\", "/")
-    if name.startswith("//"):
-        raise ValueError(f'"{name}" is on another machine; copy it beside this file')
-    path = folder
-    try:
-        for part in Path(name).parts:
-            parent = path
-            path = path / part
-            if not path.exists() and parent.is_dir():
-                alike = [each for each in parent.iterdir() if _spelling_key(each.name) == _spelling_key(part)]
-                path = alike[0] if len(alike) == 1 else path
-        if path.is_file():
-            return path
-        problem = "is not a plain file" if path.exists() else "is missing"
-    except OSError as error:
-        problem = f"cannot be read: {describe_os_error(error)}"
-    raise ValueError(f'the file "{folder / name}" {problem}')
-
-
-# The game inside a replay page: one JSON script element, which a browser never runs.
-
-
-Kind = Literal["tower", "iceberg"]
-
-GENERATOR = "kippelino-sim replay"
-_KINDS: dict[str | None, Kind] = {"kippelino-tower": "tower", "kippelino-iceberg": "iceberg"}
-
-
-class Embedded(NamedTuple):
-    kind: Kind
-    json_text: str
-
-
-def inert_json(json_text: str) -> str:
-    """The same JSON with nothing in it that could end a script element."""
-    return json_text.replace("<", "\\u003c")
-
-
-def game_element(kind: Kind, json_text: str) -> str:
-    return f'<script type="application/json" id="kippelino-{kind}">{inert_json(json_text)}</script>'
-
-
-def record_element(record: str) -> str:
-    return game_element("iceberg", json.dumps(record))
-
-
-def is_page(content: bytes) -> bool:
-    return foreign_kind(decode(content)[:_FILE_KINDS_HEAD_BYTES].encode()) == WEB_PAGE
-
-
-class _Finder(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.found: list[Embedded] = []
-        self.inside: Kind | None = None
-        self.is_unfinished = False  # it begins as our pages do, and has not ended
-        self._parts: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.is_unfinished |= tag == "meta" and ("content", GENERATOR) in attrs
-        self.inside = _KINDS.get(dict(attrs).get("id")) if tag == "script" else None
-        self._parts = []
-
-    def handle_data(self, data: str) -> None:
-        if self.inside:
-            self._parts.append(data)
-
-    def handle_endtag(self, tag: str) -> None:
-        if self.inside:
-            self.found.append(Embedded(self.inside, "".join(self._parts)))
-        self.inside = None
-        self.is_unfinished &= tag != "html"
-
-
-def embedded_game(content: bytes, file: str) -> Embedded:
-    """Raises BadInput unless the page holds exactly one game."""
-    finder = _Finder()
-    try:
-        finder.feed(decode_text(content, file))
-    except (AssertionError, ValueError):  # the parser's ways to refuse a marked section or a number
-        raise BadInput("is a web page that is damaged", file) from None
-    if finder.inside or (finder.is_unfinished and not finder.found):
-        raise BadInput("is a replay page that is cut off; ask for it to be sent again", file)
-    if not finder.found:
-        raise BadInput("is a web page with no game in it; only a page that Kippelino wrote opens", file)
-    if len(finder.found) > 1:
-        raise BadInput(f"is a web page with {len(finder.found)} games in it, and a replay has one", file)
-    return finder.found[0]

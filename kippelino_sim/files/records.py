@@ -1,19 +1,18 @@
-"""Each named player's records, in a file of their own."""
+"""What has been achieved: each named player's record, and the best height on each deck."""
 
 import hashlib
 import json
 import os
 import unicodedata
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 from pydantic_core import core_schema
 
+from kippelino_sim.files.checksums import deck_key, old_deck_keys
 from kippelino_sim.files.io import CannotWrite, describe_os_error, write_atomically
 from kippelino_sim.files.schema import (
     ANYTHING,
@@ -50,6 +49,8 @@ _read_record = reader(table({"format": ANYTHING, "version": ANYTHING, **_FIELDS}
 
 @dataclass
 class PlayerRecord:
+    """All that one player has achieved, or what one game adds to that."""
+
     name: str
     heights: dict[str, int] = field(default_factory=dict)  # by the deck's checksum
     daily: dict[str, int] = field(default_factory=dict)  # the height on each deal of the day, by its date
@@ -74,7 +75,7 @@ def _higher(old: Mapping[str, int], new: Mapping[str, int]) -> dict[str, int]:
 
 
 def name_key(name: str) -> str:
-    """Letter case and stray spaces make no other player."""
+    """What tells players apart. Letter case and stray spaces make no other player."""
     return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
@@ -87,7 +88,7 @@ def _path(name: str) -> Path:
 
 
 def load_record(path: Path) -> PlayerRecord:
-    """Raises BadInput."""
+    """One player's file. Raises BadInput."""
     data = read_document(path)
     check_heading(data, FORMAT, VERSION, str(path))
     values = _read_record(data, str(path), "")
@@ -95,7 +96,7 @@ def load_record(path: Path) -> PlayerRecord:
 
 
 def all_records() -> tuple[list[PlayerRecord], list[BadInput]]:
-    """The latest player first, and what is wrong with each file that does not open."""
+    """Every player's record, the latest first, and what is wrong with each file that does not open."""
     records, problems = [], []
     for path in newest_first(_folder(), "*.json"):
         try:
@@ -106,7 +107,7 @@ def all_records() -> tuple[list[PlayerRecord], list[BadInput]]:
 
 
 def add_to_record(gains: PlayerRecord) -> None:
-    """It waits for the disk, and leaves a newer release's file alone. Raises CannotWrite."""
+    """Merge `gains` into the player's file, unless a newer release wrote that. Raises CannotWrite."""
     path = _path(gains.name)
     with _locked(path):
         if _is_newer(path):
@@ -122,7 +123,7 @@ def add_to_record(gains: PlayerRecord) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """Against another window with the same player."""
+    """Keep out another window with the same player."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / ".lock", timeout=_LOCK_WAIT_S):
@@ -139,7 +140,7 @@ def _is_newer(path: Path) -> bool:
 
 
 def _stored(path: Path) -> PlayerRecord | None:
-    """A damaged file is set aside."""
+    """The record in the file, if any. A damaged file is set aside."""
     if not path.exists():
         return None
     with suppress(BadInput):
@@ -149,70 +150,13 @@ def _stored(path: Path) -> PlayerRecord | None:
     return None
 
 
-# The best height on each deck, kept among the preferences under a checksum of the deck's content.
-#
-# Users' folders hold these checksums, so what goes into them must never change. That is why each field is
-# named here: a field that a deck gains later leaves them as they are.
-
-
-_STOCK_FIELDS = ("size_mm", "thickness_mm", "mass_g", "corner_radius_mm", "spot_diameter_mm")
-_DISC_FIELDS = ("diameter_mm", "height_mm", "mass_g")
-_PLATE_FIELDS = ("size_mm", "marks_mm")
-_BOARD_FIELDS = ("id", "raven", "spots_mm", "outline_mm", "holes_mm", "mass_g", "thickness_mm")
-
-
-def _plain(value: Any) -> Any:
-    """15 and 15.0 are one number, as are -0.0 and 0.0."""
-    if isinstance(value, tuple | list):
-        return [_plain(each) for each in value]
-    return value if value is None or isinstance(value, str) else float(value) + 0.0
-
-
-def deck_key(deck: Deck) -> str:
-    """Of all that makes a deck play as it does, and so not of its name or its art."""
-    return _key(deck, _uneven_masses(deck))
-
-
-def _uneven_masses(deck: Deck) -> list[Any]:
-    uneven = (board for board in deck.boards if board.mass_centre_mm or board.inertia_mm2)
-    return [(board.id, board.mass_centre_mm, board.inertia_mm2) for board in uneven]
-
-
-def _key(deck: Deck, uneven_masses: list[Any]) -> str:
-    parts = [(deck.board, _STOCK_FIELDS), (deck.disc, _DISC_FIELDS), (deck.plate, _PLATE_FIELDS)]
-    parts += [(board, _BOARD_FIELDS) for board in deck.boards]
-    values = [deck.friction, *([getattr(part, name) for name in names] for part, names in parts)]
-    return hashlib.sha256(json.dumps(_plain(values + uneven_masses)).encode()).hexdigest()[:16]
-
-
-def _first_release_key(deck: Deck, name: str) -> str:
-    """Release 1.0.0 took the checksum of `repr(deck)`, which is spelled out here as it was then."""
-
-    def spelled(part: object, names: tuple[str, ...]) -> str:
-        return ", ".join(f"{each}={getattr(part, each)!r}" for each in names)
-
-    boards = ", ".join(f"Board({spelled(board, _BOARD_FIELDS)})" for board in deck.boards)
-    text = (
-        f"Deck(name={name!r}, boards=({boards}), friction={deck.friction!r}, "
-        f"board=BoardStock({spelled(deck.board, _STOCK_FIELDS)}), "
-        f"disc=DiscStock({spelled(deck.disc, _DISC_FIELDS)}), "
-        f"plate=Plate({spelled(deck.plate, _PLATE_FIELDS)}))"
-    )
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
-
-
 class BestHeight:
-    """The most boards that have stood on one deck, in practice games or in the others."""
+    """The most boards that have stood on one deck, whoever played, in practice games or in the others."""
 
     def __init__(self, deck: Deck, *, practice: bool) -> None:
         prefix = "best-practice-" if practice else "best-"
         self._name = f"{prefix}height-{deck_key(deck)}"
-        # Release 1.1.0 left out how a board's mass is spread. Its names are only read, so that decks which
-        # differ in that keep what they had, and share nothing new.
-        self._old_names = [prefix + _key(deck, [])]
-        if not _uneven_masses(deck):
-            # Release 1.0.0 had only even boards, and called every deck with no name of its own "classic".
-            self._old_names += [prefix + _first_release_key(deck, name) for name in {deck.name, "classic"}]
+        self._old_names = [prefix + key for key in old_deck_keys(deck)]
 
     def read(self) -> int:
         return max(0, *(read_preference(name, 0) for name in (self._name, *self._old_names)))

@@ -1,6 +1,7 @@
-"""The parts that the file formats are described with, and one-line messages for what does not fit.
+"""JSON and TOML files as checked data, with a one-line message for whatever does not fit.
 
-They are pydantic's core schemas: its model classes would add a tenth of a second to every command's start.
+Formats are described with pydantic's core schemas: its models and `TypeAdapter` would add a tenth of a second
+to every command's start.
 """
 
 import dataclasses
@@ -112,7 +113,7 @@ def several(item: CoreSchema, what: str, most: int, least: int = 0) -> CoreSchem
 
 
 def table(fields: Mapping[str, CoreSchema], required: Collection[str] = ()) -> CoreSchema:
-    """Keys in any letter case. One that is left out or null is absent from the result."""
+    """A table with keys in any letter case. One that is left out or null is absent from the result."""
     names = {plain_key(name): name for name in fields}
 
     def tidy(value: Any) -> dict[str, Any]:
@@ -175,7 +176,7 @@ def variants(tag: str, what: str, choices: Mapping[str, CoreSchema]) -> CoreSche
 
 
 def check_heading(data: Any, format_name: str, version: int, file: str | None, place: str = "") -> None:
-    """Checked first: the keys of another format or of a newer version would only give puzzling errors."""
+    """Refuse another format or a newer version first, as its keys would only give puzzling errors."""
     found = peek(data, "format")
     if found is not None and not (isinstance(found, str) and plain_key(found) == plain_key(format_name)):
         raise BadInput(f'must be "{format_name}", not {shown(found)}', file, join_places(place, "format"))
@@ -226,8 +227,7 @@ def reader(schema: CoreSchema) -> Callable[[Any, str | None, str], Any]:
 _read_version = reader(whole_number(1, 10**9))
 
 
-# JSON and TOML text to plain data and back. Slips of typing that have only one meaning are forgiven.
-
+# Text to plain data and back. Slips of typing that have only one meaning are forgiven.
 
 _TOO_DEEP = f"is nested deeper than the limit of {NESTING} levels"
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -283,7 +283,7 @@ def parse_document(data: bytes, path: str | Path) -> Any:
 
 
 def count_values(text: str, *, is_json: bool = True) -> int:
-    """Never too few. Counted before parsing, as a few bytes can make a value that takes a hundred."""
+    """At least as many as the text holds. Counted before parsing, as a few bytes can then take a hundred."""
     return sum(map(text.count, ",[{" if is_json else ",[{\n"))
 
 
@@ -293,7 +293,7 @@ def check_value_count(text: str, most: int, file: str, *, is_json: bool = True) 
 
 
 def _parse_forgivingly(text: str, parse: Callable[[str], Any], slips: str) -> Any:
-    """Every mend keeps the length, so the line and column of an error stay true."""
+    """Parse, mending slips if need be. A mend keeps the length, so an error's line and column stay true."""
     try:
         return parse(text)
     except (json.JSONDecodeError, tomllib.TOMLDecodeError):

@@ -5,6 +5,8 @@ end, applies style rules in the wrong order, overlooks `visibility`, hands `x` a
 and drops what it cannot read without a word.
 """
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -45,250 +47,6 @@ from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.spelling import folded, shown
 from kippelino_sim.model.text import listed
 
-# Lengths, transforms and curves. The functions raise ValueError for what cannot be read.
-
-
-PX_PER_MM = 96 / 25.4
-CURVE_TOLERANCE_MM = 0.005
-SHAPE_TAGS = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
-
-_PX_PER_UNIT = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "mm": PX_PER_MM, "cm": 10 * PX_PER_MM}
-_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
-_LENGTH = re.compile(rf"\s*({_NUMBER})\s*([a-zA-Z%]*)\s*")
-_TRANSFORM = re.compile(rf"[\s,]*+(\w++)\s*+\(((?:[\s,]*+{_NUMBER}(?:px|deg)?)++)[\s,]*+\)[\s,]*+")
-_ARGUMENTS = {"matrix": (6,), "translate": (1, 2), "scale": (1, 2), "rotate": (1, 3)} | dict.fromkeys(
-    ("skewx", "skewy", "translatex", "translatey", "scalex", "scaley"), (1,)
-)
-_PATH_DATA = re.compile(rf"(?:[\s,]++|[MmZzLlHhVvCcSsQqTtAa]|{_NUMBER})*+")
-_MOST_STEPS = 256  # along one curve
-
-
-def length_px(text: str, whole_px: float = 0) -> float:
-    """A percentage is of `whole_px`. svgelements takes a slip for 0, and its millimetre is a little long."""
-    match = _LENGTH.fullmatch(text)
-    scale = match and (_PX_PER_UNIT | {"%": whole_px / 100}).get(match[2].lower())
-    if not match or scale is None or not math.isfinite(length := float(match[1]) * scale):
-        raise ValueError(f"{shown(text)} is no length in mm, cm, in, pt, pc, px or %")
-    return length
-
-
-def _array(matrix: svgelements.Matrix) -> Array:
-    return np.array([[matrix.a, matrix.c, matrix.e], [matrix.b, matrix.d, matrix.f], [0, 0, 1]], dtype=float)
-
-
-def _plain_numbers(text: str) -> str:
-    """svgelements stops reading at a number that ends in its point, such as `12.`."""
-    return re.sub(r"(?<=\d)\.(?!\d)", ".0", text)
-
-
-def transform_matrix(text: str) -> Array:
-    """It is checked first, as svgelements skips whatever it does not know."""
-    if text in ("", "none"):
-        return np.eye(3)
-    if _TRANSFORM.sub("", text) or any(
-        len(re.findall(_NUMBER, arguments)) not in _ARGUMENTS.get(name.lower(), ())
-        for name, arguments in _TRANSFORM.findall(text)
-    ):
-        raise ValueError(f"the transform {shown(text)} cannot be read")
-    return _array(svgelements.Matrix(_plain_numbers(text)))
-
-
-def view_box(text: str | None) -> list[float] | None:
-    if text is None:
-        return None
-    numbers = [length_px(each) for each in text.replace(",", " ").split(maxsplit=4)]
-    if len(numbers) != 4 or min(numbers[2:]) <= 0:
-        raise ValueError(f"the viewBox {shown(text)} must be four numbers, the last two above 0")
-    return numbers
-
-
-def viewport_matrix(size_px: Point, box: list[float], aspect: str | None) -> Array:
-    aspect = " ".join((aspect or "xMidYMid").removeprefix("defer").split())
-    return _array(svgelements.Matrix(svgelements.Viewbox.viewbox_transform(0, 0, *size_px, *box, aspect)))
-
-
-def path_data(tag: str, values: Mapping[str, str], viewport_px: Point) -> str:
-    """Any of the SHAPE_TAGS as a path. It is empty for one of no size."""
-
-    def length(key: str, axis: int) -> float:
-        return length_px(values.get(key, "0"), (*viewport_px, math.hypot(*viewport_px) / math.sqrt(2))[axis])
-
-    if tag == "path":
-        return values.get("d", "")
-    if tag == "line":
-        return f"M{length('x1', 0)},{length('y1', 1)} {length('x2', 0)},{length('y2', 1)}"
-    if tag in ("polyline", "polygon"):
-        points = values.get("points", "").strip()
-        return points and f"M{points}{'Z' * (tag == 'polygon')}"
-    radii = [length(key, axis) for axis, key in enumerate(("rx", "ry")) if values.get(key, "auto") != "auto"]
-    rx, ry = [length("r", 2)] * 2 if tag == "circle" else (radii * 2 or [0, 0])[:2]
-    if tag == "rect":
-        corner, size = (length("x", 0), length("y", 1)), (length("width", 0), length("height", 1))
-    else:
-        corner, size = (length("cx", 0) - rx, length("cy", 1) - ry), (2 * rx, 2 * ry)
-    if min(*size, rx, ry) < 0:
-        raise ValueError("has a size below 0")
-    return rectangle_data(corner, size, (rx, ry)) if min(size) else ""
-
-
-def rectangle_data(corner: Point, size: Point, radii: Point) -> str:
-    left, top = corner
-    right, bottom = left + size[0], top + size[1]
-    rx, ry = (min(radius, side / 2) * all(radii) for radius, side in zip(radii, size, strict=True))
-    arc = f"A{rx},{ry} 0 0 1"
-    return (
-        f"M{left + rx},{top} H{right - rx} {arc} {right},{top + ry} "
-        f"V{bottom - ry} {arc} {right - rx},{bottom} H{left + rx} {arc} {left},{bottom - ry} "
-        f"V{top + ry} {arc} {left + rx},{top} Z"
-    )
-
-
-def count_numbers(data: str) -> int:
-    """With the commands, and without taking memory for each."""
-    return sum(1 for _ in re.finditer(rf"{_NUMBER}|[MmZzLlHhVvCcSsQqTtAa]", data))
-
-
-def _segments(data: str) -> svgelements.Path:
-    """It is checked first, as svgelements ends a path without a word at a letter that it does not know."""
-    readable = _PATH_DATA.match(data)
-    if rest := data[readable.end() if readable else 0 :]:
-        raise ValueError(f"its path cannot be read from {shown(rest)} on")
-    if data.strip() and data.strip()[0] not in "Mm":
-        raise ValueError("its path does not start with M")
-    path = svgelements.Path()
-    try:
-        # At each Z, svgelements searches back for an M, so every subpath is given one.
-        path.parse(
-            re.sub(
-                r"[Zz][Zz\s,]*+(?=[A-LN-Ya-ln-y])",
-                "Zm0,0",
-                re.sub(r"[Zz][Zz\s,]*", "Z", _plain_numbers(data)),
-            )
-        )
-        if any(segment.end is None or None in (segment.end.x, segment.end.y) for segment in path):
-            raise ValueError
-    except (ValueError, TypeError, AttributeError, ArithmeticError):
-        raise ValueError("its path has a command with missing or impossible numbers") from None
-    return path
-
-
-def _along(segment: svgelements.PathSegment, tolerance: float) -> Array:
-    """The points after its start, so many that the chords stay within the tolerance."""
-    bend = 0.0  # the most that its second derivative can be
-    if isinstance(segment, svgelements.Arc):
-        bend = max(segment.rx, segment.ry) * segment.sweep**2
-    elif isinstance(segment, svgelements.CubicBezier | svgelements.QuadraticBezier):
-        controls = np.array([(point.x, point.y) for point in segment])
-        bend = 6 * float(np.linalg.norm(np.diff(controls, 2, axis=0), axis=1).max())
-    if not bend:  # also an arc of no radius, which svgelements makes a point and SVG a line
-        return np.array([(segment.end.x, segment.end.y)])
-    steps = math.ceil(min(_MOST_STEPS, math.sqrt(bend / 8 / tolerance) + 4))
-    return np.array(segment.npoint(np.arange(1, steps + 1) / steps), dtype=float)
-
-
-def flattened(data: str, matrix: Array) -> Iterator[tuple[Array, bool]]:
-    """Each subpath's points after the matrix, and whether a Z closes it.
-
-    The points are transformed, and not the curves, since svgelements bends an arc wrongly under a skew.
-    """
-    tolerance = CURVE_TOLERANCE_MM / max(float(np.linalg.norm(matrix[:2, :2])), 1e-12)
-    parts: list[Array] = []
-    for segment in (*_segments(data), None):
-        is_closed = isinstance(segment, svgelements.Close)
-        if segment is None or is_closed or isinstance(segment, svgelements.Move):
-            if len(parts) > 1:
-                yield np.vstack(parts) @ matrix[:2, :2].T + matrix[:2, 2], is_closed
-            parts = []
-        if segment is not None:
-            parts.append(_along(segment, tolerance))
-
-
-# The areas that paths fill, and what a clip or a mask leaves of a line.
-
-
-Area: TypeAlias = shapely.Geometry
-
-_GRID_MM = 1e-4  # edges that a program meant to be one then are one
-_BATCH = 16
-_WINDINGS_A_STEP = 100  # so many cost about as much as one crossing
-
-
-class TooTangled(Exception):
-    pass
-
-
-class Overlay:
-    """Cuts areas with each other. Tangled ones could take hours, so it raises TooTangled past a limit."""
-
-    def __init__(self) -> None:
-        self._steps = 0
-
-    def _spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > SVG_CLIPPING_STEPS:
-            raise TooTangled
-
-    def _count_crossings(self, geometries: Sequence[shapely.Geometry]) -> None:
-        self._spend(int(shapely.get_num_coordinates(geometries).sum()))
-        lines = [each.boundary if shapely.get_dimensions(each) == 2 else each for each in geometries]
-        points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
-        edges = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[line[:-1] == line[1:]])
-        tree = shapely.STRtree(edges)
-        for start in range(0, len(edges), _BATCH):
-            self._spend(tree.query(edges[start : start + _BATCH]).shape[1])
-
-    def filled(self, subpaths: Sequence[Array], is_even_odd: bool) -> Area:
-        """By SVG's fill rules."""
-        rings = [np.vstack([points, points[:1]]) for points in subpaths if len(points) > 2]
-        if not rings:
-            return shapely.Polygon()
-        lines = [shapely.LineString(ring) for ring in rings]
-        self._count_crossings(lines)
-        noded = shapely.union_all(lines, grid_size=_GRID_MM)
-        faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
-        starts, ends = np.vstack([ring[:-1] for ring in rings]), np.vstack([ring[1:] for ring in rings])
-        self._spend(len(faces) * (1 + len(starts) // _WINDINGS_A_STEP))
-        inside = shapely.get_coordinates(shapely.point_on_surface(faces))
-        windings = np.array([_winding(starts - point, ends - point) for point in inside], dtype=int)
-        return _areas(shapely.union_all(faces[(windings % 2 if is_even_odd else windings) != 0]))
-
-    def painted(self, under: Area, over: Area, is_erased: bool) -> Area:
-        self._count_crossings([under, over])
-        return _areas((shapely.difference if is_erased else shapely.union)(under, over, grid_size=_GRID_MM))
-
-    def within(self, area: Area, clip: Area) -> Area:
-        """Outer edges and those of holes run opposite ways."""
-        self._count_crossings([area, clip])
-        return shapely.orient_polygons(_areas(shapely.intersection(area, clip, grid_size=_GRID_MM)))
-
-    def lines_within(self, points: Array, clip: Area) -> Iterator[Array]:
-        line = shapely.LineString(points)
-        self._count_crossings([line, clip])
-        return map(shapely.get_coordinates, shapely.get_parts(shapely.line_merge(line.intersection(clip))))
-
-
-def is_near(points: Array, other: shapely.Geometry, reach_mm: float) -> bool:
-    """If a line's points and the middles between them all are. Buffering a jagged shape takes minutes."""
-    shapely.prepare(other)
-    along = shapely.points(np.vstack([points, (points[1:] + points[:-1]) / 2]))
-    return bool(shapely.dwithin(other, along[0], reach_mm) and shapely.dwithin(other, along, reach_mm).all())
-
-
-def _winding(starts: Array, ends: Array) -> int:
-    """How often these edges go round the origin."""
-    rises = (ends[:, 1] > 0).astype(int) - (starts[:, 1] > 0)
-    turns = starts[:, 0] * ends[:, 1] - starts[:, 1] * ends[:, 0]
-    return int(rises[rises * turns > 0].sum())
-
-
-def _areas(geometry: shapely.Geometry) -> Area:
-    """Without the lines and points that are left where two areas only touch."""
-    return shapely.MultiPolygon([part for part in shapely.get_parts(geometry) if part.area])
-
-
-# What an SVG shows, as closed shapes and open lines in millimetres, with y up.
-
-
 NOTE_CLASS = "kippelino-note"
 JOINED_MM = 0.05  # ends that are this near each other meet
 
@@ -308,6 +66,64 @@ _HIDDEN = "has hidden parts, which are not read"
 _NO_SHAPES = "has text, pictures or other parts that are no shapes, and are not read"
 
 
+@dataclass(frozen=True)
+class _Context:
+    """What an element has from those around it."""
+
+    matrix: Array
+    viewport_px: Point
+    style: Style
+    within: tuple[Element, ...] = ()
+    clips: tuple[Element, ...] = ()  # the clips and masks whose shapes are being read
+
+    @property
+    def is_in_clip(self) -> bool:
+        """There a shape counts whether it is painted or not."""
+        return bool(self.clips) and self.clips[-1].tag == "clipPath"
+
+
+def read_drawing(document: Document, never_hidden: Collection[str] = (), scale: float = 1) -> SvgDrawing:
+    """The layers with the ids in `never_hidden` are read even if they are switched off."""
+    with np.errstate(all="ignore"):
+        try:
+            walk = _Walk(document, never_hidden)
+            page = walk.page(scale)
+        except ValueError as error:
+            raise BadInput(str(error), document.file) from None
+        except (ArithmeticError, RecursionError):
+            raise BadInput("its page or its styles are too large to read", document.file) from None
+        walk.visit(document.root, page)
+    drawing = walk.drawing
+    drawing.shapes = _joined(drawing.shapes)
+    drawing.cut_pictures = [shape for shape in drawing.cut_pictures if shape.uncut]
+    for warning in document.warnings[:_LISTED_PLACES]:
+        drawing.remark(warning)
+    return drawing
+
+
+@dataclass
+class SvgDrawing:
+    shapes: list[SvgShape] = field(default_factory=list)
+    cut_pictures: list[SvgShape] = field(default_factory=list)  # the edges of those that are clipped
+    page_mm: Point = (0, 0)
+    size_doubt: str = ""  # what was assumed, if the file does not give its size
+    _remarks: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    def remark(self, cause: str, place: str = "") -> None:
+        self._remarks.setdefault(cause, {})[place] = None
+
+    def has_remark(self, cause: str) -> bool:
+        return cause in self._remarks
+
+    @property
+    def warnings(self) -> list[str]:
+        """One for each cause, with its first few places."""
+        return [
+            f"{cause}: {listed(list(places), _LISTED_PLACES)}" if any(places) else cause
+            for cause, places in self._remarks.items()
+        ]
+
+
 @dataclass(frozen=True, eq=False)
 class SvgShape:
     """One subpath. Those of one element share their `path` number."""
@@ -320,7 +136,7 @@ class SvgShape:
     path: int
     id: str
     place: str
-    uncut: "SvgShape | None" = None  # what it was before it was clipped, if that was one subpath
+    uncut: SvgShape | None = None  # what it was before it was clipped, if that was one subpath
     is_cut_edge: bool = False  # if it runs along the edge of a clip
     unread_clip: str = ""  # a clip that could not be followed, and may hide some of it
 
@@ -353,61 +169,6 @@ class SvgShape:
     @property
     def gap_mm(self) -> float:
         return float(np.linalg.norm(self.points_mm[0] - self.points_mm[-1]))
-
-
-def by_path(shapes: Iterable[SvgShape]) -> list[list[SvgShape]]:
-    """The subpaths of each element, in the order of painting."""
-    in_order = sorted(shapes, key=lambda shape: shape.path)
-    return [list(group) for _, group in groupby(in_order, lambda shape: shape.path)]
-
-
-@dataclass
-class SvgDrawing:
-    shapes: list[SvgShape] = field(default_factory=list)
-    cut_pictures: list[SvgShape] = field(default_factory=list)  # the edges of those that are clipped
-    page_mm: Point = (0, 0)
-    size_doubt: str = ""  # what was assumed, if the file does not give its size
-    _remarks: dict[str, dict[str, None]] = field(default_factory=dict)
-
-    def remark(self, cause: str, place: str = "") -> None:
-        self._remarks.setdefault(cause, {})[place] = None
-
-    def has_remark(self, cause: str) -> bool:
-        return cause in self._remarks
-
-    @property
-    def warnings(self) -> list[str]:
-        """One for each cause, with its first few places."""
-        return [
-            f"{cause}: {listed(list(places), _LISTED_PLACES)}" if any(places) else cause
-            for cause, places in self._remarks.items()
-        ]
-
-
-@dataclass(frozen=True)
-class _Context:
-    """What an element has from those around it."""
-
-    matrix: Array
-    viewport_px: Point
-    style: Style
-    within: tuple[Element, ...] = ()
-    clips: tuple[Element, ...] = ()  # the clips and masks whose shapes are being read
-
-    @property
-    def is_in_clip(self) -> bool:
-        """There a shape counts whether it is painted or not."""
-        return bool(self.clips) and self.clips[-1].tag == "clipPath"
-
-
-def _is_note(element: Element) -> bool:
-    is_layer = element.tag == "g" and any(folded(element.get(key, "")) in _NOTE_LAYERS for key in _NAME_KEYS)
-    return is_layer or NOTE_CLASS in element.get("class", "").split()
-
-
-def _is_drawn(element: Element) -> bool:
-    """Elements of other namespaces hold a program's own settings."""
-    return not (element.tag.startswith("{") or element.tag in _NEVER_DRAWN or _is_note(element))
 
 
 class _Walk:
@@ -661,32 +422,22 @@ class _Walk:
             )
 
 
-def _translation(x: float, y: float) -> Array:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+def _inside(element: Element, size_px: Point, context: _Context) -> _Context:
+    """Within an element that may have a viewBox."""
+    if not (box := view_box(element.get("viewBox"))):
+        return replace(context, viewport_px=size_px)
+    matrix = viewport_matrix(size_px, box, element.get("preserveAspectRatio"))
+    return replace(context, matrix=context.matrix @ matrix, viewport_px=(box[2], box[3]))
 
 
-def _offset(element: Element, context: _Context) -> Array:
-    return _translation(*map(length_px, (element.get(key, "0") for key in "xy"), context.viewport_px))
+def _is_drawn(element: Element) -> bool:
+    """Elements of other namespaces hold a program's own settings."""
+    return not (element.tag.startswith("{") or element.tag in _NEVER_DRAWN or _is_note(element))
 
 
-def _viewport(element: Element, context: _Context) -> dict[str, str]:
-    """The box of an inner page or a symbol. A copy may give it another size."""
-    user = context.within[-2]
-    size = {key: value for key, value in user.items() if user.tag == "use" and key in ("width", "height")}
-    return {"width": "100%", "height": "100%"} | element.attrib | size
-
-
-def _box_area(box: dict[str, str], viewport_px: Point, matrix: Array) -> Area:
-    data = path_data("rect", box, viewport_px)
-    return shapely.Polygon(*(points_mm for points_mm, _ in flattened(data, matrix)))
-
-
-def _is_within(shape: SvgShape, clip: Area) -> bool:
-    return bool(clip.covers(shape.area if shape.area.area else shapely.LineString(shape.points_mm)))
-
-
-def _rings(area: Area) -> list[Array]:
-    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.get_parts(area))]
+def _is_note(element: Element) -> bool:
+    is_layer = element.tag == "g" and any(folded(element.get(key, "")) in _NOTE_LAYERS for key in _NAME_KEYS)
+    return is_layer or NOTE_CLASS in element.get("class", "").split()
 
 
 def _own_matrix(style: Style, viewport_px: Point) -> Array:
@@ -700,50 +451,38 @@ def _own_matrix(style: Style, viewport_px: Point) -> Array:
     return _translation(x, y) @ matrix @ _translation(-x, -y)
 
 
-def _inside(element: Element, size_px: Point, context: _Context) -> _Context:
-    """Within an element that may have a viewBox."""
-    if not (box := view_box(element.get("viewBox"))):
-        return replace(context, viewport_px=size_px)
-    matrix = viewport_matrix(size_px, box, element.get("preserveAspectRatio"))
-    return replace(context, matrix=context.matrix @ matrix, viewport_px=(box[2], box[3]))
+def _translation(x: float, y: float) -> Array:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
 
 
-def _ends(lines: list[SvgShape]) -> shapely.STRtree:
-    """Those of line n are 2n and 2n + 1."""
-    points_mm = [end for shape in lines for end in shape.points_mm[[0, -1]]]
-    return shapely.STRtree(shapely.points(points_mm or np.empty((0, 2))))
+def _box_area(box: dict[str, str], viewport_px: Point, matrix: Array) -> Area:
+    data = path_data("rect", box, viewport_px)
+    return shapely.Polygon(*(points_mm for points_mm, _ in flattened(data, matrix)))
 
 
-def _beyond(points_mm: Array, line: shapely.LineString) -> Array:
-    """What is left of some points whose first lies on a line, once they have left that line's end."""
-    own = shapely.LineString(points_mm)
-    for end in shapely.get_point(line, [0, -1]):
-        at_mm = own.project(end)
-        is_midway = own.dwithin(end, JOINED_MM) and 2 * JOINED_MM < at_mm < own.length - JOINED_MM
-        if is_midway and is_near(shapely.get_coordinates(substring(own, 0, at_mm)), line, JOINED_MM):
-            return shapely.get_coordinates(substring(own, at_mm, own.length))
-    return points_mm
+def _viewport(element: Element, context: _Context) -> dict[str, str]:
+    """The box of an inner page or a symbol. A copy may give it another size."""
+    user = context.within[-2]
+    size = {key: value for key, value in user.items() if user.tag == "use" and key in ("width", "height")}
+    return {"width": "100%", "height": "100%"} | element.attrib | size
 
 
-def _without_doubles(loose: list[SvgShape]) -> list[SvgShape]:
-    """A line that runs along another would lead back the way that the outline came."""
-    ends = _ends(loose)
-    kept = dict(enumerate(loose))
-    lengths_mm = np.array([shapely.LineString(shape.points_mm).length for shape in loose])
-    for index in np.argsort(-lengths_mm, kind="stable"):
-        if index not in kept:
-            continue
-        line = shapely.LineString(kept[index].points_mm)
-        for end in ends.query(line, "dwithin", JOINED_MM)[:_MEETING_LINES]:
-            other, way = end // 2, -1 if end % 2 else 1
-            shape = kept.get(other)
-            if not shape or other == index or shape.stroke != kept[index].stroke:
-                continue
-            if lengths_mm[other] > 2 * JOINED_MM and is_near(shape.points_mm, line, JOINED_MM):
-                del kept[other]
-            else:
-                kept[other] = replace(shape, points_mm=_beyond(shape.points_mm[::way], line)[::way])
-    return list(kept.values())
+def _offset(element: Element, context: _Context) -> Array:
+    return _translation(*map(length_px, (element.get(key, "0") for key in "xy"), context.viewport_px))
+
+
+def by_path(shapes: Iterable[SvgShape]) -> list[list[SvgShape]]:
+    """The subpaths of each element, in the order of painting."""
+    in_order = sorted(shapes, key=lambda shape: shape.path)
+    return [list(group) for _, group in groupby(in_order, lambda shape: shape.path)]
+
+
+def _is_within(shape: SvgShape, clip: Area) -> bool:
+    return bool(clip.covers(shape.area if shape.area.area else shapely.LineString(shape.points_mm)))
+
+
+def _rings(area: Area) -> list[Array]:
+    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.get_parts(area))]
 
 
 def _joined(shapes: list[SvgShape]) -> list[SvgShape]:
@@ -779,20 +518,278 @@ def _joined(shapes: list[SvgShape]) -> list[SvgShape]:
     return result
 
 
-def read_drawing(document: Document, never_hidden: Collection[str] = (), scale: float = 1) -> SvgDrawing:
-    """The layers with the ids in `never_hidden` are read even if they are switched off."""
-    with np.errstate(all="ignore"):
-        try:
-            walk = _Walk(document, never_hidden)
-            page = walk.page(scale)
-        except ValueError as error:
-            raise BadInput(str(error), document.file) from None
-        except (ArithmeticError, RecursionError):
-            raise BadInput("its page or its styles are too large to read", document.file) from None
-        walk.visit(document.root, page)
-    drawing = walk.drawing
-    drawing.shapes = _joined(drawing.shapes)
-    drawing.cut_pictures = [shape for shape in drawing.cut_pictures if shape.uncut]
-    for warning in document.warnings[:_LISTED_PLACES]:
-        drawing.remark(warning)
-    return drawing
+def _without_doubles(loose: list[SvgShape]) -> list[SvgShape]:
+    """A line that runs along another would lead back the way that the outline came."""
+    ends = _ends(loose)
+    kept = dict(enumerate(loose))
+    lengths_mm = np.array([shapely.LineString(shape.points_mm).length for shape in loose])
+    for index in np.argsort(-lengths_mm, kind="stable"):
+        if index not in kept:
+            continue
+        line = shapely.LineString(kept[index].points_mm)
+        for end in ends.query(line, "dwithin", JOINED_MM)[:_MEETING_LINES]:
+            other, way = end // 2, -1 if end % 2 else 1
+            shape = kept.get(other)
+            if not shape or other == index or shape.stroke != kept[index].stroke:
+                continue
+            if lengths_mm[other] > 2 * JOINED_MM and is_near(shape.points_mm, line, JOINED_MM):
+                del kept[other]
+            else:
+                kept[other] = replace(shape, points_mm=_beyond(shape.points_mm[::way], line)[::way])
+    return list(kept.values())
+
+
+def _ends(lines: list[SvgShape]) -> shapely.STRtree:
+    """Those of line n are 2n and 2n + 1."""
+    points_mm = [end for shape in lines for end in shape.points_mm[[0, -1]]]
+    return shapely.STRtree(shapely.points(points_mm or np.empty((0, 2))))
+
+
+def _beyond(points_mm: Array, line: shapely.LineString) -> Array:
+    """What is left of some points whose first lies on a line, once they have left that line's end."""
+    own = shapely.LineString(points_mm)
+    for end in shapely.get_point(line, [0, -1]):
+        at_mm = own.project(end)
+        is_midway = own.dwithin(end, JOINED_MM) and 2 * JOINED_MM < at_mm < own.length - JOINED_MM
+        if is_midway and is_near(shapely.get_coordinates(substring(own, 0, at_mm)), line, JOINED_MM):
+            return shapely.get_coordinates(substring(own, at_mm, own.length))
+    return points_mm
+
+
+# Lengths, transforms and curves. The functions raise ValueError for what cannot be read.
+
+PX_PER_MM = 96 / 25.4
+CURVE_TOLERANCE_MM = 0.005
+SHAPE_TAGS = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
+
+_PX_PER_UNIT = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "mm": PX_PER_MM, "cm": 10 * PX_PER_MM}
+_NUMBER = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?"
+_LENGTH = re.compile(rf"\s*({_NUMBER})\s*([a-zA-Z%]*)\s*")
+_TRANSFORM = re.compile(rf"[\s,]*+(\w++)\s*+\(((?:[\s,]*+{_NUMBER}(?:px|deg)?)++)[\s,]*+\)[\s,]*+")
+_ARGUMENTS = {"matrix": (6,), "translate": (1, 2), "scale": (1, 2), "rotate": (1, 3)} | dict.fromkeys(
+    ("skewx", "skewy", "translatex", "translatey", "scalex", "scaley"), (1,)
+)
+_PATH_DATA = re.compile(rf"(?:[\s,]++|[MmZzLlHhVvCcSsQqTtAa]|{_NUMBER})*+")
+_MOST_STEPS = 256  # along one curve
+
+
+def length_px(text: str, whole_px: float = 0) -> float:
+    """A percentage is of `whole_px`. svgelements takes a slip for 0, and its millimetre is a little long."""
+    match = _LENGTH.fullmatch(text)
+    scale = match and (_PX_PER_UNIT | {"%": whole_px / 100}).get(match[2].lower())
+    if not match or scale is None or not math.isfinite(length := float(match[1]) * scale):
+        raise ValueError(f"{shown(text)} is no length in mm, cm, in, pt, pc, px or %")
+    return length
+
+
+def transform_matrix(text: str) -> Array:
+    """It is checked first, as svgelements skips whatever it does not know."""
+    if text in ("", "none"):
+        return np.eye(3)
+    if _TRANSFORM.sub("", text) or any(
+        len(re.findall(_NUMBER, arguments)) not in _ARGUMENTS.get(name.lower(), ())
+        for name, arguments in _TRANSFORM.findall(text)
+    ):
+        raise ValueError(f"the transform {shown(text)} cannot be read")
+    return _array(svgelements.Matrix(_plain_numbers(text)))
+
+
+def _array(matrix: svgelements.Matrix) -> Array:
+    return np.array([[matrix.a, matrix.c, matrix.e], [matrix.b, matrix.d, matrix.f], [0, 0, 1]], dtype=float)
+
+
+def _plain_numbers(text: str) -> str:
+    """svgelements stops reading at a number that ends in its point, such as `12.`."""
+    return re.sub(r"(?<=\d)\.(?!\d)", ".0", text)
+
+
+def view_box(text: str | None) -> list[float] | None:
+    if text is None:
+        return None
+    numbers = [length_px(each) for each in text.replace(",", " ").split(maxsplit=4)]
+    if len(numbers) != 4 or min(numbers[2:]) <= 0:
+        raise ValueError(f"the viewBox {shown(text)} must be four numbers, the last two above 0")
+    return numbers
+
+
+def viewport_matrix(size_px: Point, box: list[float], aspect: str | None) -> Array:
+    aspect = " ".join((aspect or "xMidYMid").removeprefix("defer").split())
+    return _array(svgelements.Matrix(svgelements.Viewbox.viewbox_transform(0, 0, *size_px, *box, aspect)))
+
+
+def path_data(tag: str, values: Mapping[str, str], viewport_px: Point) -> str:
+    """Any of the SHAPE_TAGS as a path. It is empty for one of no size."""
+
+    def length(key: str, axis: int) -> float:
+        return length_px(values.get(key, "0"), (*viewport_px, math.hypot(*viewport_px) / math.sqrt(2))[axis])
+
+    if tag == "path":
+        return values.get("d", "")
+    if tag == "line":
+        return f"M{length('x1', 0)},{length('y1', 1)} {length('x2', 0)},{length('y2', 1)}"
+    if tag in ("polyline", "polygon"):
+        points = values.get("points", "").strip()
+        return points and f"M{points}{'Z' * (tag == 'polygon')}"
+    radii = [length(key, axis) for axis, key in enumerate(("rx", "ry")) if values.get(key, "auto") != "auto"]
+    rx, ry = [length("r", 2)] * 2 if tag == "circle" else (radii * 2 or [0, 0])[:2]
+    if tag == "rect":
+        corner, size = (length("x", 0), length("y", 1)), (length("width", 0), length("height", 1))
+    else:
+        corner, size = (length("cx", 0) - rx, length("cy", 1) - ry), (2 * rx, 2 * ry)
+    if min(*size, rx, ry) < 0:
+        raise ValueError("has a size below 0")
+    return rectangle_data(corner, size, (rx, ry)) if min(size) else ""
+
+
+def rectangle_data(corner: Point, size: Point, radii: Point) -> str:
+    left, top = corner
+    right, bottom = left + size[0], top + size[1]
+    rx, ry = (min(radius, side / 2) * all(radii) for radius, side in zip(radii, size, strict=True))
+    arc = f"A{rx},{ry} 0 0 1"
+    return (
+        f"M{left + rx},{top} H{right - rx} {arc} {right},{top + ry} "
+        f"V{bottom - ry} {arc} {right - rx},{bottom} H{left + rx} {arc} {left},{bottom - ry} "
+        f"V{top + ry} {arc} {left + rx},{top} Z"
+    )
+
+
+def count_numbers(data: str) -> int:
+    """With the commands, and without taking memory for each."""
+    return sum(1 for _ in re.finditer(rf"{_NUMBER}|[MmZzLlHhVvCcSsQqTtAa]", data))
+
+
+def flattened(data: str, matrix: Array) -> Iterator[tuple[Array, bool]]:
+    """Each subpath's points after the matrix, and whether a Z closes it.
+
+    The points are transformed, and not the curves, since svgelements bends an arc wrongly under a skew.
+    """
+    tolerance = CURVE_TOLERANCE_MM / max(float(np.linalg.norm(matrix[:2, :2])), 1e-12)
+    parts: list[Array] = []
+    for segment in (*_segments(data), None):
+        is_closed = isinstance(segment, svgelements.Close)
+        if segment is None or is_closed or isinstance(segment, svgelements.Move):
+            if len(parts) > 1:
+                yield np.vstack(parts) @ matrix[:2, :2].T + matrix[:2, 2], is_closed
+            parts = []
+        if segment is not None:
+            parts.append(_along(segment, tolerance))
+
+
+def _segments(data: str) -> svgelements.Path:
+    """It is checked first, as svgelements ends a path without a word at a letter that it does not know."""
+    readable = _PATH_DATA.match(data)
+    if rest := data[readable.end() if readable else 0 :]:
+        raise ValueError(f"its path cannot be read from {shown(rest)} on")
+    if data.strip() and data.strip()[0] not in "Mm":
+        raise ValueError("its path does not start with M")
+    path = svgelements.Path()
+    try:
+        # At each Z, svgelements searches back for an M, so every subpath is given one.
+        path.parse(
+            re.sub(
+                r"[Zz][Zz\s,]*+(?=[A-LN-Ya-ln-y])",
+                "Zm0,0",
+                re.sub(r"[Zz][Zz\s,]*", "Z", _plain_numbers(data)),
+            )
+        )
+        if any(segment.end is None or None in (segment.end.x, segment.end.y) for segment in path):
+            raise ValueError
+    except (ValueError, TypeError, AttributeError, ArithmeticError):
+        raise ValueError("its path has a command with missing or impossible numbers") from None
+    return path
+
+
+def _along(segment: svgelements.PathSegment, tolerance: float) -> Array:
+    """The points after its start, so many that the chords stay within the tolerance."""
+    bend = 0.0  # the most that its second derivative can be
+    if isinstance(segment, svgelements.Arc):
+        bend = max(segment.rx, segment.ry) * segment.sweep**2
+    elif isinstance(segment, svgelements.CubicBezier | svgelements.QuadraticBezier):
+        controls = np.array([(point.x, point.y) for point in segment])
+        bend = 6 * float(np.linalg.norm(np.diff(controls, 2, axis=0), axis=1).max())
+    if not bend:  # also an arc of no radius, which svgelements makes a point and SVG a line
+        return np.array([(segment.end.x, segment.end.y)])
+    steps = math.ceil(min(_MOST_STEPS, math.sqrt(bend / 8 / tolerance) + 4))
+    return np.array(segment.npoint(np.arange(1, steps + 1) / steps), dtype=float)
+
+
+# The areas that paths fill, and what a clip or a mask leaves of a line.
+
+Area: TypeAlias = shapely.Geometry
+
+_GRID_MM = 1e-4  # edges that a program meant to be one then are one
+_BATCH = 16
+_WINDINGS_A_STEP = 100  # so many cost about as much as one crossing
+
+
+class TooTangled(Exception):
+    pass
+
+
+class Overlay:
+    """Cuts areas with each other. Tangled ones could take hours, so it raises TooTangled past a limit."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > SVG_CLIPPING_STEPS:
+            raise TooTangled
+
+    def _count_crossings(self, geometries: Sequence[shapely.Geometry]) -> None:
+        self._spend(int(shapely.get_num_coordinates(geometries).sum()))
+        lines = [each.boundary if shapely.get_dimensions(each) == 2 else each for each in geometries]
+        points, line = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+        edges = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[line[:-1] == line[1:]])
+        tree = shapely.STRtree(edges)
+        for start in range(0, len(edges), _BATCH):
+            self._spend(tree.query(edges[start : start + _BATCH]).shape[1])
+
+    def filled(self, subpaths: Sequence[Array], is_even_odd: bool) -> Area:
+        """By SVG's fill rules."""
+        rings = [np.vstack([points, points[:1]]) for points in subpaths if len(points) > 2]
+        if not rings:
+            return shapely.Polygon()
+        lines = [shapely.LineString(ring) for ring in rings]
+        self._count_crossings(lines)
+        noded = shapely.union_all(lines, grid_size=_GRID_MM)
+        faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(noded)))
+        starts, ends = np.vstack([ring[:-1] for ring in rings]), np.vstack([ring[1:] for ring in rings])
+        self._spend(len(faces) * (1 + len(starts) // _WINDINGS_A_STEP))
+        inside = shapely.get_coordinates(shapely.point_on_surface(faces))
+        windings = np.array([_winding(starts - point, ends - point) for point in inside], dtype=int)
+        return _areas(shapely.union_all(faces[(windings % 2 if is_even_odd else windings) != 0]))
+
+    def painted(self, under: Area, over: Area, is_erased: bool) -> Area:
+        self._count_crossings([under, over])
+        return _areas((shapely.difference if is_erased else shapely.union)(under, over, grid_size=_GRID_MM))
+
+    def within(self, area: Area, clip: Area) -> Area:
+        """Outer edges and those of holes run opposite ways."""
+        self._count_crossings([area, clip])
+        return shapely.orient_polygons(_areas(shapely.intersection(area, clip, grid_size=_GRID_MM)))
+
+    def lines_within(self, points: Array, clip: Area) -> Iterator[Array]:
+        line = shapely.LineString(points)
+        self._count_crossings([line, clip])
+        return map(shapely.get_coordinates, shapely.get_parts(shapely.line_merge(line.intersection(clip))))
+
+
+def _winding(starts: Array, ends: Array) -> int:
+    """How often these edges go round the origin."""
+    rises = (ends[:, 1] > 0).astype(int) - (starts[:, 1] > 0)
+    turns = starts[:, 0] * ends[:, 1] - starts[:, 1] * ends[:, 0]
+    return int(rises[rises * turns > 0].sum())
+
+
+def _areas(geometry: shapely.Geometry) -> Area:
+    """Without the lines and points that are left where two areas only touch."""
+    return shapely.MultiPolygon([part for part in shapely.get_parts(geometry) if part.area])
+
+
+def is_near(points: Array, other: shapely.Geometry, reach_mm: float) -> bool:
+    """If a line's points and the middles between them all are. Buffering a jagged shape takes minutes."""
+    shapely.prepare(other)
+    along = shapely.points(np.vstack([points, (points[1:] + points[:-1]) / 2]))
+    return bool(shapely.dwithin(other, along[0], reach_mm) and shapely.dwithin(other, along, reach_mm).all())

@@ -1,4 +1,4 @@
-"""An SVG file as a tree of elements, within limits, and with nothing loaded from outside it."""
+"""An SVG file as a tree of styled elements, within limits, and with nothing loaded from outside it."""
 
 import re
 from collections.abc import Iterator
@@ -158,7 +158,6 @@ def parse_svg(data: bytes, file: str) -> Document:
 
 
 # Which style an element has, from its attributes, the style sheets and its parent; and its colours.
-
 
 Style = dict[str, str]
 Colour = tuple[float, float, float]  # red, green and blue, from 0 to 1

@@ -36,6 +36,15 @@ def data_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("kippelino", appauthor=False)
 
 
+def saves_folder(kind: str) -> Path:
+    return data_folder() / "saves" / kind
+
+
+def named_saves(kind: str) -> list[Path]:
+    """The files of the named saves, the newest first."""
+    return newest_first(saves_folder(kind), f"*{SUFFIXES[kind]}")
+
+
 def newest_first(folder: Path, pattern: str) -> list[Path]:
     found = []
     with contextlib.suppress(OSError):
@@ -46,23 +55,8 @@ def newest_first(folder: Path, pattern: str) -> list[Path]:
     return [path for _, path in sorted(found, reverse=True)]
 
 
-def remove_files(paths: Iterable[Path]) -> None:
-    for path in paths:
-        with contextlib.suppress(OSError):
-            path.unlink()
-
-
-def saves_folder(kind: str) -> Path:
-    return data_folder() / "saves" / kind
-
-
-def named_saves(kind: str) -> list[Path]:
-    """The newest first."""
-    return newest_first(saves_folder(kind), f"*{SUFFIXES[kind]}")
-
-
 def shared_folder() -> Path:
-    """For files that are to be sent on, and so must be easy to find."""
+    """Where files go that are to be sent on, and so must be easy to find."""
     if os.environ.get(FOLDER_VARIABLE):
         return data_folder() / "shared"
     return platformdirs.user_documents_path() / "Kippelino"
@@ -102,48 +96,28 @@ def claim_name(draft: Path, path: Path) -> bool:
     return True
 
 
-def preferences_folder() -> Path:
-    return data_folder() / "preferences"
+def remove_files(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
-def _preference_path(name: str) -> Path:
-    # A file each, so that two windows cannot undo each other's changes to different preferences.
-    return preferences_folder() / f"{name}.json"
-
-
-def read_preference(name: str, default: Value) -> Value:
-    """The default stands in for a value that is missing, damaged or of another type.
-
-    `preference_warnings` tells the user of it.
-    """
-    try:
-        value = read_document(_preference_path(name))
-    except KippelinoError:
-        return default
-    if type(default) is float and type(value) in (int, float):
-        value = float(value) if abs(value) <= sys.float_info.max else None  # NaN fails this too
-    return value if type(value) is type(default) else default
-
-
-def write_preference(name: str, value: Value) -> None:
-    """A file with another kind of value is left alone, as a newer release may need it. Raises CannotWrite."""
-    path = _preference_path(name)
-    with contextlib.suppress(KippelinoError):  # missing or damaged
-        stored = read_document(path)
-        if isinstance(stored, dict | list) or isinstance(stored, str) != isinstance(value, str):
-            return
-    write_atomically(path, json.dumps(value).encode())
-
-
-# What the settings screen chooses. Each setting is a preference of its own.
-
+# Preferences.
 
 SYSTEM_LANGUAGE = "system"
 TEXT_SIZES = (1.0, 1.15, 1.3)  # times the usual size
 
+PUZZLE_PLAYER = "puzzle-player"
+
+
+def preference_name(name: str) -> str:
+    return name.replace("_", "-")
+
 
 @dataclass
 class Preferences:
+    """What the settings screen chooses. Each setting is a preference of its own."""
+
     language: str = SYSTEM_LANGUAGE  # or one of LANGUAGES
     muted: bool = False
     full_screen: bool = False
@@ -156,20 +130,31 @@ class Preferences:
         write_preference(preference_name(name), value)  # type: ignore[type-var]
 
 
+_SETTINGS = [preference_name(name) for name in vars(Preferences())]
+
+
 def settings() -> Preferences:
-    """Read once, so it is cheap to ask in every frame."""
+    """The user's settings. They are read once, so it is cheap to ask in every frame."""
     return _read(data_folder())
 
 
-def language_meant(text: str) -> str | None:
-    """ "DE", "de_AT" and "Deutsch" each have only one meaning."""
-    names = {name.lower(): code for code, name in LANGUAGES.items()}
-    word = re.split(r"[-_.]", text.strip().lower())[0]
-    return word if word in (*LANGUAGES, SYSTEM_LANGUAGE) else names.get(word)
+def write_preference(name: str, value: Value) -> None:
+    """Store a value, but not over one of another kind, which a newer release may need. Raises CannotWrite."""
+    path = _preference_path(name)
+    with contextlib.suppress(KippelinoError):  # missing or damaged
+        stored = read_document(path)
+        if isinstance(stored, dict | list) or isinstance(stored, str) != isinstance(value, str):
+            return
+    write_atomically(path, json.dumps(value).encode())
 
 
-def preference_name(name: str) -> str:
-    return name.replace("_", "-")
+def _preference_path(name: str) -> Path:
+    # A file each, so that two windows cannot undo each other's changes to different preferences.
+    return preferences_folder() / f"{name}.json"
+
+
+def preferences_folder() -> Path:
+    return data_folder() / "preferences"
 
 
 @cache
@@ -183,15 +168,47 @@ def _read(_folder: Path) -> Preferences:
     return stored
 
 
-# What is passed over in the user's preferences, as after an edit by hand or a later release.
+def read_preference(name: str, default: Value) -> Value:
+    """A stored value. The default stands in for one that is missing, damaged or of another type.
+
+    `preference_warnings` tells the user of it.
+    """
+    try:
+        value = read_document(_preference_path(name))
+    except KippelinoError:
+        return default
+    if type(default) is float and type(value) in (int, float):
+        value = float(value) if abs(value) <= sys.float_info.max else None  # NaN fails this too
+    return value if type(value) is type(default) else default
 
 
-PUZZLE_PLAYER = "puzzle-player"
-_SETTINGS = [preference_name(name) for name in vars(Preferences())]
+def language_meant(text: str) -> str | None:
+    """ "DE", "de_AT" and "Deutsch" each have only one meaning."""
+    names = {name.lower(): code for code, name in LANGUAGES.items()}
+    word = re.split(r"[-_.]", text.strip().lower())[0]
+    return word if word in (*LANGUAGES, SYSTEM_LANGUAGE) else names.get(word)
 
 
-def _one_of(*values: object) -> str:
-    return f"{', '.join(map(shown, values[:-1]))} or {shown(values[-1])}"
+def preference_warnings() -> list[str]:
+    """What is passed over in the preferences, as after an edit by hand or a later release."""
+    try:
+        paths = sorted(preferences_folder().glob("[!.]*.json"))
+    except OSError:  # saving a setting says what is wrong with the folder
+        return []
+    return list(filter(None, map(_warning, paths)))
+
+
+def _warning(path: Path) -> str | None:
+    if path.stem not in (*_SETTINGS, PUZZLE_PLAYER) and not path.stem.startswith("best-"):
+        return f"the file {path.name} is not used: the settings are {', '.join(_SETTINGS)}"
+    try:
+        value = read_document(path)
+    except BadInput as error:
+        cause = ": ".join(filter(None, (error.place, error.cause)))
+        return f"the file {path.name} is not used ({cause}). Correct it or delete it"
+    if wanted := _wanted(path.stem, value):
+        return f"the file {path.name} holds {shown(value)}, and must hold {wanted}. Correct it or delete it"
+    return None
 
 
 def _wanted(name: str, value: Any) -> str | None:
@@ -212,22 +229,5 @@ def _wanted(name: str, value: Any) -> str | None:
     return None if fits else wanted
 
 
-def _warning(path: Path) -> str | None:
-    if path.stem not in (*_SETTINGS, PUZZLE_PLAYER) and not path.stem.startswith("best-"):
-        return f"the file {path.name} is not used: the settings are {', '.join(_SETTINGS)}"
-    try:
-        value = read_document(path)
-    except BadInput as error:
-        cause = ": ".join(filter(None, (error.place, error.cause)))
-        return f"the file {path.name} is not used ({cause}). Correct it or delete it"
-    if wanted := _wanted(path.stem, value):
-        return f"the file {path.name} holds {shown(value)}, and must hold {wanted}. Correct it or delete it"
-    return None
-
-
-def preference_warnings() -> list[str]:
-    try:
-        paths = sorted(preferences_folder().glob("[!.]*.json"))
-    except OSError:  # saving a setting says what is wrong with the folder
-        return []
-    return list(filter(None, map(_warning, paths)))
+def _one_of(*values: object) -> str:
+    return f"{', '.join(map(shown, values[:-1]))} or {shown(values[-1])}"

@@ -12,10 +12,11 @@ from PIL import Image, ImageCms, ImageOps
 
 from kippelino_sim.analysis.deck import deck_warnings
 from kippelino_sim.export.sheets import save_deck as save_any_deck
+from kippelino_sim.files import deck_art, decks
+from kippelino_sim.files.checksums import deck_key
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import load_deck, read_deck_data, save_deck, with_setting
 from kippelino_sim.files.pictures import checked_art, decoded
-from kippelino_sim.files.records import deck_key
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.game.game import Game
 from kippelino_sim.model import limits
@@ -206,7 +207,7 @@ def test_a_bad_name_is_refused(tmp_path, value, cause):
 
 @pytest.mark.parametrize("limit", ["ART_BYTES", "DECK_ART_BYTES", "DECK_ART_PIXELS"])
 def test_limits(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 100)
+    monkeypatch.setattr(deck_art, limit, 100)
     with pytest.raises(BadInput, match=r"board 1, image.*limit"):
         art_deck(tmp_path)
 
@@ -236,7 +237,7 @@ def test_a_deck_file_holds_each_picture_once_and_unchanged(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["all.toml", "all.svg"])
 def test_a_deck_file_holds_art_of_any_size_that_is_read(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(limits, "SVG_BYTES", limits.JSON_BYTES)
+    monkeypatch.setattr(decks, "SVG_BYTES", limits.JSON_BYTES)
     data = encoded(marked(FRONT, (3_700, 2_380)), compress_level=0)
     assert len(data) * 4 / 3 > limits.JSON_BYTES
     deck = art_deck(tmp_path)
@@ -244,7 +245,7 @@ def test_a_deck_file_holds_art_of_any_size_that_is_read(tmp_path, monkeypatch, n
     save_any_deck(deck, tmp_path / name)
     is_whole = load_deck(tmp_path / name).plate.art.data == data  # or pytest would compare them byte by byte
     assert is_whole
-    monkeypatch.setattr(limits, "DECK_ART_BYTES", 0)
+    monkeypatch.setattr(decks, "DECK_ART_BYTES", 0)
     with pytest.raises(BadInput, match="larger than the limit of 32 MB"):
         load_deck(tmp_path / name)
 

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from kippelino_sim.files import recording, towers
 from kippelino_sim.files.decks import read_deck_data
 from kippelino_sim.files.towers import load_tower, save_tower, tower_from_data, tower_to_data
 from kippelino_sim.model import limits
@@ -71,7 +72,7 @@ def test_a_very_long_match_is_saved_without_its_oldest_motions(tmp_path, monkeyp
     tower = match_save()
     whole = written(tmp_path, "whole.json", tower_to_data(tower))
     poses = sum(step.motion.poses[..., 0].size for step in tower.build.steps)
-    monkeypatch.setattr(limits, "MOTION_POSES", poses)
+    monkeypatch.setattr(recording, "MOTION_POSES", poses)
     assert "the motions pass the limit" in refusal(load_tower, whole)
     save_tower(tower, tmp_path / "save.json")
     loaded = load_tower(tmp_path / "save.json")
@@ -82,7 +83,7 @@ def test_a_very_long_match_is_saved_without_its_oldest_motions(tmp_path, monkeyp
 @pytest.mark.parametrize("limit", ["JSON_BYTES", "JSON_VALUES", "MOVES", "MATCH_MOVES", "TOWERS"])
 def test_a_save_that_could_not_be_read_again_does_not_replace_one_that_can(tmp_path, monkeypatch, limit):
     path = written(tmp_path, "save.json", "the old save")
-    monkeypatch.setattr(limits, limit, 0)
+    monkeypatch.setattr(towers, limit, 0)
     with pytest.raises(KippelinoError, match="limit"):
         save_tower(match_save(), path)
     assert path.read_text() == "the old save"

@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from kippelino_sim import make_deck
 from kippelino_sim.files.decks import load_deck, read_deck_data, save_deck, with_setting
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.stress.plan import variants_of
@@ -80,6 +81,12 @@ def test_boards_from_a_spreadsheet_and_measurements_from_both(tmp_path):
         f"layouts.xlsx: its {key} is not read, as the deck file gives that"
         for key in ("friction", "board.mass")
     )
+
+
+def test_a_program_may_name_a_spreadsheet_for_its_boards(tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_text("\n".join(",".join(map(str, row)) for row in (HEADER, *ROWS)))
+    monkeypatch.chdir(tmp_path)
+    assert make_deck({"boards": "a.csv"}).ids == ("a", "b")
 
 
 def test_a_spreadsheet_may_name_its_origin(tmp_path):

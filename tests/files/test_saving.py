@@ -94,7 +94,7 @@ write_atomically(sys.argv[1], bytes(100_000))
 ON_A_SMALL_DISK = """
 import json, subprocess, sys
 from pathlib import Path
-from kippelino_sim.files import autosaves as autosaves
+from kippelino_sim.files import autosaves
 from kippelino_sim.viewer.saving import save_under
 from kippelino_sim.files.io import CannotWrite, write_atomically
 disk, trouble = Path(sys.argv[1]), sys.argv[2]

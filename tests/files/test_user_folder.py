@@ -13,9 +13,10 @@ from dataclasses import dataclass, replace
 import pytest
 
 from kippelino_sim.files.autosaves import Autosave, autosaved_games, latest_autosave
+from kippelino_sim.files.checksums import deck_key
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.files.iceberg_records import read_game
-from kippelino_sim.files.records import BestHeight, deck_key
+from kippelino_sim.files.records import BestHeight
 from kippelino_sim.files.towers import load_tower, tower_to_bytes
 from kippelino_sim.files.user import data_folder, named_saves, read_preference
 from kippelino_sim.game.verdict import verify

@@ -3,8 +3,9 @@
 import hashlib
 from datetime import date
 
+from kippelino_sim.files.checksums import deck_key
 from kippelino_sim.files.decks import load_deck
-from kippelino_sim.files.records import BestHeight, PlayerRecord, add_to_record, deck_key
+from kippelino_sim.files.records import BestHeight, PlayerRecord, add_to_record
 from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.rules import DAILY_DECK, day_of, deal
