@@ -9,6 +9,8 @@ import typer
 
 from kippelino_sim.cli.output import (
     BAD_INPUT_STATUS,
+    Engine,
+    EngineOption,
     error_as_json,
     in_file,
     print_json,
@@ -17,7 +19,6 @@ from kippelino_sim.cli.output import (
 )
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 from kippelino_sim.model.text import counted, percent, percent_range
-from kippelino_sim.physics.settings import MOST_SECONDS, Engine
 
 if TYPE_CHECKING:
     from kippelino_sim.analysis.trials import Tilt
@@ -45,9 +46,7 @@ def check(
         list[str], typer.Argument(metavar="FILE...", help="Tower files, or built-in towers' names.")
     ],
     *,
-    engine: Annotated[
-        Engine, typer.Option(help="auto freezes what statics proves; bullet freezes nothing.")
-    ] = Engine.AUTO,
+    engine: EngineOption = Engine.AUTO,
     seconds: Annotated[float, typer.Option(metavar="S", help="Leave the tower for this much longer.")] = 0.0,
     tilt: Annotated[
         bool,
@@ -65,13 +64,15 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a file.")] = False,
 ) -> None:
     """Simulate towers until they rest or collapse, and give a verdict."""
+    from kippelino_sim.game import verdict as verdicts
+    from kippelino_sim.physics.settings import MOST_SECONDS
+
     if not 0 <= seconds <= MOST_SECONDS:
         raise BadInput(f"must be from 0 to {MOST_SECONDS:g}", place="--seconds")
     if hand_error is not None and not 0 <= hand_error <= _MOST_ERROR_MM:
         raise BadInput(f"must be from 0 to {_MOST_ERROR_MM}", place="--hand-error")
     if rebuilds is not None and (hand_error is None or not 1 <= rebuilds <= _MOST_REBUILDS):
         raise BadInput(f"must be from 1 to {_MOST_REBUILDS:,}, and needs --hand-error", place="--rebuilds")
-    from kippelino_sim.game import verdict as verdicts
 
     was_refused = False
     for file in files:

@@ -1,4 +1,4 @@
-"""What the commands share: printing results, warnings and errors. Users' text is never read as markup."""
+"""What the commands share: options, and printing results and errors. Users' text is never read as markup."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from kippelino_sim.files.io import keeping_old
 from kippelino_sim.model.errors import BadInput, IllegalMove, KippelinoError, printable
@@ -21,6 +24,18 @@ if TYPE_CHECKING:
 BAD_INPUT_STATUS = 2
 INTERRUPTED_STATUS = 130
 _LINE_WIDTH = 100
+
+
+class Engine(StrEnum):
+    """The choices of `--engine`. The physics has the same names, but `--help` must not load it."""
+
+    AUTO = "auto"
+    BULLET = "bullet"
+
+
+EngineOption = Annotated[
+    Engine, typer.Option(help="auto freezes what statics proves; bullet freezes nothing.")
+]
 
 
 def print_json(value: dict[str, Any]) -> None:

@@ -19,6 +19,8 @@ import typer
 
 from kippelino_sim.cli.output import (
     BAD_INPUT_STATUS,
+    Engine,
+    EngineOption,
     as_flags,
     error_as_json,
     print_json,
@@ -29,7 +31,6 @@ from kippelino_sim.model.errors import BadInput, KippelinoError, printable
 from kippelino_sim.model.limits import MOVE_SECONDS, check_move_seconds
 from kippelino_sim.model.spelling import plain_key, read_id
 from kippelino_sim.model.text import percent, percent_range
-from kippelino_sim.physics.settings import Engine
 
 if TYPE_CHECKING:
     from kippelino_sim.stress.findings import Risks
@@ -95,9 +96,7 @@ def stress(
         list[str] | None,
         typer.Option(metavar="KEY=A,B,...", help="Try several values of a measurement or a house rule."),
     ] = None,
-    engine: Annotated[
-        Engine, typer.Option(help="auto freezes what statics proves; bullet freezes nothing.")
-    ] = Engine.AUTO,
+    engine: EngineOption = Engine.AUTO,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     out: Annotated[

@@ -1,4 +1,4 @@
-"""What a designer asks for: a completion rate for each of some builders, or a ceiling on it."""
+"""What a designer asks for: each builder's completion rate or ceiling, and what the search may change."""
 
 import math
 from collections.abc import Iterable
@@ -20,13 +20,14 @@ from kippelino_sim.stress.run import read_builders
 TOLERANCE = 0.07
 _UNDER_A_CEILING = 0.06  # the search stays this far under, so that a measurement's luck seldom crosses it
 _SLIGHT = 1e-9
+_STEPS = 20  # a range has at least this many values, each a round number
 
 Wish = tuple[str, object]  # a builder and a percentage, as given
 
 
 @dataclass(frozen=True)
 class Goal:
-    """`wanted` is from 0 to 1. A target is met within `TOLERANCE` of it, and a ceiling at or under it."""
+    """A rate from 0 to 1 for a builder. A target is met within `TOLERANCE`, and a ceiling at or under it."""
 
     builder: str
     wanted: float
@@ -44,7 +45,7 @@ class Goal:
 
 
 def read_aims(targets: Iterable[Wish], ceilings: Iterable[Wish]) -> tuple[Goal, ...]:
-    """Raises BadInput. A builder of the user's own is loaded, which runs its module."""
+    """The aims, or BadInput. A builder of the user's own is loaded, which runs its module."""
     aims: dict[str, Goal] = {}
     for parameter, wishes in (("targets", targets), ("at_most", ceilings)):
         for spelling, percentage in wishes:
@@ -73,12 +74,6 @@ def _share(percentage: object, place: str) -> float:
     return number / 100
 
 
-# What the search may change: which boards, how far their spots go, and which measurements.
-
-
-_STEPS = 20  # a range has at least this many values, each a round number
-
-
 @dataclass(frozen=True, eq=False)
 class Range:
     """A measurement that may vary. A size or a pair of marks goes in a line from low to high."""
@@ -90,11 +85,11 @@ class Range:
     def share_in(self, deck: Deck) -> float:
         """Where the deck's value is, from 0 at `low` to 1 at `high`."""
         span = self.high - self.low
-        along = float((measurement(deck, self.key) - self.low) @ span)
+        along = float((_measurement(deck, self.key) - self.low) @ span)
         return min(max(along / max(float(span @ span), 1e-12), 0), 1)
 
     def applied(self, deck: Deck, share: float) -> Deck:
-        """Raises BadInput if the deck cannot have that value."""
+        """The deck with the value at `share` of the range. Raises BadInput if it cannot have that."""
         span = self.high - self.low
         decimals = max(0, math.ceil(-math.log10(max(np.abs(span).max(), 1e-3) / _STEPS)))
         values = np.clip(np.round(self.low + share * span, decimals), *np.sort([self.low, self.high], axis=0))
@@ -102,20 +97,22 @@ class Range:
 
     def within(self, deck: Deck) -> Deck:
         """The deck, with this measurement brought into range if it is outside."""
-        value = measurement(deck, self.key)
+        value = _measurement(deck, self.key)
         is_inside = ((value - self.low) * (value - self.high) <= 0).all()
         return deck if is_inside else self.applied(deck, self.share_in(deck))
 
 
 @dataclass(frozen=True)
 class Limits:
+    """What the search may change: which boards, how far their spots go, and which measurements."""
+
     keep: frozenset[str] = frozenset()  # boards' ids
     most_move_mm: float = math.inf
     ranges: tuple[Range, ...] = ()
 
 
 def measurements(deck: Deck) -> dict[str, object]:
-    """By the keys that `--set` takes, as in a deck file."""
+    """A deck's measurements, by the keys that `--set` takes, as in a deck file."""
     data = deck_to_data(deck.without_art())
     tables = ("board", "disc", "plate")
     return {"friction": data["friction"]} | {
@@ -123,14 +120,14 @@ def measurements(deck: Deck) -> dict[str, object]:
     }
 
 
-def measurement(deck: Deck, key: str) -> Array:
+def _measurement(deck: Deck, key: str) -> Array:
     return np.ravel(np.array(measurements(deck)[key], dtype=float))
 
 
 def read_limits(
     deck: Deck, keep: Iterable[object], most_move_mm: float | None, ranges: Iterable[tuple[str, str, str]]
 ) -> Limits:
-    """Raises BadInput."""
+    """The limits, or BadInput that names the parameter of `design_deck`."""
     if most_move_mm is not None and not (isinstance(most_move_mm, Real) and most_move_mm >= 0):
         raise BadInput("must be 0 mm or more", place="most_move")
     read = [_range(deck, *each) for each in ranges]
@@ -162,7 +159,7 @@ def _range(deck: Deck, key: str, low: str, high: str) -> Range:
     if plain_key(key) not in known:
         raise BadInput(unknown("measurement", key, known.values()), place=place)
     key = known[plain_key(key)]
-    lows, highs = (measurement(end, key) for end in ends)
+    lows, highs = (_measurement(end, key) for end in ends)
     if lows.size == 1 and lows > highs:
         raise BadInput("the lower value comes first", place=place)
     return Range(key, lows, highs)

@@ -1,7 +1,7 @@
-"""The order of the work: search, correct by real games, search again, and at last measure on fresh deals."""
+"""Designing a deck: search, correct by real games, search again, and at last measure on fresh deals."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -21,51 +21,6 @@ from kippelino_sim.stress.plan import Plan, Variant
 from kippelino_sim.stress.results import Result
 from kippelino_sim.stress.workers import Pool
 
-# Real games of one deck, for each aim's builder.
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One builder's games. `kippelino stress --seed` with `seed` plays the same ones."""
-
-    seed: int
-    won: int
-    games: int  # that were won or lost
-    undecided: int  # errors, and falls that never came to rest
-
-
-def play_trials(
-    deck: Deck,
-    aims: Sequence[Goal],
-    counts: Sequence[int],
-    seed: int,
-    pool: Pool,
-    on_game: Callable[[], object],
-) -> tuple[Trial, ...]:
-    """So many games for each aim. Raises BadInput if a builder has errors and decides no game."""
-    plan = Plan((Variant(deck.name, deck),), tuple(aim.builder for aim in aims), max(counts), seed)
-    tasks = (
-        plan.task(case, game)
-        for game in range(1, plan.games + 1)
-        for case, count in enumerate(counts)
-        if game <= count
-    )
-    results: list[list[Result]] = [[] for _ in aims]
-    for played in pool.play(tasks):
-        results[played.case].append(played.result)
-        on_game()
-    return tuple(_trial(aim, own, seed) for aim, own in zip(aims, results, strict=True))
-
-
-def _trial(aim: Goal, results: list[Result], seed: int) -> Trial:
-    decided = sum(result.is_decided for result in results)
-    if not decided:
-        first = min(results, key=lambda result: result.game)
-        cause = f"none of its games was won or lost; the first: {first.error or 'never came to rest'}"
-        raise BadInput(cause, place=f"builder {aim.builder}")
-    return Trial(seed, sum(result.is_won for result in results), decided, len(results) - decided)
-
-
 USUAL_GAMES = 300
 _FIRST_ROUNDS = 30
 _LATER_ROUNDS = 12
@@ -76,6 +31,17 @@ _SURPRISE = 0.05  # between a trial and what was expected, beyond two standard e
 _LEAST_SHARE = 0.5
 _FIRST_STRESS_SEED = 1_000  # clear of the seeds with which people check a deck
 _SEEDS_PER_RUN = 10
+_PAIRS = {"ci95": ("ci95_low", "ci95_high"), "from": ("from_x", "from_y"), "to": ("to_x", "to_y")}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One builder's games. `kippelino stress --seed` with `seed` plays the same ones."""
+
+    seed: int
+    won: int
+    games: int  # that were won or lost
+    undecided: int  # errors, and falls that never came to rest
 
 
 class Watcher(Protocol):
@@ -106,7 +72,7 @@ class Unwatched:
 
 
 class Designer:
-    """Nothing here depends on the clock or on the order in which games end, so a seed repeats."""
+    """One design's work. Nothing depends on the clock or the order in which games end, so a seed repeats."""
 
     def __init__(self, deck: Deck, aims: Sequence[Goal], limits: Limits, seed: int, games: int) -> None:
         self.aims = aims
@@ -145,7 +111,19 @@ class Designer:
         deck = self.search.best.deck
         watcher.playing(deck, sum(counts), is_final=is_final)
         self._stress_seed += 1
-        return play_trials(deck, self.aims, counts, self._stress_seed, pool, watcher.played_one)
+        builders = tuple(aim.builder for aim in self.aims)
+        plan = Plan((Variant(deck.name, deck),), builders, max(counts), self._stress_seed)
+        tasks = (
+            plan.task(case, game)
+            for game in range(1, plan.games + 1)
+            for case, count in enumerate(counts)
+            if game <= count
+        )
+        results: list[list[Result]] = [[] for _ in builders]
+        for played in pool.play(tasks):
+            results[played.case].append(played.result)
+            watcher.played_one()
+        return tuple(_trial(aim, own, plan.seed) for aim, own in zip(self.aims, results, strict=True))
 
     def _learn_from(self, trials: Sequence[Trial], watcher: Watcher) -> None:
         watcher.tried(trials)
@@ -153,6 +131,15 @@ class Designer:
             correction.trials.append((odds, trial.won, trial.games))
         self.search.offsets = np.array([correction.offset for correction in self._corrections])
         self._improve(_LATER_ROUNDS, watcher)
+
+
+def _trial(aim: Goal, results: list[Result], seed: int) -> Trial:
+    decided = sum(result.is_decided for result in results)
+    if not decided:
+        first = min(results, key=lambda result: result.game)
+        cause = f"none of its games was won or lost; the first: {first.error or 'never came to rest'}"
+        raise BadInput(cause, place=f"builder {aim.builder}")
+    return Trial(seed, sum(result.is_won for result in results), decided, len(results) - decided)
 
 
 def _share_of_games(aim: Goal) -> float:
@@ -163,12 +150,6 @@ def _share_of_games(aim: Goal) -> float:
 def _is_surprise(trial: Trial, expected: float) -> bool:
     error = math.sqrt(expected * (1 - expected) / trial.games)
     return abs(trial.won / trial.games - expected) > _SURPRISE + 2 * error
-
-
-# What `kippelino design` finds, with or without aims.
-
-
-_PAIRS = {"ci95": ("ci95_low", "ci95_high"), "from": ("from_x", "from_y"), "to": ("to_x", "to_y")}
 
 
 @dataclass(frozen=True)

@@ -29,15 +29,39 @@ from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.geometry import Points
 from kippelino_sim.model.pieces import Array
 
-# Correcting the quick model by real games.
-#
-# For each builder, real log-odds are taken to be the model's plus one offset. Each trial gives an offset, and
-# they are averaged by precision. A trial counts for less the further its rate is from the one that is sought.
-
-
+# Correcting the model.
 _LEAST_RATE = 1e-5
 _DRIFT = 0.25  # of the offset, for each unit of log-odds between two decks
 _AGEING = 0.05  # of the offset, for each search that has changed the deck since
+
+# Drawing other places for spots.
+_DRAWN = 100  # random rows of spots, in each step
+_CLIMBING_STEPS = 5
+_OFFERED_STEPS = (0, 1, 4)
+_ALTERNATIVES = 2 * len(_OFFERED_STEPS)
+_OTHER_TRAITS = 0.3  # their usual weight, against balance
+_COST_OF_CLIMBING = 0.01  # mm of merit for each mm moved
+_STEP_SHARES = (0.04, 0.1, 0.25, 0.6)  # of a board's half length
+_REPAIR_ROUNDS = 40
+_COST_OF_REPAIR = 0.05  # mm of fault for each mm moved
+# A board is far worse than the rest if it is further off balance than mean × factor + extra.
+_WORSE_FACTOR = 1.3
+_WORSE_EXTRA_MM = 1.0
+_UNEVEN_MM = 0.5  # a flaw that is worth telling of
+
+# The search.
+_JUDGING_GAMES = 6_000
+_SCREENING_DEALS = 1_500
+_BOARDS_PER_ROUND = 12
+_MOST_IDLE_ROUNDS = 4  # rounds with little gain
+_LITTLE_GAIN = 0.25
+_NEAR_ENOUGH = 1.0
+_RANGE_STEPS = (0.1, 0.25, 0.5)
+# Costs, in points.
+_PER_LOG_ODDS = 2.0  # keeps a slope where the rate is flat, near 0 and 1
+_PER_MM_UNEVEN = 8.0
+_PER_MM_MOVED = 0.006
+_PER_MM_FAULT = 50.0
 
 
 def log_odds(rates: Array | float) -> Array:
@@ -52,7 +76,11 @@ def rates_of(odds: Array) -> Array:
 
 @dataclass
 class Correction:
-    """One builder's trials: the model's log-odds for the deck, and the real games won and decided."""
+    """Corrects the quick model for one builder, whose real log-odds are taken as the model's plus an offset.
+
+    Each trial (the model's log-odds, real games won, games decided) gives an offset, and they are averaged by
+    precision. A trial counts for less the further its rate is from the one that is sought.
+    """
 
     sought: float
     trials: list[tuple[float, int, int]] = field(default_factory=list)
@@ -73,26 +101,11 @@ class Correction:
         return float(np.average(np.where(agrees, 0, real_odds - model_odds), weights=1 / uncertainties))
 
 
-# Other places for a deck's spots, within the designer's limits, and the flaws that a layout may have.
-
-
-_DRAWN = 100  # random rows of spots, in each step
-_CLIMBING_STEPS = 5
-_OFFERED_STEPS = (0, 1, 4)
-ALTERNATIVES = 2 * len(_OFFERED_STEPS)
-_OTHER_TRAITS = 0.3  # their usual weight, against balance
-_COST_OF_CLIMBING = 0.01  # mm of merit for each mm moved
-_STEP_SHARES = (0.04, 0.1, 0.25, 0.6)  # of a board's half length
-_REPAIR_ROUNDS = 40
-_COST_OF_REPAIR = 0.05  # mm of fault for each mm moved
-# A board is far worse than the rest if it is further off balance than mean × factor + extra.
-_WORSE_FACTOR = 1.3
-_WORSE_EXTRA_MM = 1.0
-_UNEVEN_MM = 0.5  # a flaw that is worth telling of
-
-
 class Layouts:
-    """For one set of measurements. `first_mm` are the designer's own spots, from which moves are measured."""
+    """Other places for a deck's spots, within the designer's limits, and the flaws that a layout may have.
+
+    It holds for one set of measurements. Moves are measured from `first_mm`, the designer's own spots.
+    """
 
     def __init__(self, tables: BoardTables, first_mm: Points, limits: Limits) -> None:
         self.tables = tables
@@ -109,7 +122,7 @@ class Layouts:
         return sum(self.room.faults_mm(n, row[None], spots_mm)[0] for n, row in enumerate(spots_mm))
 
     def repaired(self, spots_mm: Points, rng: np.random.Generator) -> Points:
-        """With spots clear of the edge and each other, and twins told apart, as far as the limits allow."""
+        """The spots clear of the edge and each other, and twins told apart, as far as the limits allow."""
         spots_mm = spots_mm.copy()
         for board in self.free:
             for _ in range(_REPAIR_ROUNDS):
@@ -175,7 +188,7 @@ class Layouts:
     def flaws(self, spots_mm: Points) -> Iterator[str]:
         """What the search could not put right, each as a place and a cause."""
         ids = self.tables.deck.ids
-        uneven = unevenness_mm(self.off_balance_mm(spots_mm))
+        uneven = _unevenness_mm(self.off_balance_mm(spots_mm))
         for board, row_mm in enumerate(spots_mm):
             if self.room.crowding_mm(board, row_mm):
                 yield f"board {ids[board]}: a spot is not {CLEAR_MM:g} mm clear of the edge and of the others"
@@ -185,27 +198,13 @@ class Layouts:
                 yield f"board {ids[board]}: is much further off balance than most"
 
 
-def unevenness_mm(off_balance: Array) -> Array:
+def _unevenness_mm(off_balance: Array) -> Array:
     """By how much each board is far worse than the rest."""
     return np.maximum(off_balance - _most_off_mm(off_balance), 0)
 
 
 def _most_off_mm(off_balance: Array) -> float:
     return _WORSE_FACTOR * float(np.mean(off_balance)) + _WORSE_EXTRA_MM
-
-
-_JUDGING_GAMES = 6_000
-_SCREENING_DEALS = 1_500
-_BOARDS_PER_ROUND = 12
-_MOST_IDLE_ROUNDS = 4  # rounds with little gain
-_LITTLE_GAIN = 0.25
-_NEAR_ENOUGH = 1.0
-_RANGE_STEPS = (0.1, 0.25, 0.5)
-# Costs, in points.
-_PER_LOG_ODDS = 2.0  # keeps a slope where the rate is flat, near 0 and 1
-_PER_MM_UNEVEN = 8.0
-_PER_MM_MOVED = 0.006
-_PER_MM_FAULT = 50.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,7 +219,7 @@ class Candidate:
 
 
 class LayoutSearch:
-    """`best` is always a whole deck, so the search may be stopped at any moment."""
+    """Moves spots toward the aims. `best` is always a whole deck, so it may be stopped at any moment."""
 
     def __init__(self, deck: Deck, aims: Sequence[Goal], limits: Limits, seed: int) -> None:
         self.aims = aims
@@ -240,7 +239,7 @@ class LayoutSearch:
         return rates_of(self.best.odds + self.offsets)
 
     def improve(self, rounds: int, on_round: Callable[[], object]) -> None:
-        """Until the aims are met, or no more is gained, or after so many rounds."""
+        """Search until the aims are met, or no more is gained, or after so many rounds."""
         idle = 0
         for _ in range(rounds):
             if idle == _MOST_IDLE_ROUNDS or self._is_done():
@@ -255,7 +254,7 @@ class LayoutSearch:
 
     def _is_done(self) -> bool:
         layouts = self.best.layouts
-        uneven_mm = unevenness_mm(layouts.off_balance_mm(self.best.spots_mm))[layouts.free].sum()
+        uneven_mm = _unevenness_mm(layouts.off_balance_mm(self.best.spots_mm))[layouts.free].sum()
         is_near = self._distance(self.best.odds, per_log_odds=0) < _NEAR_ENOUGH
         return bool(is_near and _PER_MM_UNEVEN * uneven_mm < _NEAR_ENOUGH)
 
@@ -282,7 +281,7 @@ class LayoutSearch:
         return float(np.linalg.norm(misses[~is_under_a_ceiling]))
 
     def _cost_of(self, odds: Array, spots_mm: Points, off_balance: Array) -> float:
-        uneven_mm = unevenness_mm(off_balance)[self.best.layouts.free].sum()
+        uneven_mm = _unevenness_mm(off_balance)[self.best.layouts.free].sum()
         moved_mm = np.abs(spots_mm - self._first_mm).sum()
         return self._distance(odds) + _PER_MM_UNEVEN * uneven_mm + _PER_MM_MOVED * moved_mm
 
@@ -311,7 +310,7 @@ class LayoutSearch:
         if not boards.size:
             return
         # Layout 0 is the best deck's own.
-        layouts_mm = np.repeat(best.spots_mm[None], 1 + ALTERNATIVES, axis=0)
+        layouts_mm = np.repeat(best.spots_mm[None], 1 + _ALTERNATIVES, axis=0)
         for board in boards:
             layouts_mm[1:, board] = best.layouts.alternatives(board, best.spots_mm, self._rng)
         deals = best.model.affordable(_SCREENING_DEALS)

@@ -6,20 +6,13 @@ Elsewhere there are only guards against rounding, of a millionth or less.
 import platform
 import sys
 from dataclasses import asdict, dataclass
-from enum import StrEnum
 from functools import cache
 
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.tower import EngineStamp
 from kippelino_sim.model.version import VERSION
 
-
-class Engine(StrEnum):
-    AUTO = "auto"
-    BULLET = "bullet"
-
-
-ENGINES = tuple(engine.value for engine in Engine)
+ENGINES = ("auto", "bullet")
 MOST_SECONDS = 600.0  # that a tower may be left for
 GRAVITY_MM_S2 = 9810.0
 

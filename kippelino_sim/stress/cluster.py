@@ -1,4 +1,4 @@
-"""The same games on Dask distributed."""
+"""The pool that plays a run's games on the workers of a Dask scheduler."""
 
 import logging
 import threading
@@ -26,7 +26,7 @@ _this_thread = threading.local()  # on a Dask worker
 
 
 def _play_in_process(task: Task, run_id: str) -> PlayedGame:
-    """On a Dask worker: in a process of this thread's own, so that a builder cannot hang or kill the worker.
+    """Play in a process of this Dask thread's own, so that a builder cannot hang or kill the worker.
 
     Each run has a new process, which reads the builder's module anew.
     """
@@ -39,7 +39,7 @@ def _play_in_process(task: Task, run_id: str) -> PlayedGame:
 
 
 def _worker_stamp() -> EngineStamp:
-    """A Dask worker with an older kippelino-sim lacks this function, and so is found out at the start."""
+    """A Dask worker's engine. One with an older kippelino-sim lacks this function, and so is found out."""
     return engine_stamp("auto")
 
 
@@ -98,7 +98,7 @@ class DaskPool:
             yield from (played or crashed(task) for task, played in self._attempts([suspect]))
 
     def _attempts(self, tasks: Iterable[Task]) -> Iterator[tuple[Task, PlayedGame | None]]:
-        """None for a task that Dask has given up, since workers died while they had it."""
+        """Each task with its game, or with None if Dask gave it up since workers died while they had it."""
         waiting = iter(tasks)
         running: dict[str, Task] = {}
         finishing = self._dask.as_completed(loop=self._client.loop)
@@ -119,7 +119,7 @@ class DaskPool:
             raise KippelinoError(f"the scheduler at {self._address} was lost") from None
 
     def _next_finished(self, finishing: Any) -> Any:
-        """Dask waits for new workers without a word, so this tells when the last one has gone."""
+        """Wait for a result, and tell when the last worker has gone, as Dask waits without a word."""
         asked_s = time.monotonic()
         while not finishing.has_ready():
             time.sleep(_POLL_S)

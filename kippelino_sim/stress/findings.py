@@ -1,8 +1,8 @@
-"""A run's results in words, for the terminal and the report."""
+"""What a run's games show, in numbers and in words: boards to blame, differences between decks, and habits.
 
-import shlex
-import subprocess
-import sys
+Each finding is tested, with allowance for the others tested beside it, so that luck is not shown as one.
+"""
+
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,6 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from kippelino_sim.analysis.quick import QuickModel, doubts_about
-from kippelino_sim.analysis.spots import Suggestion, suggest_moves
 from kippelino_sim.analysis.statistics import (
     Estimate,
     holm_significant,
@@ -22,30 +20,55 @@ from kippelino_sim.analysis.statistics import (
     sign_test,
 )
 from kippelino_sim.game.builders import HABITS
-from kippelino_sim.model.deck import COLOURS, Deck
+from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import counted, listed, percent, percent_range
-from kippelino_sim.stress.plan import Plan, Variant, order_text
-from kippelino_sim.stress.results import FAILURES, Result, Tally
-
-# Which boards lose games.
-#
-# Each loss is charged to one board (see `causes`). A board's risk is its charges over those that an average
-# board would get if it were laid at the same heights.
-
+from kippelino_sim.stress.plan import Plan, Variant
+from kippelino_sim.stress.results import FAILURES, Tally
 
 Raven = tuple[str, ...]  # in the order of COLOURS
-Key = TypeVar("Key", bound=Hashable)
+_Key = TypeVar("_Key", bound=Hashable)
 
-FEWEST_LOSSES = 5  # below this no risks are given
+_FEWEST_LOSSES = 5  # below this no risks are given
 ALLOWED_RATIO = 1.2  # the raven on a board's back sets the discs under it, which can add this much
 BLAMED_RATIO = 1.5  # a smaller excess is not worth an edit, however many games prove it
 _PRIOR_CHARGES = 0.5  # added to each group's count and to its due, so that no probability is zero
 _MOST_PROBABILITY = 0.999
+CAVEAT = "Builders are models of players, not measurements of people."
+_NAMED = 3
+_WORTH_FINDING_RATIO = 2.0
+
+_PRACTISED = "steady"
+HABIT_MARGIN = 0.05  # a habit that finishes this much less often still does as well
+
+AS_WELL = "as well or better"
+_TOO_FEW = "too few games to tell"
+_WORSE = "worse"
+_NOT_TESTED = "not tested"
+
+# By verdict, the one that matters most first: what is found, and what follows from it.
+_WORDS = {
+    AS_WELL: (
+        "a habit does as well as a practised player, or better",
+        " A player needs no feel for balance to get that far.",
+    ),
+    _TOO_FEW: (
+        "there are too few games to tell whether a habit does as well as a practised player",
+        " Play more with --games.",
+    ),
+    _WORSE: ("every habit that was tried does worse than a practised player", ""),
+}
+_MOST_WORDED_SINGLY = 3  # more ladders than this share their sentences
 
 
 @dataclass(frozen=True)
 class Risk:
+    """How often a board, a raven or a pairing of the two loses games.
+
+    Each loss is charged to one board (see `results.charged_level`). A board's risk is its charges over those
+    that an average board would get if it were laid at the same heights.
+    """
+
     layings: int
     charges: int
     expected: float
@@ -54,7 +77,7 @@ class Risk:
 
     @property
     def ratio(self) -> Estimate:
-        """1 is an average board."""
+        """The charges over those expected: 1 is an average board."""
         return proportion(self.charges, self.layings).scaled(self.layings / self.expected)
 
     @property
@@ -65,7 +88,7 @@ class Risk:
 
 @dataclass(frozen=True)
 class Risks:
-    """Each has the clearest excess first. All are empty if too few were lost, or with one order."""
+    """A case's risks, the clearest excess first. All are empty if too few were lost, or with one order."""
 
     boards: dict[str, Risk]
     ravens: dict[Raven, Risk]
@@ -76,11 +99,11 @@ class Risks:
         return [board for board, risk in self.boards.items() if risk.is_blamed]
 
     def risky_ravens(self, board: str) -> list[Raven]:
-        """Those under which this board's risk is beyond noise."""
+        """The ravens under which this board's risk is beyond noise."""
         return [raven for (each, raven), risk in self.pairings.items() if each == board and risk.is_blamed]
 
 
-class Laying(NamedTuple):
+class _Laying(NamedTuple):
     board: str
     raven: Raven | None
     level: int
@@ -90,7 +113,7 @@ class Laying(NamedTuple):
 
 def risks_of(tally: Tally) -> Risks:
     # In one order, a board is always at the same height, and cannot be told from it.
-    if tally.failures.total() < FEWEST_LOSSES or tally.plan.order:
+    if tally.failures.total() < _FEWEST_LOSSES or tally.plan.order:
         return Risks({}, {}, {})
     layings = _layings(tally)
     charged = np.array([each.is_charged for each in layings], dtype=float)
@@ -109,7 +132,7 @@ def risks_of(tally: Tally) -> Risks:
     )
 
 
-def _layings(tally: Tally) -> list[Laying]:
+def _layings(tally: Tally) -> list[_Laying]:
     backs = {
         board.id: tuple(sorted(board.raven, key=COLOURS.index)) for board in tally.case.variant.deck.boards
     }
@@ -120,11 +143,11 @@ def _layings(tally: Tally) -> list[Laying]:
         for level, board in enumerate(order[: result.boards + 1], start=1):
             raven = backs[order[level]] if level < len(order) else None
             off_mm = offs_mm[level - 1] if level <= len(offs_mm) else None
-            layings.append(Laying(board, raven, level, off_mm, level == result.charged_level))
+            layings.append(_Laying(board, raven, level, off_mm, level == result.charged_level))
     return layings
 
 
-def _grouped(keys: Sequence[Key]) -> dict[Key, list[int]]:
+def _grouped(keys: Sequence[_Key]) -> dict[_Key, list[int]]:
     groups = defaultdict(list)
     for index, key in enumerate(keys):
         groups[key].append(index)
@@ -142,8 +165,8 @@ def _corrected(probabilities: Array, charged: Array, keys: Sequence[Hashable]) -
 
 
 def _compared(
-    layings: Sequence[Laying], keys: Sequence[Key | None], shown: Array, tested: Array
-) -> dict[Key, Risk]:
+    layings: Sequence[_Laying], keys: Sequence[_Key | None], shown: Array, tested: Array
+) -> dict[_Key, Risk]:
     """Risks are against the probabilities in `shown`, and blame is against those in `tested`."""
     groups = {key: rows for key, rows in _grouped(keys).items() if key is not None}
     charges = {key: sum(layings[row].is_charged for row in rows) for key, rows in groups.items()}
@@ -162,11 +185,6 @@ def _compared(
             is_blamed=is_significant and charges[key] >= BLAMED_RATIO * float(tested[rows].sum()),
         )
     return dict(sorted(risks.items(), key=lambda item: (not item[1].is_blamed, -item[1].surprise)))
-
-
-CAVEAT = "Builders are models of players, not measurements of people."
-_NAMED = 3
-_WORTH_FINDING_RATIO = 2.0
 
 
 def completion_words(tally: Tally) -> str:
@@ -259,12 +277,9 @@ def trouble_words(tally: Tally) -> list[str]:
     return sentences
 
 
-# Decks and settings side by side, game for game.
-
-
 @dataclass(frozen=True)
 class Difference:
-    """For one builder, over the deals that were decided in both."""
+    """How one builder's wins changed, over the deals that were decided in both."""
 
     builder: str
     gained: int
@@ -275,7 +290,7 @@ class Difference:
 
     @property
     def change(self) -> Estimate:
-        """In the completion rate."""
+        """The change in the completion rate."""
         return paired_difference(self.gained, self.lost, self.pairs)
 
     @property
@@ -289,6 +304,8 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Two decks or settings side by side, game for game."""
+
     baseline: Variant
     other: Variant
     differences: tuple[Difference, ...]
@@ -299,7 +316,7 @@ class Comparison:
 
     @property
     def identity_words(self) -> str:
-        """Empty unless some builder's games were the same on both sides."""
+        """A sentence if some builder's games were the same on both sides, and otherwise nothing."""
         if not (whom := self._builders("identical games")):
             return ""
         sides = f"{self.other.label} and {self.baseline.label}"
@@ -322,14 +339,14 @@ class Comparison:
         return f"{start}; for {unclear} the difference is within noise." if unclear else f"{start}."
 
 
-def by_variant(tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
+def _by_variant(tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
     count = len(tallies[0].plan.builders)
     return [tallies[start : start + count] for start in range(0, len(tallies), count)]
 
 
 def compare(tallies: Sequence[Tally]) -> list[Comparison]:
     """Each deck against the first at the same setting, and each setting against its deck's first."""
-    groups = by_variant(tallies)
+    groups = _by_variant(tallies)
     variants = tallies[0].plan.variants
     comparisons = []
     for index, other in enumerate(variants):
@@ -338,13 +355,13 @@ def compare(tallies: Sequence[Tally]) -> list[Comparison]:
         for first in sorted({same_setting, same_deck} - {index}):
             if _differ_only_in_unused_keys(variants[first], other):
                 continue
-            if differences := tuple(filter(None, map(difference_of, groups[first], groups[index]))):
+            if differences := tuple(filter(None, map(_difference_of, groups[first], groups[index]))):
                 comparisons.append(Comparison(variants[first], other, differences))
     return _tested(comparisons)
 
 
 def _tested(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """All in one family, or a wide sweep would be sure to find something."""
+    """Test the differences all in one family, or a wide sweep would be sure to find something."""
     rows = [row for each in comparisons for row in each.differences if not row.is_identical]
     p_values = [sign_test(max(row.gained, row.lost), min(row.gained, row.lost)) for row in rows]
     clear = {row for row, is_clear in zip(rows, holm_significant(p_values), strict=True) if is_clear}
@@ -362,8 +379,8 @@ def _differ_only_in_unused_keys(first: Variant, second: Variant) -> bool:
     return first.source == second.source and bool(keys) and keys <= first.unused_keys
 
 
-def difference_of(baseline: Tally, other: Tally) -> Difference | None:
-    """Not yet tested. None if no deal was decided in both."""
+def _difference_of(baseline: Tally, other: Tally) -> Difference | None:
+    """The difference, not yet tested. None if no deal was decided in both."""
     changes = [
         new.is_won - old.is_won
         for old, new in zip(baseline.results, other.results, strict=True)
@@ -378,69 +395,6 @@ def difference_of(baseline: Tally, other: Tally) -> Difference | None:
         len(changes),
         is_identical=baseline.digest == other.digest,
     )
-
-
-# A deal that may be worth testing, and the command that tests it. One game cannot show that it is hard.
-
-
-@dataclass(frozen=True)
-class Deal:
-    """The pile of one game."""
-
-    tally: Tally
-    result: Result
-
-    @property
-    def arguments(self) -> list[str]:
-        """They have another seed, so that the game that drew attention is not among the repeats."""
-        plan = self.tally.plan
-        variant = self.tally.case.variant
-        words = ["stress", variant.file_name, "--builder", self.tally.case.builder]
-        for key, value in variant.fixed + variant.swept:
-            words += ["--set", f"{key}={value}"]
-        if plan.engine != "auto":
-            words += ["--engine", plan.engine]
-        return [*words, "--order", order_text(self.tally.order(self.result)), "--seed", str(plan.seed + 1)]
-
-    @property
-    def command(self) -> str:
-        """Quoted for this system's shell."""
-        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        return join(["kippelino", *self.arguments])
-
-
-def deal_to_try(tally: Tally) -> Deal | None:
-    """That of the earliest loss. None if there was no loss, or only one deal."""
-    losses = [result for result in tally.decided if not result.is_won]
-    if not losses or tally.plan.order:
-        return None
-    return Deal(tally, min(losses, key=lambda result: result.boards))
-
-
-# The builders on one deck, best first, and whether a mere habit does as well as a practised player.
-
-
-PRACTISED = "steady"
-HABIT_MARGIN = 0.05  # a habit that finishes this much less often still does as well
-
-AS_WELL = "as well or better"
-TOO_FEW = "too few games to tell"
-WORSE = "worse"
-NOT_TESTED = "not tested"
-
-# By verdict, the one that matters most first: what is found, and what follows from it.
-_WORDS = {
-    AS_WELL: (
-        "a habit does as well as a practised player, or better",
-        " A player needs no feel for balance to get that far.",
-    ),
-    TOO_FEW: (
-        "there are too few games to tell whether a habit does as well as a practised player",
-        " Play more with --games.",
-    ),
-    WORSE: ("every habit that was tried does worse than a practised player", ""),
-}
-_MOST_WORDED_SINGLY = 3  # more ladders than this share their sentences
 
 
 @dataclass(frozen=True)
@@ -458,7 +412,7 @@ class Rung:
 
 @dataclass(frozen=True)
 class Ladder:
-    """One deck at one setting. The highest rate comes first."""
+    """The builders on one variant, best first, to show whether a habit does as well as a practised player."""
 
     rungs: tuple[Rung, ...]
 
@@ -476,19 +430,19 @@ class Ladder:
     def habits(self) -> str:
         """The best habit's verdict."""
         verdicts = {rung.verdict for rung in self.rungs}
-        return next((each for each in _WORDS if each in verdicts), NOT_TESTED)
+        return next((each for each in _WORDS if each in verdicts), _NOT_TESTED)
 
 
 def ladders_of(tallies: Sequence[Tally]) -> list[Ladder]:
-    """One for each deck and setting."""
-    groups = by_variant(tallies)
+    """A ladder for each deck and setting."""
+    groups = _by_variant(tallies)
     differences = {
-        tally.number: difference_of(practised, tally)
+        tally.number: _difference_of(practised, tally)
         for group in groups
         if (practised := _practised(group))
         for tally in filter(_is_habit, group)
     }
-    verdicts = dict.fromkeys(differences, TOO_FEW)
+    verdicts = dict.fromkeys(differences, _TOO_FEW)
     verdicts |= _verdicts({case: each for case, each in differences.items() if each})
     return [
         Ladder(
@@ -502,14 +456,14 @@ def ladders_of(tallies: Sequence[Tally]) -> list[Ladder]:
 
 
 def _verdicts(differences: dict[int, Difference]) -> dict[int, str]:
-    """By case, those that are proved. Failing to prove "worse" is no proof of "as well"."""
+    """By case, the verdicts that are proved. Failing to prove "worse" is no proof of "as well"."""
     rows = differences.values()
     as_well = holm_significant(
         [non_inferiority_test(row.gained, row.lost, row.pairs, HABIT_MARGIN) for row in rows]
     )
     worse = holm_significant([sign_test(row.lost, row.gained) for row in rows])
     return {
-        case: AS_WELL if is_as_well else WORSE
+        case: AS_WELL if is_as_well else _WORSE
         for case, is_as_well, is_worse in zip(differences, as_well, worse, strict=True)
         if is_as_well or is_worse
     }
@@ -520,19 +474,19 @@ def _name(spec: str) -> str:
 
 
 def _is_habit(tally: Tally) -> bool:
-    """With any hand: `stacker:hand_mm=0.5` is a habit too."""
+    """Whether the builder is a habit, with any hand: `stacker:hand_mm=0.5` is one too."""
     return _name(tally.case.builder) in HABITS
 
 
 def _practised(tallies: Sequence[Tally]) -> Tally | None:
-    return next((tally for tally in tallies if tally.case.builder.lower() == PRACTISED), None)
+    return next((tally for tally in tallies if tally.case.builder.lower() == _PRACTISED), None)
 
 
 def habit_words(ladders: Sequence[Ladder]) -> list[str]:
     """What the run says of habits, or that it did not look."""
     played = {_name(rung.tally.case.builder) for rung in ladders[0].rungs if rung.is_habit}
-    if ladders[0].habits == NOT_TESTED:
-        lacking = f"it has no {PRACTISED} builder to compare with" if played else "it played no habit"
+    if ladders[0].habits == _NOT_TESTED:
+        lacking = f"it has no {_PRACTISED} builder to compare with" if played else "it played no habit"
         return [
             f"This run did not look whether a simple habit does as well as a practised player: {lacking}."
             " To look, use --builder all."
@@ -549,7 +503,7 @@ def _ladder_words(ladder: Ladder) -> str:
     rungs = [rung for rung in ladder.rungs if rung.verdict == ladder.habits]
     rates = listed([f"{rung.tally.case.builder} finishes {_rate(rung.tally)}" for rung in rungs])
     found, follows = _WORDS[ladder.habits]
-    figures = f"{rates}, against {PRACTISED}'s {_rate(ladder.leading)}"
+    figures = f"{rates}, against {_PRACTISED}'s {_rate(ladder.leading)}"
     return f"On {ladder.variant.label}, {found}: {figures}.{follows}"
 
 
@@ -563,20 +517,3 @@ def _grouped_words(ladders: Sequence[Ladder]) -> list[str]:
 
 def _rate(tally: Tally) -> str:
     return percent(tally.completion.value) if tally.completion else "none"
-
-
-# The spot moves that the report suggests. They come from the quick model, and not from the run's games.
-
-
-@dataclass(frozen=True)
-class Moves:
-    """By board, best first. Each doubt says how the deck is outside what the quick model knows."""
-
-    by_board: dict[str, Suggestion]
-    doubts: tuple[str, ...]
-
-
-def moves_for(deck: Deck) -> Moves:
-    """The same that `kippelino design` gives with no aim."""
-    model = QuickModel(deck)
-    return Moves({move.board: move for move in suggest_moves(model)}, tuple(doubts_about(model)))

@@ -1,4 +1,8 @@
-"""games.csv: a row for each game."""
+"""A run's folder, which lets it resume or grow, and never replaces a file that is not its own.
+
+run.json says which run the folder belongs to. results.log, the journal, has a line for each game, and
+games.csv a row. written.log, the ledger, has a hash of the name and content of every other file written.
+"""
 
 import csv
 import hashlib
@@ -27,6 +31,20 @@ from kippelino_sim.stress.plan import Plan, setting_text
 from kippelino_sim.stress.results import Result
 from kippelino_sim.stress.workers import PlayedGame
 
+REPORT = "report.html"
+_RUN = "run.json"
+_JOURNAL = "results.log"
+_LEDGER = "written.log"
+_GAMES = "games.csv"
+_TOWERS = "towers"
+_REPLAYS = "replays"
+_LOCK = ".kippelino.lock"
+
+_FORMAT = "kippelino-stress"
+_VERSION = 3
+_RUN_BYTES = 2**20
+_ENGINE = "engine or its version"
+_SYNC_S = 1.0
 _COLUMNS = (
     "deck,setting,builder,game,seed,ending,completed,boards_placed,failure,touched_level,"
     "charged_board,charged_raven,least_margin_mm,leaned,adjustments,order,error,tower"
@@ -34,217 +52,13 @@ _COLUMNS = (
 _KEY_COLUMNS = 4  # up to the game's number
 
 
-def heading_row() -> list[object]:
-    return [*_COLUMNS.split(",")]
-
-
-def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
-    variant = plan.cases[case].variant
-    seed = plan.game_seed(result.game)
-    order = plan.task(case, result.game).pile
-    charged, *later = order[result.charged_level - 1 :] if result.charged_level else ("",)
-    return [
-        variant.name,
-        setting_text(variant.fixed + variant.swept),
-        plan.cases[case].builder,
-        result.game,
-        seed,
-        result.ending,
-        int(result.is_won) if result.is_decided else None,
-        result.boards,
-        result.failure,
-        result.touched_level,
-        charged,
-        "+".join(variant.deck.board_by_id(later[0]).raven) if later else "",
-        result.least_margin_mm,
-        int(result.leaned),
-        result.adjustments,
-        " ".join(order),
-        result.error,
-        tower,
-    ]
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    if not isinstance(value, str):
-        return value
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
-
-
-def csv_bytes(rows: Iterable[list[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
-    return text.getvalue().encode()
-
-
-def is_unedited(data: bytes, rows: Iterable[list[object]]) -> bool:
-    """Whether a games.csv holds nothing of a user's, so that it can be written anew from these rows.
-
-    Rows may be missing, damaged by a crash, or of games that the journal has lost.
-    """
-    heading = csv_bytes([heading_row()])
-    if not data.startswith(heading):
-        return heading.startswith(data.rstrip(b"\0"))
-    # Without the last column, whose tower may have been kept since.
-    known_rows = {_cells(line)[:-1] for line in csv_bytes(rows).splitlines()}
-    known_games = {cells[:_KEY_COLUMNS] for cells in known_rows}
-    *lines, _torn = data.removeprefix(heading).split(b"\n")
-    for line in lines:
-        if b"\0" in line or not line.strip():
-            continue
-        cells = _cells(line)
-        if len(cells) != len(heading_row()) or not cells[_KEY_COLUMNS - 1].isdigit():
-            return False
-        if cells[:_KEY_COLUMNS] in known_games and cells[:-1] not in known_rows:
-            return False
-    return True
-
-
-def _cells(line: bytes) -> tuple[str, ...]:
-    try:
-        return tuple(next(csv.reader([line.decode(errors="replace")])))
-    except csv.Error:
-        return ()
-
-
-# run.json: which run a folder belongs to.
-
-
-RUN = "run.json"
-_FORMAT = "kippelino-stress"
-# Version 1 had no ledger of its files, and its physics called some falls standing.
-# Version 2 tied its results to the number of games.
-_VERSION = 3
-_RUN_BYTES = 2**20
-_ENGINE = "engine or its version"
-
-
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
-
-
-def _builder_identity(spec: str) -> Any:
-    """A built-in builder's numbers, or a hash of the module that holds a user's own."""
-    if numbers := stated_numbers(load_builder(spec)):
-        return numbers
-    with suppress(KeyError, OSError, TypeError):
-        module = sys.modules[spec.partition(":")[0].strip().removesuffix(".py")]
-        return _hash(Path(inspect.getfile(module)).read_bytes())
-    return None
-
-
-def identity_of(plan: Plan) -> dict[str, Any]:
-    """Everything that decides how game n goes, which the number of games does not.
-
-    Each key finishes the sentence "it differs in its ...".
-    """
-    variants = plan.variants
-    identity = {
-        "seed": plan.seed,
-        "order of the pile": plan.order,
-        "decks": [variant.name for variant in variants],
-        "settings": [setting_text(variant.fixed + variant.swept) for variant in variants],
-        "house rules": [asdict(variant.rules) for variant in variants],
-        "decks' content": [
-            _hash(json.dumps(deck_to_data(variant.deck_to_play)).encode()) for variant in variants
-        ],
-        "builders": plan.builders,
-        "builders' numbers or code": [_builder_identity(spec) for spec in plan.builders],
-        _ENGINE: asdict(engine_stamp(plan.engine)),
-    }
-    return dict(json.loads(json.dumps(identity)))
-
-
-def identity_bytes(identity: dict[str, Any]) -> bytes:
-    return json.dumps({"format": _FORMAT, "version": _VERSION, "run": identity}, indent=1).encode()
-
-
-def why_not_ours(folder: Path, identity: dict[str, Any]) -> str | None:
-    """For a folder that has a run.json: what it holds, unless that is the run with this identity."""
-    try:
-        with (folder / RUN).open("rb") as stream:
-            theirs = json.loads(stream.read(_RUN_BYTES))
-        if theirs["format"] == _FORMAT and theirs["version"] != _VERSION:
-            which = "an earlier" if theirs["version"] < _VERSION else "a later"
-            return (
-                f"holds a run by {which} version of kippelino-sim, whose games cannot be mixed with new ones"
-            )
-        differences = [key for key, value in identity.items() if theirs["run"][key] != value]
-        differences.sort(key=lambda key: key != _ENGINE)  # no change to the command mends that one
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return f"has a {RUN} that is damaged or not ours"
-    return f"holds another run, which differs in its {differences[0]}" if differences else None
-
-
-# The files that a run has written, known by their content, so that it replaces no others.
-
-
-LEDGER = "written.log"
-
-
-def not_ours(path: Path) -> BadInput:
-    cause = "was not written by this run, or was changed since, so it is left as it is"
-    return BadInput(f"{cause}; move it away, and the same command goes on", str(path))
-
-
-class OwnFiles:
-    """Writes into a run's folder. The ledger there has a hash of each file's name and content."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        ledger = folder / LEDGER
-        self._entries = set(ledger.read_bytes().split()) if ledger.exists() else set()
-
-    def write(self, name: str, data: bytes) -> None:
-        """Raises BadInput, and changes nothing, if another's file has that name."""
-        path = self._folder / name
-        entry = _entry(name, data)
-        found = self._entry_on_disk(name)
-        if os.path.lexists(path) and found != entry and found not in self._entries:
-            raise not_ours(path)
-        # Entered first, so that no crash leaves a file of ours that the ledger lacks.
-        if entry not in self._entries:
-            with (self._folder / LEDGER).open("ab") as stream:
-                stream.write(b"\n" + entry)
-                stream.flush()
-                os.fsync(stream.fileno())
-            self._entries.add(entry)
-        write_atomically(path, data)
-
-    def discard(self, name: str) -> None:
-        """Remove a file, if it is still as it was written."""
-        if self._entry_on_disk(name) in self._entries:
-            (self._folder / name).unlink()
-
-    def _entry_on_disk(self, name: str) -> bytes | None:
-        path = self._folder / name
-        return _entry(name, path.read_bytes()) if path.is_file() and not path.is_symlink() else None
-
-
-def _entry(name: str, data: bytes) -> bytes:
-    return hashlib.sha256(name.encode() + data).hexdigest()[:16].encode()
-
-
-# The `--out` folder: whose it is, and the results that have reached it so far.
-
-
-REPORT = "report.html"
-GAMES = "games.csv"
-TOWERS = "towers"
-_REPLAYS = "replays"
-_JOURNAL = "results.log"
-_LOCK = ".kippelino.lock"
-_SYNC_S = 1.0
-
-
 class Folder:
-    """Opening one claims it for this run, or raises BadInput and changes nothing."""
+    """An open folder. Opening one claims it for this run, or raises BadInput and changes nothing."""
 
     def __init__(self, path: Path, plan: Plan) -> None:
         self.path = path
         self._plan = plan
-        identity = identity_of(plan)
+        identity = _identity_of(plan)
         self._salt = zlib.crc32(json.dumps(identity).encode())
         self._synced_s = time.monotonic()
         with self._writing(), ExitStack() as opened:
@@ -252,13 +66,15 @@ class Folder:
             path.mkdir(parents=True, exist_ok=True)
             self._lock(opened)
             if not self._check_owner(identity):  # again, as another run may have come first
-                write_atomically(path / RUN, identity_bytes(identity))
+                claim = {"format": _FORMAT, "version": _VERSION, "run": identity}
+                write_atomically(path / _RUN, json.dumps(claim, indent=1).encode())
             self._journal = opened.enter_context((path / _JOURNAL).open("a+b", buffering=0))
-            self._files = OwnFiles(path)
+            ledger = path / _LEDGER
+            self._written = set(ledger.read_bytes().split()) if ledger.exists() else set()
             self._opened = opened.pop_all()
 
     def _lock(self, opened: ExitStack) -> None:
-        """The system lets go when this process ends, however it ends."""
+        """Keep other runs out. The system lets go when this process ends, however it ends."""
         try:
             opened.enter_context(filelock.FileLock(self.path / _LOCK, timeout=0))
         except filelock.Timeout:
@@ -272,12 +88,12 @@ class Folder:
         path = Path(os.path.realpath(self.path))
         if path.exists() and not path.is_dir():
             raise BadInput("is a file, and a run needs a folder", str(self.path))
-        if is_claimed := (path / RUN).is_file():
-            problem = why_not_ours(path, identity)
+        if is_claimed := (path / _RUN).is_file():
+            problem = _why_not_ours(path, identity)
         else:
             taken = [
                 name
-                for name in (RUN, REPORT, GAMES, TOWERS, _JOURNAL, LEDGER)
+                for name in (_RUN, REPORT, _GAMES, _TOWERS, _JOURNAL, _LEDGER)
                 if os.path.lexists(path / name)
             ]
             problem = f"has a {taken[0]} that is not from this run" if taken else None
@@ -296,8 +112,10 @@ class Folder:
         for played in found:
             has_more_time = played.timed_out_after_s and played.timed_out_after_s < self._plan.move_seconds
             if has_more_time and played.result.game <= self._plan.games:
+                name = tower_name(self._plan, played.case, played.result.game)
                 with self._writing():
-                    self._files.discard(tower_name(self._plan, played.case, played.result.game))
+                    if self._entry_on_disk(name) in self._written:
+                        (self.path / name).unlink()
             else:
                 kept.append(played)
         self._replace_games(kept)
@@ -330,29 +148,29 @@ class Folder:
                 os.fsync(self._journal.fileno())
                 self._synced_s = time.monotonic()
         # A spreadsheet may have it locked for now. It is written whole at the end.
-        with suppress(OSError), (self.path / GAMES).open("ab") as stream:
-            stream.write(csv_bytes([self._row(played)]))
+        with suppress(OSError), (self.path / _GAMES).open("ab") as stream:
+            stream.write(_csv_bytes([self._row(played)]))
 
     def write_games(self, games: list[PlayedGame]) -> None:
         self._check_games(games)
         self._replace_games(games)
 
     def _check_games(self, games: list[PlayedGame]) -> None:
-        """games.csv grows game by game, so it is known by its rows and not by a hash."""
-        path = self.path / GAMES
+        """Refuse an edited games.csv. It grows game by game, so it is known by its rows, not by a hash."""
+        path = self.path / _GAMES
         if not os.path.lexists(path):
             return
         with self._writing():
             is_plain = path.is_file() and not path.is_symlink()
-            if not is_plain or not is_unedited(path.read_bytes(), [self._row(each) for each in games]):
-                raise not_ours(path)
+            if not is_plain or not _is_unedited(path.read_bytes(), [self._row(each) for each in games]):
+                raise _not_ours(path)
 
     def _replace_games(self, games: list[PlayedGame]) -> None:
         ordered = sorted(games, key=lambda played: (played.case, played.result.game))
         with self._writing():
-            towers = {f"{TOWERS}/{path.name}" for path in (self.path / TOWERS).glob("*.json")}
+            towers = {f"{_TOWERS}/{path.name}" for path in (self.path / _TOWERS).glob("*.json")}
         rows = [self._row(each, towers) for each in ordered]
-        write_atomically(self.path / GAMES, csv_bytes([heading_row(), *rows]))
+        write_atomically(self.path / _GAMES, _csv_bytes([heading_row(), *rows]))
 
     def _row(self, played: PlayedGame, towers: Container[str] = ()) -> list[object]:
         name = tower_name(self._plan, played.case, played.result.game)
@@ -365,13 +183,29 @@ class Folder:
     def write(self, name: str, data: bytes) -> None:
         """Write a file of the run's, unless a file that the run did not write is in the way."""
         with self._writing():
-            self._files.write(name, data)
+            path = self.path / name
+            entry = _entry(name, data)
+            found = self._entry_on_disk(name)
+            if os.path.lexists(path) and found != entry and found not in self._written:
+                raise _not_ours(path)
+            # Entered first, so that no crash leaves a file of ours that the ledger lacks.
+            if entry not in self._written:
+                with (self.path / _LEDGER).open("ab") as stream:
+                    stream.write(b"\n" + entry)
+                    stream.flush()
+                    os.fsync(stream.fileno())
+                self._written.add(entry)
+            write_atomically(path, data)
+
+    def _entry_on_disk(self, name: str) -> bytes | None:
+        path = self.path / name
+        return _entry(name, path.read_bytes()) if path.is_file() and not path.is_symlink() else None
 
     def close(self) -> None:
         self._opened.close()
 
     def _checksum(self, record: bytes) -> bytes:
-        """Salted, so that a line from another run's file is never taken for ours."""
+        """A journal line's checksum, salted so that another run's line is never taken for ours."""
         return b"%08x" % zlib.crc32(record, self._salt)
 
     @contextmanager
@@ -383,15 +217,152 @@ class Folder:
 
 
 def tower_name(plan: Plan, case: int, game: int) -> str:
-    """From the folder. The case's number keeps names apart, whatever is left of the user's words."""
+    """A game's tower file, from the folder. The case's number keeps apart what the words may not."""
     source = Path(plan.cases[case].variant.source).stem
     builder = plan.cases[case].builder
     words = "-".join(
         word for text in (source, builder) for word in re.findall(r"[a-z0-9]+", text[:24].lower())
     )
-    return f"{TOWERS}/{case + 1}-{words}-game-{game}.json"
+    return f"{_TOWERS}/{case + 1}-{words}-game-{game}.json"
 
 
 def replay_name(plan: Plan, case: int, game: int) -> str:
-    """Of the web page that plays the game, from the folder."""
+    """The web page that plays a game, from the folder."""
     return f"{_REPLAYS}/{Path(tower_name(plan, case, game)).stem}.html"
+
+
+def heading_row() -> list[object]:
+    return [*_COLUMNS.split(",")]
+
+
+def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
+    """A game's row in games.csv."""
+    variant = plan.cases[case].variant
+    seed = plan.game_seed(result.game)
+    order = plan.task(case, result.game).pile
+    charged, *later = order[result.charged_level - 1 :] if result.charged_level else ("",)
+    return [
+        variant.name,
+        setting_text(variant.fixed + variant.swept),
+        plan.cases[case].builder,
+        result.game,
+        seed,
+        result.ending,
+        int(result.is_won) if result.is_decided else None,
+        result.boards,
+        result.failure,
+        result.touched_level,
+        charged,
+        "+".join(variant.deck.board_by_id(later[0]).raven) if later else "",
+        result.least_margin_mm,
+        int(result.leaned),
+        result.adjustments,
+        " ".join(order),
+        result.error,
+        tower,
+    ]
+
+
+def _cell(value: object) -> object:
+    """Quote text that starts like a formula, which a spreadsheet would run."""
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+
+
+def _csv_bytes(rows: Iterable[list[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
+    return text.getvalue().encode()
+
+
+def _is_unedited(data: bytes, rows: Iterable[list[object]]) -> bool:
+    """Whether a games.csv holds nothing of a user's, so that it can be written anew from these rows.
+
+    Rows may be missing, damaged by a crash, or of games that the journal has lost.
+    """
+    heading = _csv_bytes([heading_row()])
+    if not data.startswith(heading):
+        return heading.startswith(data.rstrip(b"\0"))
+    # Without the last column, whose tower may have been kept since.
+    known_rows = {_cells(line)[:-1] for line in _csv_bytes(rows).splitlines()}
+    known_games = {cells[:_KEY_COLUMNS] for cells in known_rows}
+    *lines, _torn = data.removeprefix(heading).split(b"\n")
+    for line in lines:
+        if b"\0" in line or not line.strip():
+            continue
+        cells = _cells(line)
+        if len(cells) != len(heading_row()) or not cells[_KEY_COLUMNS - 1].isdigit():
+            return False
+        if cells[:_KEY_COLUMNS] in known_games and cells[:-1] not in known_rows:
+            return False
+    return True
+
+
+def _cells(line: bytes) -> tuple[str, ...]:
+    try:
+        return tuple(next(csv.reader([line.decode(errors="replace")])))
+    except csv.Error:
+        return ()
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _builder_identity(spec: str) -> Any:
+    """A built-in builder's numbers, or a hash of the module that holds a user's own."""
+    if numbers := stated_numbers(load_builder(spec)):
+        return numbers
+    with suppress(KeyError, OSError, TypeError):
+        module = sys.modules[spec.partition(":")[0].strip().removesuffix(".py")]
+        return _hash(Path(inspect.getfile(module)).read_bytes())
+    return None
+
+
+def _identity_of(plan: Plan) -> dict[str, Any]:
+    """Everything that decides how game n goes, which the number of games does not.
+
+    Each key finishes the sentence "it differs in its ...".
+    """
+    variants = plan.variants
+    identity = {
+        "seed": plan.seed,
+        "order of the pile": plan.order,
+        "decks": [variant.name for variant in variants],
+        "settings": [setting_text(variant.fixed + variant.swept) for variant in variants],
+        "house rules": [asdict(variant.rules) for variant in variants],
+        "decks' content": [
+            _hash(json.dumps(deck_to_data(variant.deck_to_play)).encode()) for variant in variants
+        ],
+        "builders": plan.builders,
+        "builders' numbers or code": [_builder_identity(spec) for spec in plan.builders],
+        _ENGINE: asdict(engine_stamp(plan.engine)),
+    }
+    return dict(json.loads(json.dumps(identity)))
+
+
+def _why_not_ours(folder: Path, identity: dict[str, Any]) -> str | None:
+    """What a folder with a run.json holds, unless that is the run with this identity."""
+    try:
+        with (folder / _RUN).open("rb") as stream:
+            theirs = json.loads(stream.read(_RUN_BYTES))
+        if theirs["format"] == _FORMAT and theirs["version"] != _VERSION:
+            which = "an earlier" if theirs["version"] < _VERSION else "a later"
+            return (
+                f"holds a run by {which} version of kippelino-sim, whose games cannot be mixed with new ones"
+            )
+        differences = [key for key, value in identity.items() if theirs["run"][key] != value]
+        differences.sort(key=lambda key: key != _ENGINE)  # no change to the command mends that one
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return f"has a {_RUN} that is damaged or not ours"
+    return f"holds another run, which differs in its {differences[0]}" if differences else None
+
+
+def _not_ours(path: Path) -> BadInput:
+    cause = "was not written by this run, or was changed since, so it is left as it is"
+    return BadInput(f"{cause}; move it away, and the same command goes on", str(path))
+
+
+def _entry(name: str, data: bytes) -> bytes:
+    return _hash(name.encode() + data).encode()

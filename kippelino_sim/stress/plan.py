@@ -29,9 +29,18 @@ from kippelino_sim.rules import deal
 MOST_GAMES = 100_000  # of each case
 MOST_CASES = 200
 MOST_WORKERS = 1024
-USUAL_RULES = HouseRules()
+_USUAL_RULES = HouseRules()
 _GAMES_PER_SEED = 1_000_000
 _LISTED_BOARDS = 8
+_RULE_NAMES = ("adjustments", "holding")
+_CLOSE_SPELLING = 0.8
+# A measurement of the stock: the field by which a board overrides it, and how to say so.
+_OVERRIDES = {
+    "mass_g": ("mass_g", "its own mass"),
+    "size_mm": ("outline_mm", "its own outline"),
+    "corner_radius_mm": ("outline_mm", "its own outline; it changes only the bottom plate"),
+    "thickness_mm": ("thickness_mm", "its own thickness; it changes only the bottom plate"),
+}
 
 Setting = tuple[tuple[str, str], ...]  # keys and values, as typed
 
@@ -50,7 +59,7 @@ class Variant:
     swept: Setting = ()
     warnings: tuple[str, ...] = ()
     unused_keys: frozenset[str] = frozenset()  # of the settings, those that reach no board
-    rules: HouseRules = USUAL_RULES
+    rules: HouseRules = _USUAL_RULES
     is_path: bool = False  # and not only a name, which may hold a slash
     namesake: int = 0  # from 1, among decks from several folders whose files have one name
 
@@ -64,7 +73,7 @@ class Variant:
 
     @cached_property
     def deck_to_play(self) -> Deck:
-        """Pictures would be sent to a worker with every game."""
+        """The deck without its pictures, which would be sent to a worker with every game."""
         return self.deck.without_art()
 
     @cached_property
@@ -78,6 +87,8 @@ class Variant:
 
 @dataclass(frozen=True)
 class Case:
+    """One builder on one variant: a row of the results."""
+
     variant: Variant
     builder: str
 
@@ -98,7 +109,7 @@ class Task:
     engine: str
     keeps_tower: bool = False
     move_seconds: float = MOVE_SECONDS
-    rules: HouseRules = USUAL_RULES
+    rules: HouseRules = _USUAL_RULES
     order: tuple[str, ...] = ()
 
     @property
@@ -108,6 +119,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Plan:
+    """A whole run: `games` games of each case."""
+
     variants: tuple[Variant, ...]
     builders: tuple[str, ...]
     games: int
@@ -121,7 +134,7 @@ class Plan:
         return tuple(Case(variant, builder) for variant in self.variants for builder in self.builders)
 
     def game_seed(self, game: int) -> int:
-        """It decides the deal and the hand errors, so it is the same in every case."""
+        """The seed of a game's deal and hand errors, which is the same in every case."""
         return self.seed * _GAMES_PER_SEED + game
 
     def task(self, case: int, game: int, *, keeps_tower: bool = False) -> Task:
@@ -140,22 +153,17 @@ class Plan:
         )
 
 
-# House rules among a run's settings, such as `rules.adjustments=0`.
-
-
-_NAMES = ("adjustments", "holding")
-_CLOSE_SPELLING = 0.8
-
-
 def is_rule(key: str) -> bool:
     """Whether a setting is meant as a house rule, even if it is misspelt."""
-    return plain_key(key).startswith("rule") or bool(nearest(key.rpartition(".")[2], _NAMES, _CLOSE_SPELLING))
+    return plain_key(key).startswith("rule") or bool(
+        nearest(key.rpartition(".")[2], _RULE_NAMES, _CLOSE_SPELLING)
+    )
 
 
-def with_rule(rules: HouseRules, key: str, value: str) -> HouseRules:
+def _with_rule(rules: HouseRules, key: str, value: str) -> HouseRules:
     """The rules with one changed. Raises BadInput."""
     try:
-        if read_word(key, "house rule", [f"rules.{name}" for name in _NAMES]) == "rules.holding":
+        if read_word(key, "house rule", [f"rules.{name}" for name in _RULE_NAMES]) == "rules.holding":
             return replace(rules, holding=read_truth(value))
         count = read_number(value)
     except ValueError as error:
@@ -186,83 +194,44 @@ def board_list(ids: Sequence[str]) -> str:
     return listed([shown(board) for board in ids], _LISTED_BOARDS)
 
 
-# A deck at each of a run's settings, and what to warn of: flaws, and settings that change nothing.
-
-
-# A measurement of the stock: the field by which a board overrides it, and how to say so.
-_OVERRIDES = {
-    "mass_g": ("mass_g", "its own mass"),
-    "size_mm": ("outline_mm", "its own outline"),
-    "corner_radius_mm": ("outline_mm", "its own outline; it changes only the bottom plate"),
-    "thickness_mm": ("thickness_mm", "its own thickness; it changes only the bottom plate"),
-}
-
-
 def variants_of(source: str, deck: Deck, fixed: Setting, settings: Sequence[Setting]) -> list[Variant]:
     """The deck with the `fixed` changes, at each of the swept `settings`. An error names "set" or "sweep"."""
     unused: dict[str, str] = {}  # by key, its warning
-    tables = []
+    variants = []
     for swept in settings:
-        changed = deck
-        rules = USUAL_RULES
-        for kind, key, value in _changes(fixed, swept):
-            before = changed
-            rules_before = rules
-            changed, rules = _with_change(source, before, rules, kind, key, value)
+        variant = Variant(source, deck, fixed, swept, is_path=True)
+        changes = [("set", *each) for each in fixed] + [("sweep", *each) for each in swept]
+        # A density comes last, as it weighs the boards at their new size.
+        for kind, key, value in sorted(changes, key=lambda change: _is_density(change[1])):
+            before, variant = variant, _changed(variant, kind, key, value)
             if swept and kind == "set" and _is_density(key):
                 continue  # it may change nothing at one swept size, and much at the next
-            if cause := _overridden(before, changed):
+            if cause := _overridden(before.deck, variant.deck):
                 unused[key] = f"--{kind} {key}: no board uses this key, since every one has {cause}"
-            elif changed == before and rules == rules_before and kind == "set":
+            elif variant == before and kind == "set":
                 cause = "that is the usual rule" if is_rule(key) else "the deck has that value already"
-                unused[key] = f"--{kind} {key}: has no effect, since {cause}"
-        tables.append((changed, rules))
+                unused[key] = f"--set {key}: has no effect, since {cause}"
+        variants.append(variant)
     return [
-        Variant(
-            source,
-            each,
-            fixed,
-            swept,
-            (*unused.values(), *designer_warnings(each)),
-            frozenset(unused),
-            rules,
-            is_path=True,
+        replace(
+            each, warnings=(*unused.values(), *designer_warnings(each.deck)), unused_keys=frozenset(unused)
         )
-        for (each, rules), swept in zip(tables, settings, strict=True)
+        for each in variants
     ]
-
-
-def told_apart(variants: Sequence[Variant]) -> tuple[Variant, ...]:
-    """Decks whose files have one name are numbered, in the order given."""
-    numbered = []
-    for variant in variants:
-        sources = list(dict.fromkeys(each.source for each in variants if each.file_name == variant.file_name))
-        numbered.append(
-            replace(variant, namesake=sources.index(variant.source) + 1) if sources[1:] else variant
-        )
-    return tuple(numbered)
-
-
-def _changes(fixed: Setting, swept: Setting) -> list[tuple[str, str, str]]:
-    """A density comes last, as it weighs the boards at their new size."""
-    changes = [("set", *each) for each in fixed] + [("sweep", *each) for each in swept]
-    return sorted(changes, key=lambda change: _is_density(change[1]))
 
 
 def _is_density(key: str) -> bool:
     return "density" in key.lower()
 
 
-def _with_change(
-    source: str, deck: Deck, rules: HouseRules, kind: str, key: str, value: str
-) -> tuple[Deck, HouseRules]:
+def _changed(variant: Variant, kind: str, key: str, value: str) -> Variant:
     try:
         if is_rule(key):
-            return deck, with_rule(rules, key, value)
-        return with_setting(deck, key, value), rules
+            return replace(variant, rules=_with_rule(variant.rules, key, value))
+        return replace(variant, deck=with_setting(variant.deck, key, value))
     except BadInput as error:
         cause = error.cause if error.place == key else str(error)
-        raise BadInput(cause, source, f"{kind} {key}={value}") from None
+        raise BadInput(cause, variant.source, f"{kind} {key}={value}") from None
 
 
 def _overridden(before: Deck, after: Deck) -> str | None:
@@ -273,6 +242,17 @@ def _overridden(before: Deck, after: Deck) -> str | None:
         if is_the_change and all(getattr(board, own) is not None for board in after.boards):
             return words
     return None
+
+
+def told_apart(variants: Sequence[Variant]) -> tuple[Variant, ...]:
+    """Number the decks whose files have one name, in the order given."""
+    numbered = []
+    for variant in variants:
+        sources = list(dict.fromkeys(each.source for each in variants if each.file_name == variant.file_name))
+        numbered.append(
+            replace(variant, namesake=sources.index(variant.source) + 1) if sources[1:] else variant
+        )
+    return tuple(numbered)
 
 
 def warnings_of(variants: Sequence[Variant]) -> dict[str, list[str]]:

@@ -1,8 +1,11 @@
-"""report.html: one page that needs no other file."""
+"""report.html, one page that needs no other file, and the towers and replays that it links to."""
 
 import base64
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, cycle
@@ -14,7 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
-from kippelino_sim.analysis.deck import measurements
+from kippelino_sim.analysis.deck import measurements, suggest_moves
+from kippelino_sim.analysis.quick import QuickModel, doubts_about
 from kippelino_sim.export.page import page_bytes
 from kippelino_sim.export.stories import tower_story
 from kippelino_sim.files.towers import load_tower
@@ -35,19 +39,14 @@ from kippelino_sim.stress.findings import (
     HABIT_MARGIN,
     Risks,
     compare,
-    deal_to_try,
     habit_words,
     ladders_of,
-    moves_for,
 )
 from kippelino_sim.stress.folder import REPORT, Folder, replay_name, tower_name
-from kippelino_sim.stress.plan import Plan, setting_text, warnings_of
+from kippelino_sim.stress.plan import Plan, order_text, setting_text, warnings_of
 from kippelino_sim.stress.results import FAILURES, SLID_MM, Result, Tally
 from kippelino_sim.stress.run import Run
 from kippelino_sim.stress.workers import Pool
-
-# The games that a report shows, and their towers.
-
 
 GameKey = tuple[int, int]  # the case's number, and the game's
 
@@ -55,9 +54,103 @@ _FULLY_PICTURED_CASES = 6  # a larger run pictures only each case's commonest fa
 # A replay page takes a second and a megabyte, so a short run has fewer.
 _GAMES_PER_REPLAY = 20
 _LEAST_REPLAYS, _MOST_REPLAYS = 3, 18
+# Okabe and Ito's colours, which stay apart for the colour-blind.
+_LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼"}
+_TOWER_SIZE = (600, 420)
+_BOARD_WIDTH_PX = 440
+_MOST_BANDS = 4
+_SHOWN_WARNINGS = 8  # of one deck; the others are folded away
+_ADVISED_DECKS = 3  # each takes a second or two, which a wide sweep would multiply
 
 
-def typical_failures(tally: Tally) -> dict[str, Result]:
+@dataclass(frozen=True)
+class _CardFace:
+    """A board's picture, which the page holds once however often it shows it."""
+
+    number: int
+    size_mm: Point
+    picture: str
+
+
+def write_report(
+    run: Run, folder: Folder, tallies: Sequence[Tally], risks: Sequence[Risks], pool: Pool
+) -> None:
+    """Write the report, with games.csv, the towers that it shows, and their replay pages."""
+    plan = run.plan
+    failures = [_typical_failures(tally) for tally in tallies]
+    ladders = ladders_of(tallies)
+    deals = [deal for ladder in ladders if (deal := deal_to_try(ladder.leading))]
+    pictured = [(case, result.game) for case, typical in enumerate(failures) for result in typical.values()]
+    shortest = [(deal.tally.number, deal.result.game) for deal in deals]
+    kept = _keep_towers([*pictured, *shortest], tallies, pool, folder)
+    folder.write_games([*run.played, *run.beyond])
+    pictures = {key: _tower_picture(folder.path / tower_name(plan, *key)) for key in pictured if key in kept}
+    faces: dict[object, _CardFace] = {}
+    advised = [ladder.leading for ladder in ladders[:_ADVISED_DECKS] if risks[ladder.leading.number].boards]
+    page = (
+        _environment()
+        .get_template(REPORT)
+        .render(
+            plan=plan,
+            warnings=warnings_of(plan.variants),
+            tallies=tallies,
+            risks=risks,
+            ladders=ladders,
+            habit_words=habit_words(ladders),
+            comparisons=compare(tallies),
+            charts=_charts(tallies),
+            failures=failures,
+            deals=deals,
+            moves={tally.number: _advice(tally.case.variant.deck) for tally in advised},
+            kept=kept,
+            pictures=pictures,
+            replays=_write_replays(pictures, plan, folder),
+            faces=faces,
+            face_of=partial(_face, faces),
+            tower_name=partial(tower_name, plan),
+            builders={spec: stated_numbers(load_builder(spec)) for spec in plan.builders},
+            stamp=engine_stamp(plan.engine),
+        )
+    )
+    folder.write(run.report_name, page.encode())
+
+
+@dataclass(frozen=True)
+class Deal:
+    """A pile that may be worth testing, and the command that does. One game cannot show that it is hard."""
+
+    tally: Tally
+    result: Result
+
+    @property
+    def arguments(self) -> list[str]:
+        """The command's words. Their seed is another, so the game that drew attention is not repeated."""
+        plan = self.tally.plan
+        variant = self.tally.case.variant
+        words = ["stress", variant.file_name, "--builder", self.tally.case.builder]
+        for key, value in variant.fixed + variant.swept:
+            words += ["--set", f"{key}={value}"]
+        if plan.engine != "auto":
+            words += ["--engine", plan.engine]
+        return [*words, "--order", order_text(self.tally.order(self.result)), "--seed", str(plan.seed + 1)]
+
+    @property
+    def command(self) -> str:
+        """The command, quoted for this system's shell."""
+        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+        return join(["kippelino", *self.arguments])
+
+
+def deal_to_try(tally: Tally) -> Deal | None:
+    """The deal of the earliest loss. None if there was no loss, or only one deal."""
+    losses = [result for result in tally.decided if not result.is_won]
+    if not losses or tally.plan.order:
+        return None
+    return Deal(tally, min(losses, key=lambda result: result.boards))
+
+
+def _typical_failures(tally: Tally) -> dict[str, Result]:
     """For each way of failing, the commonest first, the game of median height."""
     most = None if len(tally.plan.cases) <= _FULLY_PICTURED_CASES else 1
     typical = {}
@@ -67,7 +160,7 @@ def typical_failures(tally: Tally) -> dict[str, Result]:
     return typical
 
 
-def keep_towers(
+def _keep_towers(
     games: Iterable[GameKey], tallies: Sequence[Tally], pool: Pool, folder: Folder
 ) -> set[GameKey]:
     """Play these again with a recording. One that goes another way, as a user's builder may, is not kept."""
@@ -80,7 +173,7 @@ def keep_towers(
 
 
 def replayed(pictured: Sequence[GameKey], games: int) -> list[GameKey]:
-    """Which of them get a page: every case's first, then every case's second, and so on."""
+    """The pictured games that get a page: every case's first, then every case's second, and so on."""
     most = min(max(games // _GAMES_PER_REPLAY, _LEAST_REPLAYS), _MOST_REPLAYS)
 
     def rank_in_its_case(key: GameKey) -> int:
@@ -89,24 +182,13 @@ def replayed(pictured: Sequence[GameKey], games: int) -> list[GameKey]:
     return sorted(pictured, key=rank_in_its_case)[:most]
 
 
-def write_replays(pictures: Mapping[GameKey, str], plan: Plan, folder: Folder) -> dict[GameKey, str]:
+def _write_replays(pictures: Mapping[GameKey, str], plan: Plan, folder: Folder) -> dict[GameKey, str]:
     """Web pages of the pictured games, and the names that they got."""
     names = {key: replay_name(plan, *key) for key in replayed(list(pictures), plan.games * len(plan.cases))}
     for key, name in names.items():
         story = tower_story(load_tower(folder.path / tower_name(plan, *key)), names=False)
         folder.write(name, page_bytes(story, pictures[key]))
     return names
-
-
-# The report's pictures, each as a data address.
-
-
-# Okabe and Ito's colours, which stay apart for the colour-blind.
-LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
-MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼"}
-_TOWER_SIZE = (600, 420)
-_BOARD_WIDTH_PX = 440
-_MOST_BANDS = 4
 
 
 def _address(kind: str, data: bytes) -> str:
@@ -119,12 +201,8 @@ def _webp(image: Image.Image) -> str:
     return _address("webp", stream.getvalue())
 
 
-def board_picture(deck: Deck, board: Board, size_mm: Sequence[float]) -> str:
-    return _webp(board_front(deck, board, _BOARD_WIDTH_PX / max(size_mm)))
-
-
-def tower_picture(path: Path) -> str:
-    """At the first touch, with the board that touched in red: a moment later it is only a heap."""
+def _tower_picture(path: Path) -> str:
+    """A tower at its first touch, with that board in red: a moment later it is only a heap."""
     tower = load_tower(path)
     last = (tower.build.steps or ())[-1]
     pieces = last.pieces
@@ -133,16 +211,11 @@ def tower_picture(path: Path) -> str:
     return _webp(picture(tower.deck, pieces, _TOWER_SIZE, last.collapse.level if last.collapse else None))
 
 
-def line_styles() -> Iterator[tuple[str, str]]:
-    """Colours and keys of MARKERS."""
-    return zip(cycle(LINE_COLOURS), cycle(MARKERS), strict=False)
-
-
-def survival_chart(tallies: Sequence[Tally]) -> str:
-    """The legend is left to the page, which can show any name as text."""
+def _survival_chart(tallies: Sequence[Tally]) -> str:
+    """A chart of how far the towers got. The legend is left to the page, which can show any name as text."""
     figure = Figure(figsize=(5.2, 3.1))
     axes = figure.add_axes((0.14, 0.15, 0.84, 0.82))
-    for tally, (colour, marker) in zip(tallies, line_styles(), strict=False):
+    for tally, colour, marker in zip(tallies, cycle(_LINE_COLOURS), cycle(MARKERS), strict=False):
         if survival := tally.survival:
             values, lows, highs = zip(*survival, strict=True)
             axes.plot(values, color=colour, marker=marker, markersize=4, linewidth=1.6)
@@ -160,64 +233,14 @@ def survival_chart(tallies: Sequence[Tally]) -> str:
     return _address("svg+xml", stream.getvalue())
 
 
-_SHOWN_WARNINGS = 8  # of one deck; the others are folded away
-_ADVISED_DECKS = 3  # each takes a second or two, which a wide sweep would multiply
-
-
-@dataclass(frozen=True)
-class CardFace:
-    """A board's picture, which the page holds once however often it shows it."""
-
-    number: int
-    size_mm: Point
-    picture: str
-
-
-def write_report(
-    run: Run, folder: Folder, tallies: Sequence[Tally], risks: Sequence[Risks], pool: Pool
-) -> None:
-    """With games.csv and the towers that the report shows, and their replay pages."""
-    plan = run.plan
-    failures = [typical_failures(tally) for tally in tallies]
-    ladders = ladders_of(tallies)
-    deals = [deal for ladder in ladders if (deal := deal_to_try(ladder.leading))]
-    pictured = [(case, result.game) for case, typical in enumerate(failures) for result in typical.values()]
-    shortest = [(deal.tally.number, deal.result.game) for deal in deals]
-    kept = keep_towers([*pictured, *shortest], tallies, pool, folder)
-    folder.write_games([*run.played, *run.beyond])
-    pictures = {key: tower_picture(folder.path / tower_name(plan, *key)) for key in pictured if key in kept}
-    faces: dict[object, CardFace] = {}
-    advised = [ladder.leading for ladder in ladders[:_ADVISED_DECKS] if risks[ladder.leading.number].boards]
-    page = (
-        _environment()
-        .get_template(REPORT)
-        .render(
-            plan=plan,
-            warnings=warnings_of(plan.variants),
-            tallies=tallies,
-            risks=risks,
-            ladders=ladders,
-            habit_words=habit_words(ladders),
-            comparisons=compare(tallies),
-            charts=_charts(tallies),
-            failures=failures,
-            deals=deals,
-            moves={tally.number: moves_for(tally.case.variant.deck) for tally in advised},
-            kept=kept,
-            pictures=pictures,
-            replays=write_replays(pictures, plan, folder),
-            faces=faces,
-            face_of=partial(_face, faces),
-            tower_name=partial(tower_name, plan),
-            builders={spec: stated_numbers(load_builder(spec)) for spec in plan.builders},
-            stamp=engine_stamp(plan.engine),
-        )
-    )
-    folder.write(run.report_name, page.encode())
+def _advice(deck: Deck) -> dict[str, object]:
+    """The spot moves that `kippelino design` suggests. They come from the quick model, not from the games."""
+    model = QuickModel(deck)
+    return {"by_board": {move.board: move for move in suggest_moves(model)}, "doubts": doubts_about(model)}
 
 
 def _charts(tallies: Sequence[Tally]) -> list[dict[str, object]]:
-    """One of all the builders, or with several decks or settings, one of those for each builder."""
+    """One chart of all the builders, or with several variants, one of those for each builder."""
     plan = tallies[0].plan
     if len(plan.variants) == 1:
         panels = [(plan.variants[0].label, tallies, list(plan.builders))]
@@ -228,19 +251,21 @@ def _charts(tallies: Sequence[Tally]) -> list[dict[str, object]]:
     return [
         {
             "title": title,
-            "picture": survival_chart(shown),
-            "legend": list(zip(labels, line_styles(), strict=False)),
+            "picture": _survival_chart(shown),
+            "legend": list(zip(labels, cycle(_LINE_COLOURS), cycle(MARKERS), strict=False)),
         }
         for title, shown, labels in panels
     ]
 
 
-def _face(faces: dict[object, CardFace], deck: Deck, board: Board) -> CardFace:
+def _face(faces: dict[object, _CardFace], deck: Deck, board: Board) -> _CardFace:
     rings = board_rings(deck, board)
     key = (board.id, board.spots_mm, rings, deck.board.spot_diameter_mm, board.front_art, deck.draws_spots)
     if key not in faces:
         size_mm = extent_mm(rings[0])
-        faces[key] = CardFace(len(faces), size_mm, board_picture(deck, board, size_mm))
+        faces[key] = _CardFace(
+            len(faces), size_mm, _webp(board_front(deck, board, _BOARD_WIDTH_PX / max(size_mm)))
+        )
     return faces[key]
 
 

@@ -1,4 +1,4 @@
-"""What is kept of each game, and the counts that follow from many."""
+"""What is kept of each game, why a tower was lost, and the counts that follow from many games."""
 
 import cmath
 import hashlib
@@ -32,6 +32,8 @@ FAILURES = {
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """How one game went. The journal and the digest depend on the order of its fields."""
+
     game: int
     ending: Ending
     boards: int  # that stood at the end of a turn
@@ -112,10 +114,7 @@ class Tally:
         return self.plan.task(self.number, result.game).pile
 
 
-# Why a tower was lost: how it fell, and which board did most to bring that about.
-
-
-class Storey(NamedTuple):
+class _Storey(NamedTuple):
     """A board with its discs. Points on the table are complex numbers."""
 
     mass_g: float
@@ -124,7 +123,7 @@ class Storey(NamedTuple):
 
 
 def failure_of(game: Game) -> str:
-    """A key of FAILURES, or nothing. It needs the poses at the touch, which a recording goes past."""
+    """How a game was lost, as a key of FAILURES. It needs the poses at the touch, so no recording."""
     step = game.steps[-1]
     if not step.collapse:
         return "conceded" if game.ending == "conceded" else ""
@@ -161,17 +160,17 @@ def charged_level(game: Game) -> int | None:
     first = max((n for n, step in enumerate(releases, start=1) if step.outcome == "standing"), default=0)
     if not (weakest := releases[first].weakest):
         return game.boards_standing + 1
-    moments = tipping_moments(game.deck, releases[first].placed, weakest)
+    moments = _tipping_moments(game.deck, releases[first].placed, weakest)
     return max(moments, key=moments.__getitem__)
 
 
-def tipping_moments(deck: Deck, pieces: Pieces, margin: LevelMargin) -> dict[int, float]:
+def _tipping_moments(deck: Deck, pieces: Pieces, margin: LevelMargin) -> dict[int, float]:
     """By level, each board's part in the moment that tips a level, in g mm.
 
     A board from that level up answers for its own weight, and for carrying the boards above it out from its
     own footing. The board under that level answers for having moved the support the other way.
     """
-    storeys = storeys_of(deck, pieces)
+    storeys = _storeys_of(deck, pieces)
     toward = cmath.rect(1, math.radians(margin.toward_deg))
     moments = {}
     for level, storey in enumerate(storeys[margin.level - 1 :], start=margin.level):
@@ -186,8 +185,8 @@ def tipping_moments(deck: Deck, pieces: Pieces, margin: LevelMargin) -> dict[int
     return moments
 
 
-def storeys_of(deck: Deck, pieces: Pieces) -> list[Storey]:
-    """A game's pieces come in order: the plate's discs, and then each board followed by its own."""
+def _storeys_of(deck: Deck, pieces: Pieces) -> list[_Storey]:
+    """The storeys of a game's pieces: the plate's discs, and then each board followed by its own."""
     shapes = shapes_of(deck)
     storeys = []
     for board in board_indices(pieces):
@@ -197,7 +196,7 @@ def storeys_of(deck: Deck, pieces: Pieces) -> list[Storey]:
             shape.mass_g * complex(*piece.to_table(shape.mass_centre_mm)[:2]) for shape, piece in own
         )
         centre_mm = moment / mass_g
-        storeys.append(Storey(mass_g, centre_mm, _between_discs(centre_mm, pieces[board - 2 : board])))
+        storeys.append(_Storey(mass_g, centre_mm, _between_discs(centre_mm, pieces[board - 2 : board])))
     return storeys
 
 
@@ -205,7 +204,7 @@ def off_balance_mm(deck: Deck, pieces: Pieces) -> tuple[float, ...]:
     """For each board with two discs, from their joint centre of mass to the line between the discs."""
     return tuple(
         round(abs(storey.centre_mm - _between_discs(storey.centre_mm, discs)), 1)
-        for board, storey in zip(board_indices(pieces), storeys_of(deck, pieces), strict=True)
+        for board, storey in zip(board_indices(pieces), _storeys_of(deck, pieces), strict=True)
         if len(discs := pieces[board + 1 : board + 3]) == 2
     )
 

@@ -1,4 +1,4 @@
-"""Playing a plan's games, but for those that its folder has already."""
+"""A stress run: choosing its builders, playing the games that its folder lacks, and its results as JSON."""
 
 import re
 import sys
@@ -14,8 +14,13 @@ from kippelino_sim.stress.plan import Plan
 from kippelino_sim.stress.results import FAILURES, Tally
 from kippelino_sim.stress.workers import PlayedGame, Pool, Worker
 
+# A comma also parts one builder's changes, as in `steady:hand_mm=1,hand_deg=2,novice`.
+_BEFORE_A_BUILDER = re.compile(r",(?=\s*[^\W\d][^,:=]*(?:[,:]|$))")
+
 
 class Run:
+    """A plan's games so far. With a folder, it goes on from those that are there, and adds its own."""
+
     def __init__(self, plan: Plan, folder: Folder | None = None) -> None:
         self.plan = plan
         self.folder = folder
@@ -30,10 +35,11 @@ class Run:
 
     @property
     def report_name(self) -> str:
-        """A report on part of a folder's games does not replace the one on all of them."""
+        """The report's file. One on part of a folder's games does not replace the one on all of them."""
         return f"report-first-{self.plan.games}.html" if self.beyond else REPORT
 
     def finish(self, pool: Pool, on_game: Callable[[], object] = lambda: None) -> None:
+        """Play the games that are still missing."""
         plan = self.plan
         done = {(played.case, played.result.game) for played in self.played}
         # Deal by deal, so that the pace is even and a run that is cut short is paired too.
@@ -58,30 +64,15 @@ class Run:
             for case, games in enumerate(by_case)
         ]
 
-    def time_shares(self) -> list[float]:
-        """Each case's share of the time spent playing."""
-        times_s = [1e-9] * len(self.plan.cases)
-        for played in self.played:
-            times_s[played.case] += played.wall_s
-        return [time_s / sum(times_s) for time_s in times_s]
-
-
-# A run's builders, from the way that the command line spells them.
-
-
-ALL = "all"
-# A comma also parts one builder's changes, as in `steady:hand_mm=1,hand_deg=2,novice`.
-_BEFORE_A_BUILDER = re.compile(r",(?=\s*[^\W\d][^,:=]*(?:[,:]|$))")
-
 
 def split_builders(specs: Sequence[str]) -> list[str]:
-    """With lists and `all` spelt out."""
+    """The builders' names, with lists and `all` spelt out."""
     words = [word.strip() for spec in specs for word in _BEFORE_A_BUILDER.split(spec)]
-    return [name for word in words for name in (BUILDERS if word.lower() == ALL else [word])]
+    return [name for word in words for name in (BUILDERS if word.lower() == "all" else [word])]
 
 
 def read_builders(specs: Sequence[str], move_seconds: float) -> tuple[str, ...]:
-    """Each builder once. Raises BadInput for one that cannot be loaded."""
+    """The builders' names, each once. Raises BadInput for one that cannot be loaded."""
     names = split_builders(specs)
     with redirect_stdout(sys.stderr), closing(Worker()) as worker:  # a user's module may print
         for name in names:
@@ -93,17 +84,16 @@ def read_builders(specs: Sequence[str], move_seconds: float) -> tuple[str, ...]:
 
 def json_lines(run: Run, risks: Sequence[Risks], wall_s: float) -> list[dict[str, Any]]:
     """What `kippelino stress --json` prints: an object for each case, in the plan's order."""
-    shares = run.time_shares()
-    lines = {}
-    for ladder in ladders_of(run.tallies()):
-        for rung in ladder.rungs:
-            case = rung.tally.number
-            lines[case] = {
-                **_line(rung, risks[case]),
-                "habits": ladder.habits,
-                "wall_s": wall_s * shares[case],
-            }
-    return [lines[case] for case in sorted(lines)]
+    times_s = [1e-9] * len(run.plan.cases)  # `wall_s` is shared out by the time spent playing
+    for played in run.played:
+        times_s[played.case] += played.wall_s
+    rungs = {
+        rung.tally.number: (rung, ladder) for ladder in ladders_of(run.tallies()) for rung in ladder.rungs
+    }
+    return [
+        _line(rung, risks[case]) | {"habits": ladder.habits, "wall_s": wall_s * times_s[case] / sum(times_s)}
+        for case, (rung, ladder) in sorted(rungs.items())
+    ]
 
 
 def _line(rung: Rung, risks: Risks) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What a run needs from its workers, wherever they are."""
+"""Playing one game of a stress run, and the pools that play many on this machine."""
 
 import os
 import random
@@ -29,10 +29,8 @@ from kippelino_sim.processes import TICK_S, ChildProcess, Died, NotStarted, Time
 from kippelino_sim.stress.plan import Task
 from kippelino_sim.stress.results import Result, charged_level, failure_of, off_balance_mm
 
-# One game of a stress run, as a worker plays it.
-
-
 _LEAST_LOADING_S = 10.0  # a short limit on moves must leave time to import a large library
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class BuilderTimeLimit(TimeLimit):
 def play(
     task: Task, timer: Timer = nullcontext, *, load: Callable[[str], Builder] = load_builder
 ) -> PlayedGame:
-    """Whatever goes wrong within the game is its result. Raises BadInput if the builder cannot be loaded.
+    """Play one game. What goes wrong in it is its result, but a builder that does not load is BadInput.
 
     It seeds the global generators, so a process plays one game at a time. The builder runs within `timer`.
     """
@@ -86,8 +84,7 @@ def play(
     return PlayedGame(task.case, result, time.perf_counter() - start_s, tower)
 
 
-def try_loading(builder: str, move_seconds: float, timer: Timer) -> None:
-    """Raises BadInput if the builder cannot be loaded."""
+def _try_loading(builder: str, move_seconds: float, timer: Timer) -> None:
     with timer(_loading_limit(move_seconds)):
         load_builder(builder)
 
@@ -97,14 +94,14 @@ def _loading_limit(move_seconds: float) -> BuilderTimeLimit:
 
 
 def crashed(task: Task) -> PlayedGame:
-    """For a game that takes its worker down each time."""
+    """The result of a game that takes its worker down each time."""
     result = Result(task.game, "error", 0, error="the worker died each time it played this game")
     tower = TowerFile(task.deck, Tower(task.pile), task.rules)
     return PlayedGame(task.case, result, tower=_tower_bytes(tower, task, result))
 
 
 def timed_out(task: Task, limit: BuilderTimeLimit) -> PlayedGame:
-    """For a game whose builder was stopped. Its tower is the one that the builder was thinking about."""
+    """The result of a game whose builder was stopped, with the tower that it was thinking about."""
     result = Result(task.game, "error", limit.boards, error=f"the builder {limit.overrun_words}")
     tower = TowerFile(task.deck, Tower(task.pile, limit.moves), task.rules)
     return PlayedGame(task.case, result, limit.seconds, _tower_bytes(tower, task, result), limit.seconds)
@@ -158,52 +155,44 @@ def _result(game: Game, number: int) -> Result:
 
 
 class Pool(Protocol):
+    """What a run needs from its workers, wherever they are."""
+
     def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
         """The games, in the order in which they finish."""
 
     def close(self) -> None: ...
 
 
-# Games in the caller's own process, for a builder that no worker could import.
-
-
 class InProcessPool:
-    """Plays every game with the builder that `load` gives, and with no time limit."""
+    """Plays in this process, with no time limit, the builder that `load` gives: no worker could import it."""
 
     def __init__(self, load: Callable[[str], Builder]) -> None:
         self._load = load
 
     def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
-        return map(self._play, tasks)
-
-    def _play(self, task: Task) -> PlayedGame:
-        # A game seeds the global generators, which belong to the caller.
-        python_state = random.getstate()
-        numpy_state = np.random.get_state()
-        try:
-            return play(task, load=self._load)
-        finally:
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)
+        for task in tasks:
+            # A game seeds the global generators, which belong to the caller.
+            python_state = random.getstate()
+            numpy_state = np.random.get_state()
+            try:
+                played = play(task, load=self._load)
+            finally:
+                random.setstate(python_state)
+                np.random.set_state(numpy_state)
+            yield played
 
     def close(self) -> None:
         """It holds nothing."""
 
 
-# One worker: a child process that plays games, so that a builder that hangs or dies costs only its own.
-
-
-Value = TypeVar("Value")
-
-
 class Worker:
-    """Plays one game at a time."""
+    """A child process that plays one game at a time, so that a builder that hangs or dies costs only that."""
 
     def __init__(self, cancelled: threading.Event | None = None) -> None:
         self._child = ChildProcess(play.__module__, cancelled)
 
     def play(self, task: Task) -> PlayedGame:
-        """A builder that hangs or dies gives an error as its result. Raises CancelledError once cancelled."""
+        """Play a game, whose result is an error if the builder hangs or dies. May raise CancelledError."""
         try:
             return self._run(partial(play, task))
         except TimedOut as error:
@@ -215,13 +204,13 @@ class Worker:
         """Raises BadInput unless this builder loads, so that the caller's own import cannot hang or exit."""
         place = f"builder {builder}"
         try:
-            self._run(partial(try_loading, builder, move_seconds))
+            self._run(partial(_try_loading, builder, move_seconds))
         except TimedOut as error:
             raise BadInput(cast(BuilderTimeLimit, error.limit).overrun_words, place=place) from None
         except Died:
             raise BadInput("ends the program as it loads", place=place) from None
 
-    def _run(self, job: Callable[[Timer], Value]) -> Value:
+    def _run(self, job: Callable[[Timer], _Value]) -> _Value:
         try:
             # A job gets a second try, since a worker may also be killed from outside.
             with suppress(Died):
@@ -238,18 +227,16 @@ class Worker:
         self._child.close()
 
 
-# Worker processes on this machine.
-#
-# The standard pools cannot say which task killed a worker, cannot stop one task, and leave workers behind if
-# the parent is killed. So each worker is ours, and a thread watches over it.
-
-
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalPool:
-    """Workers start as they are needed, and each has one game at a time."""
+    """Worker processes on this machine, which start as they are needed.
+
+    The standard pools cannot say which task killed a worker, cannot stop one task, and leave workers behind
+    if the parent is killed. So each worker is ours, and a thread watches over it.
+    """
 
     def __init__(self, size: int) -> None:
         self._cancelled = threading.Event()

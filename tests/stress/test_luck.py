@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from kippelino_sim.cli.stress import read_settings
-from kippelino_sim.stress.findings import blame_words, compare, deal_to_try, risks_of, trouble_words
+from kippelino_sim.stress.findings import blame_words, compare, risks_of, trouble_words
 from kippelino_sim.stress.plan import Plan, variants_of
-from kippelino_sim.stress.report import _environment, _face
+from kippelino_sim.stress.report import _environment, _face, deal_to_try
 from kippelino_sim.stress.results import Result, Tally
 from tests.stress.commands import furnish, lines_of, started
 from tests.stress.designs import EVEN, deck_of, invented, plan_of, tallies_of
