@@ -8,6 +8,8 @@ from PIL import Image
 
 from kippelino_sim import __version__, save_tower
 from kippelino_sim.cli.main import COMMANDS
+from kippelino_sim.cli.output import Engine
+from kippelino_sim.physics.settings import ENGINES
 from tests.towers import LEANING, loaded, played
 
 KIPPELINO = [sys.executable, "-m", "kippelino_sim"]
@@ -25,10 +27,8 @@ CHECK_KEYS |= {"settled", "held", "pieces", "wall_s"}
 
 
 @pytest.fixture
-def run(tmp_path):
-    return lambda *arguments: subprocess.run(
-        [*KIPPELINO, *arguments], cwd=tmp_path, capture_output=True, text=True
-    )
+def run(kippelino):
+    return lambda *arguments: subprocess.CompletedProcess(arguments, *kippelino(*arguments))
 
 
 def test_demo_saves_and_draws_a_finished_tower_that_verifies(run, tmp_path):
@@ -76,6 +76,10 @@ def test_a_bad_flag_is_named(run, flag):
     assert done.returncode == 2
     assert flag[0] in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_every_engine_can_be_chosen():
+    assert tuple(Engine) == ENGINES
 
 
 def test_version(run):

@@ -1,11 +1,9 @@
 import json
-import sys
 from dataclasses import replace
 
 import pytest
 from PIL import Image
 
-from kippelino_sim.cli.main import main
 from kippelino_sim.files.decks import builtin_deck_names, load_deck, read_deck_data
 from tests.files.samples import DECKS, FORMATS, MESHES, sample_text, written
 
@@ -22,16 +20,8 @@ FLAWED = {
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kippelino", "deck", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return (ended.value.code, *capsys.readouterr())
-
-    return run
+def run(kippelino):
+    return lambda *arguments: kippelino("deck", *arguments)
 
 
 @pytest.mark.parametrize("name", builtin_deck_names())
@@ -130,7 +120,8 @@ def test_the_readers_warnings_are_shown_and_counted(run):
 
 def test_only_built_in_measurements_are_called_estimates(run, tmp_path):
     assert "The built-in measurements are estimates" in run("easy")[1]
-    assert "real game's" not in run("treehouse")[1] and "not published" not in run("treehouse")[1]
+    out = run("treehouse")[1]
+    assert "real game's" not in out and "not published" not in out
     board = {"size": [90, 60], "thickness": 0.4, "mass": 2}
     own = {"friction": 0.3, "board": board, "disc": {"diameter": 16, "height": 5, "mass": 0.6}}
     out = run(written(tmp_path, "mine.json", own))[1]

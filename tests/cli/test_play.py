@@ -27,7 +27,6 @@ def test_with_no_display_the_bare_command_says_so_and_runs_the_demo(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ((), "there is no display"),
         (("--deck", "clasic"), "classic"),
         (("--builder", "absent:build"), "there is no module absent"),
         (("--move-seconds", "0"), "--move-seconds: must be above 0"),
@@ -37,10 +36,15 @@ def test_with_no_display_the_bare_command_says_so_and_runs_the_demo(tmp_path):
         (("far.json",), "far.json: move 1: the board must cover part of both discs"),
     ],
 )
-def test_what_cannot_be_played_gets_one_line(tmp_path, arguments, cause):
+def test_what_cannot_be_played_gets_one_line(kippelino, tmp_path, arguments, cause):
     (tmp_path / "far.json").write_text('{"moves": [{"do": "board", "at": [300, 0]}]}')
-    result = run(tmp_path, "play", *arguments)
-    assert (result.returncode, result.stderr.count("\n")) == (2, 1) and cause in result.stderr
+    status, _, err = kippelino("play", *arguments)
+    assert (status, err.count("\n")) == (2, 1) and cause in err
+
+
+def test_with_no_display_play_says_so_in_one_line(tmp_path):
+    result = run(tmp_path, "play")
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1) and "there is no display" in result.stderr
 
 
 def test_the_deck_of_a_file_is_warned_of(tmp_path):

@@ -40,10 +40,10 @@ def address_once_ready(folder, workers):
     return json.loads((folder / "scheduler.json").read_text())["address"]
 
 
-def test_a_worker_killed_during_the_run_changes_no_game(tmp_path, dask):
+def test_a_worker_killed_during_the_run_changes_no_game(tmp_path, dask, stress_lines):
     furnish(tmp_path)
     command = ["tiny.toml", "--builder", "mine:gated", "--games", "40", "--json"]
-    (local,) = lines_of(started(tmp_path, *command, "--workers", "1"))
+    (local,) = stress_lines(*command, "--workers", "1")
 
     (tmp_path / "gate").touch()
     dask("scheduler", "--port", "0")
@@ -62,14 +62,14 @@ def test_a_worker_killed_during_the_run_changes_no_game(tmp_path, dask):
     assert (remote["digest"], remote["games"], remote["errors"]) == (local["digest"], 40, 0)
 
 
-def test_a_builder_that_dies_or_hangs_costs_only_its_own_games(tmp_path, dask):
+def test_a_builder_that_dies_or_hangs_costs_only_its_own_games(tmp_path, dask, stress_lines):
     furnish(tmp_path)
     dask("scheduler", "--port", "0")
     worker = dask("worker", "--nthreads", "2", "--no-nanny")
     address = address_once_ready(tmp_path, workers=1)
     command = ["tiny.toml", "--builder", "mine:dies", "--builder", "mine:stuck_in_c", "--games", "5"]
     command += ["--move-seconds", "1", "--json"]
-    local = lines_of(started(tmp_path, *command))
+    local = stress_lines(*command)
     remote = lines_of(started(tmp_path, *command, "--scheduler", address))
     assert [line["digest"] for line in remote] == [line["digest"] for line in local]
     assert all(0 < line["errors"] < 5 for line in remote)

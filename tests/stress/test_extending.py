@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
 from kippelino_sim.stress.findings import risks_of
 from kippelino_sim.stress.folder import Folder
@@ -24,6 +25,7 @@ def reported(path, games):
     return [tally.digest for tally in tallies], sorted(played.result.game for played in run.played[found:])
 
 
+@cache
 def fresh(games):
     return [tally.digest for tally in tallies_of(replace(PLAN, games=games))]
 

@@ -11,7 +11,7 @@ from kippelino_sim.stress.findings import blame_words, compare, risks_of, troubl
 from kippelino_sim.stress.plan import Plan, variants_of
 from kippelino_sim.stress.report import _environment, _face, deal_to_try
 from kippelino_sim.stress.results import Result, Tally
-from tests.stress.commands import furnish, lines_of, started
+from tests.stress.commands import furnish
 from tests.stress.designs import EVEN, deck_of, invented, plan_of, tallies_of
 
 DECK = deck_of(EVEN)
@@ -74,7 +74,7 @@ def test_repeats_with_no_hand_error_are_said_to_be_one_game():
     assert not trouble_words(shaky)
 
 
-def test_the_command_for_a_deal_plays_that_deal_with_other_hand_errors(tmp_path):
+def test_the_command_for_a_deal_plays_that_deal_with_other_hand_errors(tmp_path, stress_lines):
     furnish(tmp_path)
     variants = variants_of(
         "tiny.toml", deck_of(EVEN, 3), *read_settings(["friction=0.3"], ["rules.holding=no"])
@@ -82,7 +82,7 @@ def test_the_command_for_a_deal_plays_that_deal_with_other_hand_errors(tmp_path)
     plan = Plan(tuple(variants), ("novice",), 2)
     tally = Tally(plan, 0, (Result(1, "collapsed", 2), Result(2, "collapsed", 1)))
     _, *arguments = deal_to_try(tally).arguments
-    (line,) = lines_of(started(tmp_path, *arguments, "--games", "2", "--workers", "1", "--json"))
+    (line,) = stress_lines(*arguments, "--games", "2", "--workers", "1")
     assert (line["builder"], line["setting"]) == ("novice", {"friction": "0.3", "rules.holding": "no"})
     assert line["order"] == list(plan.task(0, 2).pile)
     same_hands, other_hands = (

@@ -11,7 +11,7 @@ from kippelino_sim import check, load_tower
 from kippelino_sim.stress.folder import Folder
 from kippelino_sim.stress.run import Run
 from kippelino_sim.stress.workers import LocalPool
-from tests.stress.commands import furnish, lines_of, started, wait_until
+from tests.stress.commands import furnish, started, wait_until
 from tests.stress.designs import EVEN, deck_of, plan_of
 
 TOO_LONG = "the builder took over 1 s to choose move 2 (--move-seconds)"
@@ -29,12 +29,10 @@ def rows_of(folder):
         return list(csv.DictReader(stream))
 
 
-def test_sleeping_and_stuck_builders_lose_the_same_games_with_any_workers(folder):
-    command = ["tiny.toml", "--games", "5", "--move-seconds", "1", "--json"]
-    (stuck,) = lines_of(started(folder, *command, "--builder", "mine:stuck_in_c", "--workers", "1"))
-    (asleep,) = lines_of(
-        started(folder, *command, "--builder", "mine:asleep", "--workers", "2", "--out", "run")
-    )
+def test_sleeping_and_stuck_builders_lose_the_same_games_with_any_workers(folder, stress_lines):
+    command = ["tiny.toml", "--games", "5", "--move-seconds", "1"]
+    (stuck,) = stress_lines(*command, "--builder", "mine:stuck_in_c", "--workers", "1")
+    (asleep,) = stress_lines(*command, "--builder", "mine:asleep", "--workers", "2", "--out", "run")
     assert stuck["digest"] == asleep["digest"]
     assert 0 < asleep["errors"] == 5 - asleep["completed"] < 5
     errors = [row for row in rows_of(folder / "run") if row["ending"] == "error"]
@@ -79,9 +77,8 @@ def test_a_stuck_builder_does_not_outlive_a_run_that_is_killed(folder):
         ("import os; os._exit(0)", "ends the program"),
     ],
 )
-def test_a_module_that_hangs_or_exits_as_it_loads_is_refused(folder, code, cause):
+def test_a_module_that_hangs_or_exits_as_it_loads_is_refused(folder, stress, code, cause):
     (folder / "bad.py").write_text(code)
-    process = started(folder, "tiny.toml", "--builder", "bad:build", "--move-seconds", "1")
-    out, err = process.communicate(timeout=60)
-    assert (process.returncode, out, err.count("\n")) == (2, "", 1)
+    status, out, err = stress("tiny.toml", "--builder", "bad:build", "--move-seconds", "1")
+    assert (status, out, err.count("\n")) == (2, "", 1)
     assert f"builder bad:build: {cause}" in err

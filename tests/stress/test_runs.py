@@ -10,12 +10,11 @@ import psutil
 import pytest
 
 from kippelino_sim import BadInput, HouseRules, check, load_deck, load_tower
-from kippelino_sim.cli.main import main
 from kippelino_sim.game import game as game_module
 from kippelino_sim.stress.folder import Folder
 from kippelino_sim.stress.run import Run
 from tests.files.samples import FORMATS
-from tests.stress.commands import furnish, games_on_disk, lines_of, started, wait_until
+from tests.stress.commands import furnish, games_on_disk, started, wait_until
 from tests.stress.designs import EVEN, InProcess, deck_of, plan_of
 
 PLAN = plan_of({"tiny": deck_of(EVEN, 3)}, ["steady"], 6)
@@ -27,17 +26,16 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.fixture(scope="module")
+def _played_once(tmp_path_factory):
+    path = tmp_path_factory.mktemp("run")
+    finished(path)
+    return path
+
+
 @pytest.fixture
-def run(folder, monkeypatch, capsys):
-    monkeypatch.chdir(folder)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kippelino", "stress", *arguments])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        return (ended.value.code, *capsys.readouterr())
-
-    return run
+def _finished_run(_played_once, tmp_path):
+    shutil.copytree(_played_once, tmp_path, dirs_exist_ok=True)
 
 
 def finished(path, plan=PLAN):
@@ -65,20 +63,20 @@ def interrupt(process):
     assert "Traceback" not in err
 
 
-def test_a_run_that_is_interrupted_and_then_killed_ends_with_the_same_games(folder):
-    command = ["tiny.toml", "--builder", "mine:gated", "--games", "30", "--json"]
-    (whole,) = lines_of(started(folder, *command, "--workers", "1"))
+def test_a_run_that_is_interrupted_and_then_killed_ends_with_the_same_games(folder, stress_lines):
+    command = ["tiny.toml", "--builder", "mine:gated", "--games", "30"]
+    (whole,) = stress_lines(*command, "--workers", "1")
     assert 0 < whole["completed"] < 30 == sum(whole["boards_placed"])
 
     command += ["--out", "run"]
     (folder / "gate").touch()
-    process = started(folder, *command, "--workers", "1")
+    process = started(folder, *command, "--workers", "1", "--json")
     wait_until(lambda: games_on_disk(folder / "run") >= 2)
     interrupt(process)
 
     # Ctrl-C may come between a game's line in the journal and its row in the table.
     before = len((folder / "run" / "results.log").read_bytes().splitlines())
-    process = started(folder, *command, "--workers", "1")
+    process = started(folder, *command, "--workers", "1", "--json")
     wait_until(lambda: games_on_disk(folder / "run") >= before + 2)
     workers = psutil.Process(process.pid).children()
     process.kill()
@@ -88,16 +86,14 @@ def test_a_run_that_is_interrupted_and_then_killed_ends_with_the_same_games(fold
     )
 
     (folder / "gate").unlink()
-    (resumed,) = lines_of(started(folder, *command, "--workers", "2"))
+    (resumed,) = stress_lines(*command, "--workers", "2")
     assert resumed | {"wall_s": 0} == whole | {"wall_s": 0}
     with (folder / "run" / "games.csv").open(encoding="utf-8") as stream:
         assert [int(row["game"]) for row in csv.DictReader(stream)] == list(range(1, 31))
 
 
-def test_games_that_err_are_counted_apart_with_their_towers(folder):
-    (line,) = lines_of(
-        started(folder, "tiny.toml", "--builder", "mine:faulty", "--games", "9", "--out", "run", "--json")
-    )
+def test_games_that_err_are_counted_apart_with_their_towers(folder, stress_lines):
+    (line,) = stress_lines("tiny.toml", "--builder", "mine:faulty", "--games", "9", "--out", "run")
     with (folder / "run" / "games.csv").open(encoding="utf-8") as stream:
         errors = [row for row in csv.DictReader(stream) if row["ending"] == "error"]
     assert {row["error"].split()[0] for row in errors} == {"ValueError:", "illegal", "the"}
@@ -148,8 +144,8 @@ def test_damaged_and_foreign_lines_are_played_again(tmp_path):
         (plan_of({"tiny": deck_of(EVEN, 4)}, ["steady"], 6), "decks' content"),
     ],
 )
+@pytest.mark.usefixtures("_finished_run")
 def test_another_runs_folder_is_left_alone(tmp_path, other, difference):
-    finished(tmp_path)
     before = contents(tmp_path)
     with pytest.raises(BadInput, match=f"differs in its {difference}"):
         Folder(tmp_path, other)
@@ -168,11 +164,13 @@ def test_a_strangers_file_is_never_overwritten(tmp_path, name):
     assert contents(tmp_path) == {tmp_path / name: b"[1]"}
 
 
-@pytest.mark.parametrize("name", ["run-v1", "run-v2"])
-def test_a_folder_of_an_earlier_version_is_refused_and_left_alone(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "cause"), [("run-v1", "a run by an earlier version"), ("run-v3", "differs in its engine")]
+)
+def test_a_folder_of_an_earlier_release_is_refused_and_left_alone(tmp_path, name, cause):
     shutil.copytree(FORMATS / name, tmp_path, dirs_exist_ok=True)
     before = contents(tmp_path)
-    with pytest.raises(BadInput, match="a run by an earlier version"):
+    with pytest.raises(BadInput, match=cause):
         Folder(tmp_path, plan_of({"easy": load_deck("easy")}, ["expert"], 2))
     assert contents(tmp_path) == before
 
@@ -198,8 +196,8 @@ def test_a_run_replaces_its_own_file_but_not_one_that_was_changed(tmp_path, name
     ],
     ids=["replaced", "a column", "a row", "a cell"],
 )
+@pytest.mark.usefixtures("_finished_run")
 def test_an_edited_table_of_games_is_left_alone(tmp_path, edit):
-    finished(tmp_path)
     (tmp_path / "games.csv").write_bytes(edit((tmp_path / "games.csv").read_bytes()))
     before = contents(tmp_path)
     with pytest.raises(BadInput, match=r"games\.csv: was not written by this run, or was changed"):
@@ -207,8 +205,8 @@ def test_an_edited_table_of_games_is_left_alone(tmp_path, edit):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.usefixtures("_finished_run")
 def test_a_table_of_games_that_a_crash_damaged_is_written_anew(tmp_path):
-    finished(tmp_path)
     whole = (tmp_path / "games.csv").read_bytes()
     for damaged in (b"", whole[:20], whole[:-30], whole[:-150] + bytes(60) + whole[-90:]):
         (tmp_path / "games.csv").write_bytes(damaged)
@@ -221,9 +219,9 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
         Folder(tmp_path, PLAN)
 
 
-def test_a_sweep_ends_on_a_table_and_a_refused_deck_stops_no_other(run):
+def test_a_sweep_ends_on_a_table_and_a_refused_deck_stops_no_other(folder, stress):
     settings = ["--set", "disc.diameter=18", "--sweep", "disc.height=3,5"]
-    status, out, err = run("absent.toml", "tiny.toml", *settings, "--games", "3", "--workers", "1")
+    status, out, err = stress("absent.toml", "tiny.toml", *settings, "--games", "3", "--workers", "1")
     assert status == 2
     assert "absent.toml" in err
     assert [line.split()[:5] for line in out.splitlines()[1:3]] == [
@@ -261,7 +259,7 @@ def test_a_sweep_ends_on_a_table_and_a_refused_deck_stops_no_other(run):
         ("--out tiny.toml/run", "cannot be written"),
     ],
 )
-def test_bad_input_is_refused_in_one_line(run, arguments, cause):
-    status, out, err = run("tiny.toml", *arguments.split())
+def test_bad_input_is_refused_in_one_line(folder, stress, arguments, cause):
+    status, out, err = stress("tiny.toml", *arguments.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err

@@ -10,7 +10,6 @@ from kippelino_sim.analysis.deck import measurements
 from kippelino_sim.files.decks import save_deck, with_setting
 from kippelino_sim.model.spelling import without_folders
 from kippelino_sim.stress.run import split_builders
-from tests.stress.commands import lines_of, started
 from tests.stress.designs import EVEN, deck_of
 
 FLAKY = """
@@ -24,7 +23,7 @@ def build(view):
 """
 
 
-def test_a_folder_holds_no_path_and_its_rows_hold_their_errors(tmp_path):
+def test_a_folder_holds_no_path_and_its_rows_hold_their_errors(tmp_path, monkeypatch, stress, stress_lines):
     home = tmp_path / "Jo Private"
     decks = [home / version / "deck.toml" for version in ("first try", "second try")]
     for path in decks:
@@ -32,16 +31,15 @@ def test_a_folder_holds_no_path_and_its_rows_hold_their_errors(tmp_path):
         save_deck(with_setting(deck_of(EVEN, 3), "board.mass", "50"), path)
     (home / "flaky.py").write_text(FLAKY)
     options = ["--builder", "flaky:build", "--workers", "1", "--out", str(home / "run")]
-    first, _ = lines_of(started(home, *map(str, decks), *options, "--games", "6", "--json"))
+    monkeypatch.chdir(home)
+    first, _ = stress_lines(*decks, *options, "--games", "6")
     errors = first["errors"]
     assert 0 < errors < 6
     assert first["deck"] == str(decks[0])
     assert "times its own mass" in first["warnings"][-1]
 
     # It goes on, also where the decks are named from another folder.
-    out, err = started(
-        home, *(str(path.relative_to(home)) for path in decks), *options, "--games", "6"
-    ).communicate()
+    _, out, err = stress(*(path.relative_to(home) for path in decks), *options, "--games", "6")
     assert "Going on from 12 of 12" in err
     assert "times its own mass" in err
     assert re.search(r"games +decided +errors +unsettled +finished", out)
