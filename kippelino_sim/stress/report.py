@@ -17,8 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
-from kippelino_sim.analysis.deck import measurements, suggest_moves
+from kippelino_sim.analysis.deck import measurements
 from kippelino_sim.analysis.quick import QuickModel, doubts_about
+from kippelino_sim.analysis.spots import suggest_moves
 from kippelino_sim.export.page import page_bytes
 from kippelino_sim.export.stories import tower_story
 from kippelino_sim.files.towers import load_tower
