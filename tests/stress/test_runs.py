@@ -175,6 +175,16 @@ def test_a_folder_of_an_earlier_release_is_refused_and_left_alone(tmp_path, name
     assert contents(tmp_path) == before
 
 
+def test_a_tower_that_a_released_table_names_opens_as_it_was_told():
+    """The folder is as 1.1.0 wrote it, but for its replay page, which takes a megabyte."""
+    with (FORMATS / "run-v3" / "games.csv").open(encoding="utf-8") as stream:
+        (row,) = csv.DictReader(stream)
+    build = load_tower(FORMATS / "run-v3" / row["tower"]).build
+    assert build.order == tuple(row["order"].split())
+    assert build.steps[-1].collapse.level == int(row["touched_level"])
+    assert row["tower"] in (FORMATS / "run-v3" / "report.html").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("name", ["report.html", "towers/1-tiny-steady-game-1.json"])
 def test_a_run_replaces_its_own_file_but_not_one_that_was_changed(tmp_path, name):
     for data in (b"first", b"second"):
