@@ -1,4 +1,4 @@
-"""Exact contact areas between the flat sides of pieces."""
+"""Which piece rests on which: a structure, and the exact patches in which its flat sides touch."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,22 @@ from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.pieces import UPRIGHT, Array, Piece, Pieces, Quat, dot, rotation_matrix
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Shapes, Solid, overlap_corners
+
+# The ground follows the pieces in `Structure.solids`, so these index it there.
+TABLE = -2
+PLATE = -1
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """How near two faces must be to count as touching."""
+
+    contact_mm: float
+    overlap_mm: float
+    flat_deg: float
+
+
+_EXACT = Tolerance(SETTINGS.contact_mm, SETTINGS.overlap_mm, SETTINGS.flat_deg)
 
 
 class Patch:
@@ -64,118 +80,20 @@ def _slope(cosine: float) -> float:
     return math.tan(math.acos(min(1.0, max(1e-9, cosine))))
 
 
-@dataclass(frozen=True)
-class Tolerance:
-    contact_mm: float
-    overlap_mm: float
-    flat_deg: float
-
-
-def find_patch(solids: list[Solid], first: int, second: int, tolerance: Tolerance) -> Patch | None:
-    # Judged on the larger one's plane, since a disc may lie on the low end of a sloping board.
-    is_first_larger = solids[first].shape.radius_mm > solids[second].shape.radius_mm
-    small, large = (second, first) if is_first_larger else (first, second)
-    small_solid = solids[small]
-    large_solid = solids[large]
-    gap_mm = large_solid.clearance_mm(small_solid)
-    if gap_mm > tolerance.contact_mm or small_solid.is_steep or large_solid.is_steep:
-        return None
-    is_on_top = dot(large_solid.normal, small_solid.piece.at_mm) > dot(
-        large_solid.normal, large_solid.piece.at_mm
-    )
-    lower, upper = (large, small) if is_on_top else (small, large)
-    cosine = dot(small_solid.normal, large_solid.normal)
-    is_flat = cosine > math.cos(math.radians(tolerance.flat_deg))
-    if is_flat and gap_mm >= -tolerance.overlap_mm and _is_well_inside(small_solid, large_solid):
-        return DiscPatch(lower, upper, small_solid, solids[lower].normal, is_on_top=is_on_top)
-    if small_solid.clearance_mm(large_solid) > tolerance.contact_mm:
-        return None
-    gaps = _gaps(solids[lower], solids[upper])
-    if gaps is not None and gaps[1].min() < -tolerance.overlap_mm:
-        lower, upper = upper, lower
-        gaps = _gaps(solids[lower], solids[upper])
-    if gaps is None:
-        return None
-    points_mm, gaps_mm, is_whole_face = gaps
-    if not -tolerance.overlap_mm <= gaps_mm.min() <= tolerance.contact_mm:
-        return None
-    if is_flat:
-        return Patch(
-            lower, upper, points_mm, solids[lower].up[None], is_flat=True, is_whole_face=is_whole_face
-        )
-    # A rim touches at one point. The arc within the tolerance would widen a lean's support by 0.3 mm.
-    is_rim, sine = solids[small].shape.is_disc, math.sqrt(1 - cosine**2)
-    points_mm = points_mm[
-        gaps_mm <= (gaps_mm.min() + SETTINGS.rim_mm * sine if is_rim else tolerance.contact_mm)
-    ]
-    if is_whole_face:
-        return Patch(lower, upper, points_mm, solids[large].up[None])
-    normals = np.array([_normal_at(point, solids[lower], solids[upper]) for point in points_mm])
-    return Patch(lower, upper, points_mm, normals)
-
-
-def _is_well_inside(disc: Solid, board: Solid) -> bool:
-    """Whether a solid is a disc, and all of it is over or under a convex board."""
-    planes = board.shape.half_planes
-    if not disc.shape.is_disc or planes is None:
-        return False
-    x_mm, y_mm = board.piece.own_point(disc.piece)
-    return bool((planes @ (-x_mm, -y_mm, 1.0)).min() >= disc.shape.radius_mm)
-
-
-def _gaps(lower: Solid, upper: Solid) -> tuple[Array, Array, bool] | None:
-    corners_mm, is_whole_face = overlap_corners(lower, upper)
-    if not len(corners_mm):
-        return None
-    heights_mm = lower.top.heights_mm(corners_mm)
-    gaps_mm = upper.bottom.heights_mm(corners_mm) - heights_mm
-    return np.column_stack([corners_mm, heights_mm]), gaps_mm, is_whole_face
-
-
-def _normal_at(point_mm: Array, lower: Solid, upper: Solid) -> Array:
-    """An edge on a face pushes along the face's normal; two crossed edges push square to both."""
-    lower_edge = lower.top.edge_through(point_mm)
-    if lower_edge is None:
-        return lower.up
-    upper_edge = upper.bottom.edge_through(point_mm)
-    if upper_edge is None:
-        return upper.up
-    normal = np.cross(lower_edge, upper_edge)
-    length = float(np.linalg.norm(normal))
-    return lower.up if length < SETTINGS.crossed_edges_sine else normal * math.copysign(1 / length, normal[2])
-
-
-# A set of pieces, and which rests on which.
-
-
-# The ground follows the pieces in `Structure.solids`, so these index it there.
-TABLE = -2
-PLATE = -1
-
-EXACT = Tolerance(SETTINGS.contact_mm, SETTINGS.overlap_mm, SETTINGS.flat_deg)
-
-
+@dataclass(eq=False, repr=False)
 class Structure:
-    """Immutable. `changed` keeps the work done for the pieces that did not move."""
+    """Pieces on the ground, with their contacts. `changed` keeps the work for those that did not move."""
 
-    def __init__(
-        self,
-        shapes: Shapes,
-        pieces: Pieces,
-        solids: list[Solid],
-        bounds_mm: Array,
-        patches: list[Patch],
-        tolerance: Tolerance,
-    ) -> None:
-        self.shapes = shapes
-        self.pieces = pieces
-        self.solids = solids
-        self.bounds_mm = bounds_mm
-        self.patches = patches
-        self.tolerance = tolerance
+    shapes: Shapes
+    pieces: Pieces
+    solids: list[Solid]
+    bounds_mm: Array
+    patches: list[Patch]  # from the top down
+    tolerance: Tolerance
 
     @staticmethod
-    def bare(shapes: Shapes, table_tilt: Quat = UPRIGHT, tolerance: Tolerance = EXACT) -> "Structure":
+    def bare(shapes: Shapes, table_tilt: Quat = UPRIGHT, tolerance: Tolerance = _EXACT) -> "Structure":
+        """The table and the plate, with nothing on them."""
         up = rotation_matrix(table_tilt)[:, 2]
         ground = [
             Solid(shape, Piece("board", tuple((up * side * shape.half_size_mm[2]).tolist()), table_tilt))
@@ -203,7 +121,7 @@ class Structure:
         structure = Structure(self.shapes, pieces, solids, bounds_mm, patches, self.tolerance)
         for index, other in structure.near(moved, self.tolerance.contact_mm):
             if other < index or other not in stale:
-                patch = find_patch(solids, min(index, other), max(index, other), self.tolerance)
+                patch = _find_patch(solids, min(index, other), max(index, other), self.tolerance)
                 if patch and patch.upper >= 0:
                     patches.append(patch)
         # One order however the structure was reached, so that sums repeat bit for bit.
@@ -244,6 +162,81 @@ class Structure:
         packed = np.frombuffer(b"".join(bits.to_bytes(width, "little") for bits in bit_sets), np.uint8)
         rows = np.unpackbits(packed.reshape(-1, width), axis=1, count=len(self.pieces), bitorder="little")
         return rows.astype(float)
+
+
+def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Tolerance) -> Patch | None:
+    """Where two solids touch, if they do."""
+    # Judged on the larger one's plane, since a disc may lie on the low end of a sloping board.
+    is_first_larger = solids[first].shape.radius_mm > solids[second].shape.radius_mm
+    small, large = (second, first) if is_first_larger else (first, second)
+    small_solid, large_solid = solids[small], solids[large]
+    gap_mm = large_solid.clearance_mm(small_solid)
+    if gap_mm > tolerance.contact_mm or small_solid.is_steep or large_solid.is_steep:
+        return None
+    is_on_top = dot(large_solid.normal, small_solid.piece.at_mm) > dot(
+        large_solid.normal, large_solid.piece.at_mm
+    )
+    lower, upper = (large, small) if is_on_top else (small, large)
+    cosine = dot(small_solid.normal, large_solid.normal)
+    is_flat = cosine > math.cos(math.radians(tolerance.flat_deg))
+    if is_flat and gap_mm >= -tolerance.overlap_mm and _is_well_inside(small_solid, large_solid):
+        return DiscPatch(lower, upper, small_solid, solids[lower].normal, is_on_top=is_on_top)
+    if small_solid.clearance_mm(large_solid) > tolerance.contact_mm:
+        return None
+    gaps = _gaps(solids[lower], solids[upper])
+    if gaps is not None and gaps[1].min() < -tolerance.overlap_mm:
+        lower, upper = upper, lower
+        gaps = _gaps(solids[lower], solids[upper])
+    if gaps is None:
+        return None
+    points_mm, gaps_mm, is_whole_face = gaps
+    if not -tolerance.overlap_mm <= gaps_mm.min() <= tolerance.contact_mm:
+        return None
+    if is_flat:
+        return Patch(
+            lower, upper, points_mm, solids[lower].up[None], is_flat=True, is_whole_face=is_whole_face
+        )
+    # A rim touches at one point. The arc within the tolerance would widen a lean's support by 0.3 mm.
+    is_rim, sine = solids[small].shape.is_disc, math.sqrt(1 - cosine**2)
+    points_mm = points_mm[
+        gaps_mm <= (gaps_mm.min() + SETTINGS.touch_mm * sine if is_rim else tolerance.contact_mm)
+    ]
+    if is_whole_face:
+        return Patch(lower, upper, points_mm, solids[large].up[None])
+    normals = np.array([_normal_at(point, solids[lower], solids[upper]) for point in points_mm])
+    return Patch(lower, upper, points_mm, normals)
+
+
+def _is_well_inside(disc: Solid, board: Solid) -> bool:
+    """Whether a solid is a disc, and all of it is over or under a convex board."""
+    planes = board.shape.half_planes
+    if not disc.shape.is_disc or planes is None:
+        return False
+    x_mm, y_mm = board.piece.own_point(disc.piece)
+    return bool((planes @ (-x_mm, -y_mm, 1.0)).min() >= disc.shape.radius_mm)
+
+
+def _gaps(lower: Solid, upper: Solid) -> tuple[Array, Array, bool] | None:
+    """The corners of the area where two faces overlap, the gap at each, and whether it is a whole face."""
+    corners_mm, is_whole_face = overlap_corners(lower, upper)
+    if not len(corners_mm):
+        return None
+    heights_mm = lower.top.heights_mm(corners_mm)
+    gaps_mm = upper.bottom.heights_mm(corners_mm) - heights_mm
+    return np.column_stack([corners_mm, heights_mm]), gaps_mm, is_whole_face
+
+
+def _normal_at(point_mm: Array, lower: Solid, upper: Solid) -> Array:
+    """The direction in which a contact pushes: along a face's normal, or square to two crossed edges."""
+    lower_edge = lower.top.edge_through(point_mm)
+    if lower_edge is None:
+        return lower.up
+    upper_edge = upper.bottom.edge_through(point_mm)
+    if upper_edge is None:
+        return upper.up
+    normal = np.cross(lower_edge, upper_edge)
+    length = float(np.linalg.norm(normal))
+    return lower.up if length < SETTINGS.crossed_edges_sine else normal * math.copysign(1 / length, normal[2])
 
 
 def boxes_of(solids: list[Solid]) -> Array:

@@ -2,32 +2,237 @@
 
 While the load on a joint stays inside its support and its friction, a real joint would not move either.
 Outside, the excess is integrated to the distance that it would move, and past a limit the joint is freed.
-`joint_loads` has the equations.
 
 The discs of a freed joint stay seated on the board under them, and are watched in the same way, with
 PyBullet's contact forces on them added. Its solver is at its worst on a light disc between heavy bodies.
+
+The equations work on n joints at once. A wrench is a force and its torque, six numbers in a row. In a
+joint's own frame the origin is the middle of its support, and z points away from it, so a load has Fz < 0.
 """
 
 import cmath
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kippelino_sim.model.pieces import Array
-from kippelino_sim.physics.bullet import Forces
-from kippelino_sim.physics.contacts import PLATE, Structure
+from kippelino_sim.physics.bullet import Forces, World
+from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.kinematics import Indices, Masses, State, cross, lengths, turned
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
-from kippelino_sim.physics.statics import DIRECTIONS, Joint, PairSupport, planes_around, rigid_groups
+from kippelino_sim.physics.statics import (
+    DIRECTIONS,
+    Joint,
+    PairSupport,
+    Statics,
+    planes_around,
+    rigid_groups,
+    seated_discs,
+)
 
-# The mechanics of a flat joint that is treated as rigid: its load, and how far that load would move it.
-#
-# Every function works on n joints at once. A wrench is a force and its torque, six numbers in a row.
-# In a joint's own frame the origin is the middle of its support, and z points away from the support,
-# so a load that presses has Fz < 0.
+
+@dataclass(frozen=True, eq=False)
+class _JointTable:
+    """What stays constant about joints, one a row. A joint's frame is its top piece's, turned face up."""
+
+    tops: Indices
+    is_disc_seat: NDArray[np.bool_]  # a disc on its board, apart from what the disc carries
+    carries: Array  # joints × pieces, 0 or 1
+    loads_g: Array
+    radii_mm: Array  # of the top piece
+    axis_signs: Array  # n×1×3: from the top piece's axes to the joint's
+    depths_mm: Array  # from the top of its discs to their feet; 0 if it has none
+    origins_mm: Array  # the middle of the support, in the joint's frame
+    edges: Array  # n×32×3: half planes round the support
+
+    def rows(self, chosen: Indices) -> "_JointTable":
+        return _JointTable(*(column[chosen] for column in vars(self).values()))
+
+
+class Locks:
+    """The locked joints of one motion, which decide how a world's pieces are grouped into bodies.
+
+    At first those are all flat joints that hold, and with `seats_discs` the discs that would stay put alone.
+    """
+
+    def __init__(self, world: World, statics: Statics, state: State, *, seats_discs: bool) -> None:
+        structure = statics.structure
+        joints = [joint for joint in statics.joints if joint.support.is_flat]
+        if seats_discs:
+            tops = {joint.top for joint in joints}
+            joints += [disc for disc in seated_discs(structure) if disc.top not in tops]
+        self._world = world
+        self._masses = world.masses
+        self._settings = world.settings
+        self._friction = structure.shapes.deck.friction
+        self._joints = joints
+        self._table = _joint_table(structure, joints, world.masses, state)
+        self._bystanders = _bystander_pairs(structure, joints)
+        # A seated disc is watched only once the level that stands on it has been freed.
+        levels_over = {disc: row for row, joint in enumerate(joints) for disc in joint.discs}
+        self._levels_over = np.array([levels_over.get(joint.top, -1) for joint in joints], dtype=int)
+        self._is_locked = np.ones(len(joints), dtype=bool)
+        # A joint gives in two ways: the first row is for sliding, and the second for lifting.
+        self._speeds_mm_s = np.zeros((2, len(joints)))
+        self._slips_mm = np.zeros((2, len(joints)))
+        self._free([])
+
+    def give_way(self, before: State, after: State) -> bool:
+        """Free the joints that would not have held through this chunk. True if there was one."""
+        return bool(self._is_locked.any()) and (
+            self._free_pushed(after) or self._free_overloaded(before, after)
+        )
+
+    def _free_pushed(self, state: State) -> bool:
+        """Free each joint that a bystander touches, since momentum shows no such load."""
+        if not len(self._exposed):
+            return False
+        exposed = self._exposed[self._masses.may_touch(state, *self._exposed[:, 1:].T)].tolist()
+        met = self._world.meetings([(piece, other) for _, piece, other in exposed], state)
+        if met:
+            self._free([row for row, piece, other in exposed if (piece, other) in met])
+        return bool(met)
+
+    def _free_overloaded(self, before: State, after: State) -> bool:
+        """Free the joints that their loads would have moved too far."""
+        rows, table, settings = self._rows, self._watched, self._settings
+        centres_mm = (before.mass_centres_mm + after.mass_centres_mm) / 2
+        weights = weight_wrenches(self._masses.masses_g, centres_mm)
+        rotations = (before.rotations[table.tops] + after.rotations[table.tops]) / 2 * table.axis_signs
+        tops_mm = (before.poses[table.tops, :3] + after.poses[table.tops, :3]) / 2
+        origins_mm = tops_mm + turned(rotations, table.origins_mm)
+        grip_radii_mm = table.edges[:, :, 2].max(axis=1) / 2
+
+        def excess_mm_s2(wrenches_per_gram: Array) -> Array:
+            seen = in_joint_frames(wrenches_per_gram, rotations, origins_mm)
+            tipping = tipping_excess(seen, table.edges, table.depths_mm)
+            sliding = sliding_excess(seen, self._friction, grip_radii_mm)
+            return np.array([sliding, tipping * _rim_lift_per_torque(table.radii_mm)])
+
+        now_mm_s2 = excess_mm_s2(self._loads_per_gram(weights, before, after))
+        speeds_mm_s, slips_mm = slipped(
+            self._speeds_mm_s[:, rows], self._slips_mm[:, rows], now_mm_s2, settings.chunk_s
+        )
+        if speeds_mm_s.any():
+            # Judged by where it would stop, so that the blow itself is what is simulated again.
+            at_rest_mm_s2 = excess_mm_s2(table.carries @ weights / table.loads_g[:, None])
+            braking_mm_s2 = np.maximum(-at_rest_mm_s2, settings.least_braking_mm_s2)
+            stops_mm = stopping_mm(speeds_mm_s, slips_mm, braking_mm_s2).max(axis=0)
+            # Only the worst few, since each joint that gives way softens the blow for the others.
+            worst = np.argsort(-stops_mm, kind="stable")[: settings.unlocks_at_once]
+            if stops_mm.max() > settings.lock_slip_mm:
+                self._free(rows[worst[stops_mm[worst] > settings.lock_slip_mm]])
+                return True
+        self._speeds_mm_s[:, rows] = speeds_mm_s
+        self._slips_mm[:, rows] = slips_mm
+        return False
+
+    def _free(self, rows: Indices | list[int]) -> None:
+        self._is_locked[rows] = False
+        is_watched = self._is_locked & ~((self._levels_over >= 0) & self._is_locked[self._levels_over])
+        self._rows = np.flatnonzero(is_watched)
+        self._watched = self._table.rows(self._rows)
+        # For each piece, the lowest piece that it is locked to.
+        self.roots = rigid_groups(len(self._masses.masses_g), [self._joints[row] for row in self._rows])
+        joints, pieces, others = self._bystanders.T
+        roots = np.array(self.roots)
+        self._exposed = self._bystanders[is_watched[joints] & (roots[pieces] != roots[others])]
+
+    def _loads_per_gram(self, weights: Array, before: State, after: State) -> Array:
+        table = self._watched
+        loads = joint_loads(table.carries, weights, after.momenta - before.momenta, self._settings.chunk_s)
+        loads_g = table.loads_g.copy()
+        if table.is_disc_seat.any():
+            discs = table.tops[table.is_disc_seat]
+            pushes = _pushes_on_discs(discs, self._masses, after, self._world.forces(), self._settings)
+            loads[table.is_disc_seat] += pushes
+            # A loaded disc does not move without its load.
+            loads_g[table.is_disc_seat] += lengths(pushes[:, :3]) / GRAVITY_MM_S2
+        return loads / loads_g[:, None]
+
+
+def _joint_table(structure: Structure, joints: Sequence[Joint], masses: Masses, state: State) -> _JointTable:
+    tops = np.array([joint.top for joint in joints], dtype=np.intp)
+    carries = structure.membership(
+        [1 << joint.top if joint.is_disc_seat else structure.carried[joint.top] for joint in joints]
+    )
+    axis_signs = np.ones((len(joints), 1, 3))
+    axis_signs[:, 0, 1:] = np.sign(state.rotations[tops, 2, 2])[:, None]
+    outlines = [_support_outline(structure, joint) for joint in joints]
+    return _JointTable(
+        tops=tops,
+        is_disc_seat=np.array([joint.is_disc_seat for joint in joints], dtype=bool),
+        carries=carries,
+        loads_g=carries @ masses.masses_g,
+        radii_mm=masses.radii_mm[tops],
+        axis_signs=axis_signs,
+        depths_mm=np.array([structure.shapes.deck.disc.height_mm * bool(joint.discs) for joint in joints]),
+        origins_mm=np.array([origin_mm for origin_mm, _ in outlines]).reshape(-1, 3),
+        edges=np.array([edges for _, edges in outlines]).reshape(-1, len(DIRECTIONS), 3),
+    )
+
+
+def _bystander_pairs(structure: Structure, joints: Sequence[Joint]) -> Indices:
+    """Rows of a joint's number, its top or a disc of it, and a piece that is neither over nor under it."""
+    carried = structure.membership(structure.carried) > 0
+    is_beside = ~(carried | carried.T)
+    rows = [
+        (row, piece, other)
+        for row, joint in enumerate(joints)
+        for other in np.flatnonzero(is_beside[joint.top]).tolist()
+        for piece in (joint.top, *joint.discs)
+    ]
+    return np.array(rows, dtype=np.intp).reshape(-1, 3)
+
+
+def _support_outline(structure: Structure, joint: Joint) -> tuple[Array, Array]:
+    """A joint's support in its own frame: a centre, and half planes (nx, ny, d) about it."""
+    top = structure.solids[joint.top]
+    _, _, half_height_mm = top.shape.half_sides_mm
+    radius_mm = structure.shapes.disc.half_sides_mm[0]
+    if top.shape.is_disc and all(patch.is_whole_face for patch in structure.under[joint.top]):
+        return np.array([0, 0, -half_height_mm]), _planes_round_discs(0j, radius_mm)
+    side = math.copysign(1, top.piece.axes[2][2])
+    if isinstance(joint.support, PairSupport):
+        places_mm = [top.piece.own_point(disc.piece) for disc in joint.support.discs]
+        start_mm, end_mm = (complex(x, y * side) for x, y in (places_mm[0], places_mm[-1]))
+        middle_mm = (start_mm + end_mm) / 2
+        origin_mm = np.array([middle_mm.real, middle_mm.imag, -half_height_mm])
+        return origin_mm, _planes_round_discs(end_mm - middle_mm, radius_mm)
+    ring_mm = joint.support.ring_mm
+    points_mm = top.piece.to_own(np.column_stack([ring_mm, top.bottom.heights_mm(ring_mm)]))
+    points_mm[:, 1:] *= side
+    origin_mm = (points_mm.min(axis=0) + points_mm.max(axis=0)) / 2
+    return origin_mm, planes_around(points_mm[:, :2] - origin_mm[:2])
+
+
+def _planes_round_discs(half_way_mm: complex, radius_mm: float) -> Array:
+    """Half planes round two circles that stand at ± `half_way_mm`."""
+    normals = DIRECTIONS * cmath.rect(1, cmath.phase(half_way_mm))
+    return np.array([normals.real, normals.imag, radius_mm + abs(half_way_mm) * np.abs(DIRECTIONS.real)]).T
+
+
+def _pushes_on_discs(
+    discs: Indices, masses: Masses, state: State, forces: Forces, settings: Settings
+) -> Array:
+    """The wrench of PyBullet's contact forces on each disc, about the table's origin."""
+    centres_mm = state.poses[discs, :3]
+    axes = state.rotations[discs, :, 2]
+    radius_mm, _, half_height_mm = (masses.half_sizes_mm[discs[0]] + settings.disc_skin_mm).tolist()
+    offsets_mm = forces.points_mm - centres_mm[:, None]
+    along_mm = (offsets_mm @ axes[:, :, None])[:, :, 0]
+    is_on = (offsets_mm * offsets_mm).sum(axis=2) - along_mm**2 < radius_mm**2
+    is_on &= (np.abs(along_mm) < half_height_mm) & (forces.owners[discs, None] == forces.bodies)
+    # Under a nearly flat board a disc has no room to tip, and it grips below as well as above.
+    # So such a contact only presses it down, along its axis.
+    is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(settings.disc_play_deg))
+    pressing = axes * ((is_on & is_flat) * (axes @ forces.pushes.T)).sum(axis=1, keepdims=True)
+    is_askew = is_on & ~is_flat
+    torques = is_askew @ cross(forces.points_mm, forces.pushes) + cross(centres_mm, pressing)
+    return np.hstack([is_askew @ forces.pushes + pressing, torques])
 
 
 def weight_wrenches(masses_g: Array, centres_mm: Array) -> Array:
@@ -83,7 +288,7 @@ def tipping_excess(wrenches: Array, edges: Array, depths_mm: Array) -> Array:
     return (edges @ pressures + depths_mm[:, None, None] * np.maximum(sideways, 0)).max(axis=(1, 2))
 
 
-def rim_lift_per_torque(radii_mm: Array) -> Array:
+def _rim_lift_per_torque(radii_mm: Array) -> Array:
     """From a torque per gram to the acceleration of the rim that it lifts.
 
     A plate of radius R has a radius of gyration k ≈ R / 2, so  a = R T / (m k²) = (4 / R) T / m.
@@ -106,267 +311,3 @@ def stopping_mm(speeds_mm_s: Array, slips_mm: Array, braking_mm_s2: Array) -> Ar
     s + v² / 2b
     """
     return slips_mm + speeds_mm_s**2 / (2 * braking_mm_s2)
-
-
-def toppling_lift_mm(margins_mm: Array, radii_mm: Array, heights_mm: Array) -> Array:
-    """How far a rim can lift before a load at height h is over the edge.
-
-    The joint turns by θ = margin / h until then, which lifts the rim by R θ.
-    """
-    return radii_mm * margins_mm / heights_mm
-
-
-# The joints of a structure that may be simulated as rigid, and what stays constant about them.
-
-
-_LEAST_HEIGHT_MM = 1.0  # of a load over its joint, so that a lone card divides by no zero
-
-
-@dataclass(frozen=True, eq=False)
-class JointTable:
-    """One row a joint. A joint's frame is that of its top piece, turned over if that lies face down."""
-
-    tops: Indices
-    is_disc_seat: NDArray[np.bool_]  # a disc on its board, apart from what the disc carries
-    carries: Array  # joints × pieces, 0 or 1
-    loads_g: Array
-    heights_mm: Array  # of each load's centre of mass over the top piece
-    radii_mm: Array  # of the top piece
-    axis_signs: Array  # n×1×3: from the top piece's axes to the joint's
-    depths_mm: Array  # from the top of its discs to their feet; 0 if it has none
-    origins_mm: Array  # the middle of the support, in the joint's frame
-    edges: Array  # n×32×3: half planes round the support
-
-    def rows(self, chosen: Indices) -> "JointTable":
-        return JointTable(*(column[chosen] for column in vars(self).values()))
-
-
-def joint_table(structure: Structure, joints: Sequence[Joint], masses: Masses, state: State) -> JointTable:
-    tops = np.array([joint.top for joint in joints], dtype=np.intp)
-    carries = structure.membership(
-        [1 << joint.top if joint.is_disc_seat else structure.carried[joint.top] for joint in joints]
-    )
-    loads_g = carries @ masses.masses_g
-    centre_heights_mm = carries @ (masses.masses_g * state.mass_centres_mm[:, 2]) / loads_g
-    axis_signs = np.ones((len(joints), 1, 3))
-    axis_signs[:, 0, 1:] = np.sign(state.rotations[tops, 2, 2])[:, None]
-    outlines = [_support_outline(structure, joint) for joint in joints]
-    return JointTable(
-        tops=tops,
-        is_disc_seat=np.array([joint.is_disc_seat for joint in joints], dtype=bool),
-        carries=carries,
-        loads_g=loads_g,
-        heights_mm=np.maximum(centre_heights_mm - state.poses[tops, 2], _LEAST_HEIGHT_MM),
-        radii_mm=masses.radii_mm[tops],
-        axis_signs=axis_signs,
-        depths_mm=np.array([structure.shapes.deck.disc.height_mm * bool(joint.discs) for joint in joints]),
-        origins_mm=np.array([origin_mm for origin_mm, _ in outlines]).reshape(-1, 3),
-        edges=np.array([edges for _, edges in outlines]).reshape(-1, len(DIRECTIONS), 3),
-    )
-
-
-def bystander_pairs(structure: Structure, joints: Sequence[Joint]) -> Indices:
-    """Rows of a joint's number, its top or a disc of it, and a piece that is neither over nor under it."""
-    carried = structure.membership(structure.carried) > 0
-    is_beside = ~(carried | carried.T)
-    rows = [
-        (row, piece, other)
-        for row, joint in enumerate(joints)
-        for other in np.flatnonzero(is_beside[joint.top]).tolist()
-        for piece in (joint.top, *joint.discs)
-    ]
-    return np.array(rows, dtype=np.intp).reshape(-1, 3)
-
-
-def _support_outline(structure: Structure, joint: Joint) -> tuple[Array, Array]:
-    """A joint's support in its own frame: a centre, and half planes (nx, ny, d) about it."""
-    top = structure.solids[joint.top]
-    _, _, half_height_mm = top.shape.half_sides_mm
-    radius_mm = structure.shapes.disc.half_sides_mm[0]
-    if top.shape.is_disc and all(patch.is_whole_face for patch in structure.under[joint.top]):
-        return np.array([0, 0, -half_height_mm]), _planes_round_discs(0j, radius_mm)
-    side = math.copysign(1, top.piece.axes[2][2])
-    if isinstance(joint.support, PairSupport):
-        places_mm = [top.piece.own_point(disc.piece) for disc in joint.support.discs]
-        start_mm, end_mm = (complex(x, y * side) for x, y in (places_mm[0], places_mm[-1]))
-        middle_mm = (start_mm + end_mm) / 2
-        origin_mm = np.array([middle_mm.real, middle_mm.imag, -half_height_mm])
-        return origin_mm, _planes_round_discs(end_mm - middle_mm, radius_mm)
-    ring_mm = joint.support.ring_mm
-    points_mm = top.piece.to_own(np.column_stack([ring_mm, top.bottom.heights_mm(ring_mm)]))
-    points_mm[:, 1:] *= side
-    origin_mm = (points_mm.min(axis=0) + points_mm.max(axis=0)) / 2
-    return origin_mm, planes_around(points_mm[:, :2] - origin_mm[:2])
-
-
-def _planes_round_discs(half_way_mm: complex, radius_mm: float) -> Array:
-    """Half planes round two circles that stand at ± `half_way_mm`."""
-    normals = DIRECTIONS * cmath.rect(1, cmath.phase(half_way_mm))
-    return np.array([normals.real, normals.imag, radius_mm + abs(half_way_mm) * np.abs(DIRECTIONS.real)]).T
-
-
-SLIDE, LIFT = 0, 1  # the two ways in which a joint gives
-
-# Which of some pairs of pieces are in contact.
-Meetings = Callable[[list[tuple[int, int]], State], set[tuple[int, int]]]
-
-
-class Locks:
-    """The locked joints of one motion. At first those are all flat ones that hold."""
-
-    def __init__(
-        self,
-        structure: Structure,
-        joints: Sequence[Joint],
-        masses: Masses,
-        state: State,
-        settings: Settings,
-    ) -> None:
-        self._masses = masses
-        self._settings = settings
-        self._friction = structure.shapes.deck.friction
-        self._joints = joints
-        self._table = joint_table(structure, joints, masses, state)
-        self._bystanders = bystander_pairs(structure, self._joints)
-        # A seated disc is watched only once the level that stands on it has been freed.
-        levels_over = {disc: row for row, joint in enumerate(joints) for disc in joint.discs}
-        self._levels_over = np.array([levels_over.get(joint.top, -1) for joint in self._joints], dtype=int)
-        self._is_locked = np.ones(len(self._joints), dtype=bool)
-        self._speeds_mm_s = np.zeros((2, len(self._joints)))  # by SLIDE and LIFT
-        self._slips_mm = np.zeros((2, len(self._joints)))
-        self._free([])
-
-    def __bool__(self) -> bool:
-        return bool(self._is_locked.any())
-
-    def groups(self) -> tuple[list[int], list[list[int]]]:
-        """The pieces that are locked to the ground, and the groups that move."""
-        return grouped(self._roots)
-
-    @property
-    def is_exposed(self) -> bool:
-        """Whether a bystander could push a locked joint."""
-        return bool(len(self._exposed))
-
-    def free_all(self) -> None:
-        self._free(np.flatnonzero(self._is_locked))
-
-    def free_pushed(self, state: State, meetings: Meetings) -> bool:
-        """Free each joint that a bystander touches: momentum shows no such load. True if there was one."""
-        exposed = self._exposed[self._masses.may_touch(state, *self._exposed[:, 1:].T)].tolist()
-        met = meetings([(piece, other) for _, piece, other in exposed], state)
-        if met:
-            self._free([row for row, piece, other in exposed if (piece, other) in met])
-        return bool(met)
-
-    def free_overloaded(
-        self, before: State, after: State, forces: Callable[[], Forces], span_s: float
-    ) -> bool:
-        """Free the joints that this span would have moved too far. True if there was one."""
-        rows = self._rows
-        table = self._watched
-        centres_mm = (before.mass_centres_mm + after.mass_centres_mm) / 2
-        weights = weight_wrenches(self._masses.masses_g, centres_mm)
-        rotations = (before.rotations[table.tops] + after.rotations[table.tops]) / 2 * table.axis_signs
-        tops_mm = (before.poses[table.tops, :3] + after.poses[table.tops, :3]) / 2
-        origins_mm = tops_mm + turned(rotations, table.origins_mm)
-
-        def excess_mm_s2(wrenches_per_gram: Array) -> Array:
-            seen = in_joint_frames(wrenches_per_gram, rotations, origins_mm)
-            return _excess_mm_s2(table, seen, self._friction)
-
-        loads_per_gram = self._loads_per_gram(weights, before, after, forces, span_s)
-        speeds_mm_s, slips_mm = slipped(
-            self._speeds_mm_s[:, rows], self._slips_mm[:, rows], excess_mm_s2(loads_per_gram), span_s
-        )
-        if speeds_mm_s.any():
-            # Judged by where it would stop, so that the blow itself is what is simulated again.
-            at_rest_mm_s2 = excess_mm_s2(table.carries @ weights / table.loads_g[:, None])
-            braking_mm_s2 = np.maximum(-at_rest_mm_s2, self._settings.least_braking_mm_s2)
-            stops_mm = stopping_mm(speeds_mm_s, slips_mm, braking_mm_s2)
-            overloads = (stops_mm / self._limits_mm(braking_mm_s2)).max(axis=0)
-            if overloads.max() > 1:
-                self._free(rows[_worst(overloads, self._settings)])
-                return True
-        self._speeds_mm_s[:, rows] = speeds_mm_s
-        self._slips_mm[:, rows] = slips_mm
-        return False
-
-    def _free(self, rows: Indices | list[int]) -> None:
-        self._is_locked[rows] = False
-        is_watched = self._is_locked & ~((self._levels_over >= 0) & self._is_locked[self._levels_over])
-        self._rows = np.flatnonzero(is_watched)
-        self._watched = self._table.rows(self._rows)
-        self._roots = rigid_groups(
-            len(self._masses.masses_g), [self._joints[row] for row in self._rows.tolist()]
-        )
-        joints, pieces, others = self._bystanders.T
-        roots = np.array(self._roots)
-        self._exposed = self._bystanders[is_watched[joints] & (roots[pieces] != roots[others])]
-
-    def _loads_per_gram(
-        self, weights: Array, before: State, after: State, forces: Callable[[], Forces], span_s: float
-    ) -> Array:
-        table = self._watched
-        loads = joint_loads(table.carries, weights, after.momenta - before.momenta, span_s)
-        loads_g = table.loads_g.copy()
-        if table.is_disc_seat.any():
-            discs = table.tops[table.is_disc_seat]
-            pushes = _pushes_on_discs(discs, self._masses, after, forces(), self._settings)
-            loads[table.is_disc_seat] += pushes
-            # A loaded disc does not move without its load.
-            loads_g[table.is_disc_seat] += lengths(pushes[:, :3]) / GRAVITY_MM_S2
-        return loads / loads_g[:, None]
-
-    def _limits_mm(self, braking_mm_s2: Array) -> Array:
-        """How far each joint may give. One with a small margin topples soon, so it gets less."""
-        table = self._watched
-        margins_mm = braking_mm_s2[LIFT] / rim_lift_per_torque(table.radii_mm) / GRAVITY_MM_S2
-        toppling_mm = toppling_lift_mm(margins_mm, table.radii_mm, table.heights_mm)
-        limits_mm = np.full_like(braking_mm_s2, self._settings.lock_slip_mm)
-        limits_mm[LIFT] = np.minimum(limits_mm[LIFT], self._settings.lock_topple_share * toppling_mm)
-        return limits_mm
-
-
-def grouped(roots: list[int]) -> tuple[list[int], list[list[int]]]:
-    """From each piece's root to the pieces on the ground, and the other groups."""
-    groups: dict[int, list[int]] = {}
-    for piece, root in enumerate(roots):
-        groups.setdefault(root, []).append(piece)
-    return groups.pop(PLATE, []), list(groups.values())
-
-
-def _excess_mm_s2(table: JointTable, wrenches_per_gram: Array, friction: float) -> Array:
-    """2×n, by SLIDE and LIFT."""
-    grip_radii_mm = table.edges[:, :, 2].max(axis=1) / 2
-    sliding = sliding_excess(wrenches_per_gram, friction, grip_radii_mm)
-    tipping = tipping_excess(wrenches_per_gram, table.edges, table.depths_mm)
-    return np.array([sliding, tipping * rim_lift_per_torque(table.radii_mm)])
-
-
-def _worst(overloads: Array, settings: Settings) -> Indices:
-    """The few to free now, since each joint that gives way softens the blow for the others."""
-    worst = np.argsort(-overloads, kind="stable")[: settings.unlocks_at_once]
-    is_freed = overloads > settings.hopeless_overload
-    is_freed[worst] = overloads[worst] > 1
-    return np.flatnonzero(is_freed)
-
-
-def _pushes_on_discs(
-    discs: Indices, masses: Masses, state: State, forces: Forces, settings: Settings
-) -> Array:
-    """The wrench of PyBullet's contact forces on each disc, about the table's origin."""
-    centres_mm = state.poses[discs, :3]
-    axes = state.rotations[discs, :, 2]
-    radius_mm, _, half_height_mm = (masses.half_sizes_mm[discs[0]] + settings.disc_skin_mm).tolist()
-    offsets_mm = forces.points_mm - centres_mm[:, None]
-    along_mm = (offsets_mm @ axes[:, :, None])[:, :, 0]
-    is_on = (offsets_mm * offsets_mm).sum(axis=2) - along_mm**2 < radius_mm**2
-    is_on &= (np.abs(along_mm) < half_height_mm) & (forces.owners[discs, None] == forces.bodies)
-    # Under a nearly flat board a disc has no room to tip, and it grips below as well as above.
-    # So such a contact only presses it down, along its axis.
-    is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(settings.disc_play_deg))
-    pressing = axes * ((is_on & is_flat) * (axes @ forces.pushes.T)).sum(axis=1, keepdims=True)
-    is_askew = is_on & ~is_flat
-    torques = is_askew @ cross(forces.points_mm, forces.pushes) + cross(centres_mm, pressing)
-    return np.hstack([is_askew @ forces.pushes + pressing, torques])

@@ -27,6 +27,7 @@ from kippelino_sim.physics.statics import minimise
 
 _GRIP = Tolerance(contact_mm=SETTINGS.grip_mm, overlap_mm=SETTINGS.overlap_mm, flat_deg=SETTINGS.grip_deg)
 _FLUSH_MM = 1e-6
+_SIDE_COSINE = math.cos(math.radians(SETTINGS.grip_deg))
 
 
 def free_build(shapes: Shapes, free_pieces: tuple[FreePiece, ...]) -> Structure:
@@ -44,7 +45,7 @@ def free_build(shapes: Shapes, free_pieces: tuple[FreePiece, ...]) -> Structure:
 
 
 def set_disc_down(structure: Structure, disc: Piece, leaving: Pieces = ()) -> Piece:
-    """A disc that is aimed at a board stops on whatever is over the board there."""
+    """Lower a disc that is aimed at a board. It stops on whatever is over the board there."""
     in_the_way = _reaching(_without(structure, leaving), disc, structure.shapes.disc)
     if not in_the_way:
         return disc
@@ -122,12 +123,12 @@ def _resting_plane(mover: Solid, pair: list[Solid], around: list[Solid]) -> tupl
     return lowest_plane(np.concatenate([_peaks(mover, solid) for solid in around]), anchor_mm)
 
 
-def carried_by(structure: Structure, board: int) -> list[int]:
+def _carried_by(structure: Structure, board: int) -> list[int]:
     """A board, every later board, and all that lies on them."""
     later = list(range(board, len(structure.pieces)))
     if bit_indices(structure.carried[board]) == later and all(structure.under[:board]):
         return later
-    grip = Structure.bare(structure.shapes, tolerance=_GRIP).changed(structure.pieces)
+    grip = structure.within(_GRIP)
     bits = 0
     for index in range(board, len(grip.pieces)):
         if grip.pieces[index].kind == "board":
@@ -138,7 +139,7 @@ def carried_by(structure: Structure, board: int) -> list[int]:
 def shift(structure: Structure, board: int, target: Piece, discs: tuple[int, ...]) -> Pieces:
     """Lift a board with all that it carries, and set it down as `target`."""
     pieces = list(structure.pieces)
-    carried = [index for index in carried_by(structure, board) if index not in discs]
+    carried = [index for index in _carried_by(structure, board) if index not in discs]
     start = pieces[board]
     end = set_down(structure, target, discs, leaving=tuple(pieces[index] for index in carried))
     turn = compose(end.quat, inverse(start.quat))
@@ -180,7 +181,7 @@ def _reaching(solids: list[Solid], piece: Piece, shape: Shape) -> list[Solid]:
 
 
 def _within_reach(solids: list[Solid], board: Piece, radius_mm: float) -> list[Solid]:
-    """Leaves out what is well below a board's lowest possible corner."""
+    """The solids that a board could pivot on: all but those well below its lowest possible corner."""
     lowest_mm = board.at_mm[2] - radius_mm * float(np.hypot(*board.rotation[:2, 2]))
     floor_mm = lowest_mm - radius_mm / 5
     return [solid for solid in solids[:TABLE] if solid.high_mm[2] >= floor_mm] + solids[TABLE:]
@@ -219,7 +220,7 @@ def _peaks(mover: Solid, solid: Solid) -> Array:
     if not solid.is_steep:
         corners_mm, _ = overlap_corners(solid, mover)
         found.append(np.column_stack([corners_mm, solid.top.heights_mm(corners_mm)]))
-    if solid.is_steep or (solid.shape.is_disc and solid.up[2] < SETTINGS.side_cosine):
+    if solid.is_steep or (solid.shape.is_disc and solid.up[2] < _SIDE_COSINE):
         # The side of a tilted piece shows from above too.
         ring_mm = shapely.get_coordinates(shapely.segmentize(solid.shape.polygon, solid.shape.radius_mm / 20))
         heights_mm = np.linspace(-1, 1, 17) * solid.shape.half_size_mm[2]

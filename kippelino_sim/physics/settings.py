@@ -1,4 +1,4 @@
-"""Every tolerance of the physics, with its unit and its trade-off.
+"""The engines by name, and every tolerance of the physics with its trade-off.
 
 Elsewhere there are only guards against rounding, of a millionth or less.
 """
@@ -15,23 +15,40 @@ from kippelino_sim.model.version import VERSION
 ENGINES = ("auto", "bullet")
 MOST_SECONDS = 600.0  # that a tower may be left for
 GRAVITY_MM_S2 = 9810.0
+_LIBRARIES = ("pybullet", "pybullet-arm64", "numpy", "shapely", "highspy")
+
+
+class _Slops:
+    """A length that is a multiple of the slop."""
+
+    def __init__(self, multiple: float) -> None:
+        self._multiple = multiple
+
+    def __get__(self, settings: "Settings", _owner: type) -> float:
+        return round(self._multiple * settings.slop_mm, 9)
 
 
 @dataclass(frozen=True)
 class Settings:
-    # Materials.
+    """The numbers that a result depends on. The lengths that are tolerances follow from `slop_mm`."""
+
+    # The least length that PyBullet resolves: the margin that it gives every shape.
+    slop_mm: float = 0.02
     # A rolling disc's support pushes this far ahead of its centre. docs/physics.md has the source.
     rolling_resistance_mm: float = 0.045
 
     # Stepping.
-    # PyBullet's own 240 Hz fells every sound tower.
+    # PyBullet's own 240 Hz fells every sound tower. `bullet`, which locks nothing, takes half of this.
     step_s: float = 0.001
-    awake_step_s: float = 0.0005  # when nothing is locked, as in `bullet`
+    # Steps shrink so that no point travels further in one. Bullet sees a contact coming about 1 mm ahead.
+    step_travel_mm = _Slops(40)
+    # The world is looked at this often. Longer is faster, and smears a bump over more time.
+    chunk_s: float = 0.01
+    most_steps_a_chunk: int = 200  # however fast a piece flies
     # With 20, a free disc under a heavy load rolls over when it should not.
     solver_iterations: int = 50
     # What the solver leaves unsolved makes a lean creep downhill at some mm/s. So a lean that has moved for
-    # this long, and has become this slow, gets this many. Sooner is truer, and slower.
-    thorough_after_s: float = 0.5
+    # `still_s`, and has become this slow, gets this many. Sooner is truer, and slower.
     thorough_below_mm_s: float = 80.0
     thorough_iterations: int = 200
     # The share of last step's contact forces that `bullet` starts from. At 1 a tall stack rings for ever,
@@ -40,91 +57,71 @@ class Settings:
     # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small;
     # at 0.05, loaded pieces stay sunk in each other by 0.1 mm.
     push_out: float = 0.1
-    # Steps shrink so that no point travels further in one. Bullet sees a contact coming about 1 mm ahead.
-    step_travel_mm: float = 0.8
-    most_steps_a_chunk: int = 200  # however fast a piece flies
-    # How far a new body's rim is dipped, unstepped, so that PyBullet finds its contact points.
-    rock_mm: float = 0.03
+    # How far a new disc's rim is dipped, unstepped, so that PyBullet finds its contact points.
+    rock_mm = _Slops(1.5)
+    board_rock_share: float = 0.4  # of that angle, for the wider boards
     # A verdict warns above this ratio of a piece's load to its own mass. At 700, sound towers lean.
     most_mass_ratio: float = 200.0
-    # The world is looked at this often. Longer is faster, and smears a bump over more time.
-    chunk_s: float = 0.01
 
     # Contacts.
-    # A board this near the table or the plate touches it.
-    touch_mm: float = 0.02
+    # A board this near the table or the plate touches it, and a tilted rim bears over this width.
+    touch_mm = _Slops(1)
     # Statics counts a gap this small as contact. Less rejects the solver's own noise; more freezes early.
-    contact_mm: float = 0.05
+    contact_mm = _Slops(2.5)
     # An overlap this deep between two faces means that the pieces lie side by side instead.
-    overlap_mm: float = 0.3
+    overlap_mm = _Slops(15)
+    # The width that gives a point or a line of contact an outline.
+    sliver_mm = _Slops(0.005)
     # Faces this near to parallel lie flat on each other.
     flat_deg: float = 0.25
-    # A tilted rim bears within this distance of its highest point.
-    rim_mm: float = 0.02
     # Beyond this tilt a face has no useful outline from above, and only PyBullet judges it.
     steep_cosine: float = 0.3
     # Two crossed edges that are nearer to parallel than this sine count as an edge on a face.
     crossed_edges_sine: float = 0.05
-    # Up to this slope a disc counts as upright: at classic's size its top is within 0.02 mm of over its foot.
-    upright_slope: float = 0.004
-    # The width that gives a point or a line of contact an outline.
-    sliver_mm: float = 1e-4
 
     # Lowering a piece.
     # What lies within this distance and angle of a board comes along when it is lifted.
-    grip_mm: float = 0.3
+    # A disc that is tilted further shows its side from above.
+    grip_mm = _Slops(15)
     grip_deg: float = 1.0
     # How often a board may pivot on an obstacle.
     most_pivots: int = 3
-    # A disc that is tilted further than this shows its side from above.
-    side_cosine: float = 0.9999
 
     # Locks.
-    # A locked joint is unlocked once its real load would have moved it this far. Whether a blow topples a
-    # level depends on how the other joints give: 0.15 hides falls, and 0.001 frees so many that a stack sags.
-    lock_slip_mm: float = 0.02
-    # Or this share of the lift that would topple it, if that is less.
-    lock_topple_share: float = 0.25
+    # A locked joint is freed once its real load would have moved it this far. Whether a blow topples a
+    # level depends on how the other joints give: 0.15 mm hides falls, and at 0.001 mm a stack sags.
+    lock_slip_mm = _Slops(1)
     # The braking that is assumed for a joint which gravity does not bring back.
     least_braking_mm_s2: float = 100.0
-    # A joint that is overloaded this many times is freed at once: no other's giving way would mend it.
-    hopeless_overload: float = 300.0
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
     # A seated disc is asked whether it would tip once a board is this far from flat on it.
     # At 1 it rolls over too late, which can hide a fall. Less frees more discs, which is slower.
     disc_play_deg: float = 0.2
     # A contact point this near to a disc is on it.
-    disc_skin_mm: float = 0.1
+    disc_skin_mm = _Slops(5)
 
     # Rest.
     # `auto` asks statics for a proof once nothing has moved this far in this time.
-    quiet_mm: float = 0.5
+    quiet_mm = _Slops(25)
     quiet_s: float = 0.02
     # Small margins call for less than `quiet_mm`, down to this, which is the solver's own noise.
-    dead_mm: float = 0.04
+    dead_mm = _Slops(2)
     # Or for staying within this distance for this long, in which a topple would show.
-    linger_mm: float = 0.3
+    linger_mm = _Slops(15)
     linger_s: float = 0.1
     # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
-    still_mm: float = 1.0
+    still_mm = _Slops(50)
     still_deg: float = 0.5
     still_s: float = 0.5
-
     give_up_s: float = 10.0
-    # How long a collapse is played on after the touch, when it is recorded.
+    # A recorded collapse is played on for this long after the touch,
+    # or until nothing has moved this far in `linger_s`.
     play_out_s: float = 1.5
-    # It ends sooner once nothing has moved this far in `linger_s`.
-    played_out_mm: float = 0.2
+    played_out_mm = _Slops(10)
 
 
 SETTINGS = Settings()
-
-
-# What a result's last bit depends on.
-
-
-_LIBRARIES = ("pybullet", "pybullet-arm64", "numpy", "shapely", "highspy")
 
 
 def require_engine(engine: str) -> None:
@@ -134,6 +131,7 @@ def require_engine(engine: str) -> None:
 
 @cache
 def engine_stamp(engine: str) -> EngineStamp:
+    """What a result's last bit depends on: the engine, the build and the settings."""
     from importlib import metadata  # late: only saves need it
 
     require_engine(engine)

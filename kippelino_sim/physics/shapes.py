@@ -1,4 +1,4 @@
-"""What physics needs to know of each piece, measured from its mesh through trimesh."""
+"""Shapes, measured from their meshes, and solids, which are shapes at a pose."""
 
 import math
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ _TABLE_SIZE_MM = 2e6  # no piece can reach its edge
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A prism in its own frame. The inertia is about the centre of mass, in g·mm²."""
+    """A kind of piece: a prism in its own frame. The inertia is about the centre of mass, in g·mm²."""
 
     is_disc: bool
     polygon: shapely.Polygon
@@ -35,7 +35,7 @@ class Shape:
 
     @cached_property
     def half_sides_mm(self) -> Vector:
-        """`half_size_mm`, as plain floats."""
+        """The half size as plain floats, which are faster than an array's."""
         x, y, z = self.half_size_mm.tolist()
         return (x, y, z)
 
@@ -45,7 +45,7 @@ class Shape:
 
     @cached_property
     def half_planes(self) -> Array | None:
-        """`half_planes` of the outline, if it is convex."""
+        """The outline as half planes, or None if it is not convex."""
         return half_planes(self.rings_mm[0]) if _is_convex(self.polygon) else None
 
     @cached_property
@@ -63,7 +63,7 @@ class Shape:
 
     @cached_property
     def convex_parts(self) -> list[shapely.Polygon]:
-        """Triangles, merged with their neighbours while the result stays convex."""
+        """The outline in convex parts: triangles, merged for as long as they stay convex."""
         if self.half_planes is not None:
             return [self.polygon]
         waiting = list(shapely.constrained_delaunay_triangles(self.polygon).geoms)
@@ -145,7 +145,7 @@ class Shapes:
         return self.disc if piece.kind == "disc" else self.board(piece.board_id)
 
     def height_mm(self, pieces: Pieces) -> float:
-        """From the table to the highest point."""
+        """A tower's height, from the table to its highest point."""
         tops_mm = [2 * self.plate.half_size_mm[2]]
         for piece in pieces:
             shape, up = self.of(piece), piece.rotation[2]
@@ -158,9 +158,6 @@ class Shapes:
 @lru_cache(maxsize=32)
 def shapes_of(deck: Deck) -> Shapes:
     return Shapes(deck)
-
-
-# A shape at a pose, and where the faces of two such solids lie over each other.
 
 
 class Face:
@@ -224,7 +221,7 @@ class Solid:
         return Face(self, -1)
 
     def reach_mm(self, direction: Vector) -> float:
-        """No point of the solid is further than this from its centre, along a unit direction."""
+        """How far the solid reaches from its centre along a unit direction, at most."""
         first, second, third = self.piece.axes
         a, b, c = self.shape.half_sides_mm
         along_normal = abs(dot(direction, third))
@@ -233,7 +230,7 @@ class Solid:
         return abs(dot(direction, first)) * a + abs(dot(direction, second)) * b + along_normal * c
 
     def furthest_mm(self, direction: Vector) -> float:
-        """No point of the solid is further along a unit direction."""
+        """How far the solid reaches from the origin along a unit direction, at most."""
         return dot(direction, self.piece.at_mm) + self.reach_mm(direction)
 
     def clearance_mm(self, other: "Solid") -> float:

@@ -1,4 +1,8 @@
-"""Whether contact forces can balance every piece: linear programmes.
+"""What stands: each level's support and margin, and the proof that nothing moves.
+
+A joint is a piece with all that it carries, on one other piece, directly or through discs. It holds if its
+load line is inside its support and no contact is steeper than friction allows: vertical forces alone then
+balance it. That is closed-form, and proves most towers, leaning ones too. A linear programme takes the rest.
 
 Forces that balance need not be the ones that arise. Friction can balance a piece between two others by
 squeezing it, although nothing ever pressed it in there: a jam. Vertical forces cannot squeeze, so they
@@ -7,7 +11,7 @@ alone prove that a tower stands. Other forces only confirm a rest that PyBullet 
 
 import cmath
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -23,11 +27,22 @@ from kippelino_sim.physics.contacts import PLATE, DiscPatch, Patch, Structure, b
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Solid, half_planes, shapes_of
 
-# Small linear programmes, through HiGHS.
+# A contact, and the one under it when the load goes through a disc.
+Column = tuple[Patch, Patch | None]
+# The points and directions, row by row, of the forces that a patch may exert at a given friction.
+_ForceModel = Callable[[Patch, float], tuple[Array, Array]]
 
-
+DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
+_FINE_DIRECTIONS = np.exp(2j * np.pi * np.arange(256) / 256)
+_HALF_CIRCLE = np.exp(1j * np.linspace(0, np.pi, 33))
+# Both stand inside the true circle, so a proof is never too bold: by 2% of a disc's radius, 8% of friction.
+_PATCH_DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)
+_CONE_DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8)
+_LEVER_MM = 30.0  # brings torques to the size of forces
+_LEVEL_SLOPE = 1e-6
+_FLAT_SLOPE = math.tan(math.radians(SETTINGS.flat_deg))
 # The primal simplex (4), unscaled, is three times as fast here, and has no slow cases.
-_OPTIONS = {
+_HIGHS_OPTIONS = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
@@ -36,226 +51,14 @@ _OPTIONS = {
 }
 
 
-def minimise(costs: Array, matrix: Array, at_least: Array, at_most: Array, floor: float) -> Array | None:
-    """The cheapest x ≥ floor with at_least ≤ matrix·x ≤ at_most, or None if there is none."""
-    import highspy  # late: a level tower never needs it
-
-    solver = highspy.Highs()
-    for option, value in _OPTIONS.items():
-        solver.setOptionValue(option, value)
-    columns, rows = np.nonzero(matrix.T)
-    programme = highspy.HighsLp()
-    programme.num_row_, programme.num_col_ = matrix.shape
-    programme.col_cost_ = costs
-    programme.col_lower_ = np.full(len(costs), floor)
-    programme.col_upper_ = np.full(len(costs), np.inf)
-    programme.row_lower_, programme.row_upper_ = at_least, at_most
-    programme.a_matrix_.start_ = np.searchsorted(columns, np.arange(len(costs) + 1))
-    programme.a_matrix_.index_ = rows
-    programme.a_matrix_.value_ = matrix[rows, columns]
-    solver.passModel(programme)
-    solver.run()
-    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
-        return None
-    return np.array(solver.getSolution().col_value)
-
-
-# The area, seen from above, over which a piece can be held up.
-
-
-# A contact, and the one under it when the load goes through a disc.
-Column = tuple[Patch, Patch | None]
-
-DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
-_FINE_DIRECTIONS = np.exp(2j * np.pi * np.arange(256) / 256)
-_HALF_CIRCLE = np.exp(1j * np.linspace(0, np.pi, 33))
-
-
-def planes_around(ring_mm: Array) -> Array:
-    """32 half planes round a convex ring. Starting from its longest edge keeps two discs' sides exact."""
-    points_mm = ring_mm @ np.array([1, 1j])
-    edges = np.diff(points_mm)
-    longest = edges[np.abs(edges).argmax()]
-    normals = DIRECTIONS * longest / abs(longest)
-    return np.column_stack(
-        [normals.real, normals.imag, (points_mm[:, None] * normals.conj()).real.max(axis=0)]
-    )
-
-
-def _hull(points_mm: Array) -> shapely.Geometry:
-    return shapely.convex_hull(shapely.linestrings(np.concatenate([points_mm[:, :2], points_mm[:1, :2]])))
-
-
-def _bearing_points(column: Column) -> tuple[Array, bool]:
-    """Where a disc passes a load straight down, which takes both its faces in contact, and whether it can.
-
-    One that cannot would rock onto the nearest point of its foot, so that point stands in for the margin.
-    """
-    above, below = column
-    if below is None or (below.is_whole_face and below.slope < SETTINGS.upright_slope):
-        return above.points_mm[:, :2], True
-    top, foot = _hull(above.points_mm), _hull(below.points_mm)
-    points_mm = shapely.get_coordinates(shapely.intersection(top, foot))
-    if len(points_mm):
-        return points_mm, True
-    return shapely.get_coordinates(shapely.shortest_line(foot, top))[:1], False
-
-
-class Support:
-    """The convex hull of some contacts."""
-
-    def __init__(self, columns: tuple[Column, ...]) -> None:
-        self.columns = columns
-        patches = [patch for column in columns for patch in column if patch]
-        self.slope = max(patch.slope for patch in patches)
-        self.is_flat = all(patch.is_flat for patch in patches)
-
-    @cached_property
-    def _bearings(self) -> list[tuple[Array, bool]]:
-        return [_bearing_points(column) for column in self.columns]
-
-    @property
-    def bears(self) -> bool:
-        """Whether every disc can pass its load straight down."""
-        return all(bears for _, bears in self._bearings)
-
-    @cached_property
-    def ring_mm(self) -> Array:
-        """Closed and anticlockwise."""
-        hull = _hull(np.concatenate([points_mm for points_mm, _ in self._bearings]))
-        if not isinstance(hull, shapely.Polygon):
-            hull = hull.buffer(SETTINGS.sliver_mm, quad_segs=2)
-        ring_mm = shapely.get_coordinates(hull)[::-1]  # GEOS goes clockwise
-        return ring_mm[np.append(True, np.abs(np.diff(ring_mm, axis=0)).sum(axis=1) > 1e-9)]
-
-    @cached_property
-    def half_planes(self) -> Array:
-        return half_planes(self.ring_mm)
-
-    @cached_property
-    def outer_planes(self) -> Array:
-        return planes_around(self.ring_mm)
-
-    def margin(self, point_mm: Point) -> tuple[float, float]:
-        """A point's distance to the edge, negative outside, and the direction of tipping in degrees."""
-        planes = self.half_planes
-        inside_mm = planes[:, 2] - planes[:, :2] @ point_mm
-        nearest = int(inside_mm.argmin())
-        margin_mm, (x, y) = float(inside_mm[nearest]), planes[nearest, :2]
-        if margin_mm < -1e-9:
-            point = complex(*point_mm)
-            corners = as_points(self.ring_mm)
-            misses_mm = point - nearest_on_segments(point, corners[:-1], corners[1:])
-            miss_mm = complex(misses_mm[np.abs(misses_mm).argmin()])
-            return -abs(miss_mm), math.degrees(cmath.phase(miss_mm)) % 360
-        return margin_mm, math.degrees(math.atan2(y, x)) % 360
-
-
-class PairSupport(Support):
-    """One or two whole discs that lie in one plane, as true circles: the usual support, in closed form."""
-
-    bears = True
-
-    def __init__(self, columns: tuple[Column, ...], discs: list[Solid]) -> None:
-        super().__init__(columns)
-        self.discs = discs
-        self._start_mm = complex(*discs[0].piece.at_mm[:2])
-        self._along_mm = complex(*discs[-1].piece.at_mm[:2]) - self._start_mm
-        self._radius_mm = discs[0].shape.half_sides_mm[0]
-
-
-class LevelPairSupport(PairSupport):
-    @cached_property
-    def ring_mm(self) -> Array:
-        across = 1j * self._along_mm / abs(self._along_mm) if self._along_mm else 1j
-        half_mm = self._start_mm + self._radius_mm * across * _HALF_CIRCLE
-        ring_mm = np.concatenate([half_mm, 2 * self._start_mm + self._along_mm - half_mm, half_mm[:1]])
-        return np.array([ring_mm.real, ring_mm.imag]).T
-
-    def margin(self, point_mm: Point) -> tuple[float, float]:
-        offset_mm = complex(*point_mm) - self._start_mm
-        along_mm = self._along_mm
-        miss_mm = offset_mm - nearest_on_segment(offset_mm, 0j, along_mm)
-        toward = miss_mm if abs(miss_mm) > 1e-9 else 1j * along_mm
-        return self._radius_mm - abs(miss_mm), math.degrees(cmath.phase(toward)) % 360
-
-
-class SlopedPairSupport(PairSupport):
-    """A tilted disc passes a load straight down only through the lens in which its top is over its foot.
-
-    At a tilt θ, a disc of radius r and height h has, in its own plane, the two circles at ±s = (h/2) tan θ
-    along the slope. Seen from above, the slope's direction is shortened by cos θ. So in a direction (u, v),
-    with u down the slope, a = u cos θ and l = √(a² + v²), the lens reaches
-
-        r l − s |a|  where r |a| ≥ s l,  and otherwise  |v| √(r² − s²),  at its tips.
-    """
-
-    def margin(self, point_mm: Point) -> tuple[float, float]:
-        disc = self.discs[0]
-        x, y, cosine = disc.normal
-        radius_mm = self._radius_mm
-        shift_mm = _lens_shift_mm(disc)
-        directions = _FINE_DIRECTIONS * cmath.rect(1, cmath.phase(self._along_mm))
-        on_slope = directions * cmath.rect(1, -math.atan2(y, x))
-        down = np.abs(on_slope.real) * cosine
-        across = np.abs(on_slope.imag)
-        length = np.hypot(down, across)
-        lens_mm = np.where(
-            radius_mm * down >= shift_mm * length,
-            radius_mm * length - shift_mm * down,
-            across * math.sqrt(radius_mm**2 - shift_mm**2),
-        )
-        pair_mm = np.maximum(_FINE_DIRECTIONS.real, 0) * abs(self._along_mm)
-        inside_mm = lens_mm + pair_mm - (directions * (complex(*point_mm) - self._start_mm).conjugate()).real
-        nearest = int(inside_mm.argmin())
-        return float(inside_mm[nearest]), math.degrees(cmath.phase(directions[nearest])) % 360
-
-
-def _lens_shift_mm(disc: Solid) -> float:
-    x, y, z = disc.normal
-    return disc.half_height_mm * math.hypot(x, y) / z
-
-
-def is_over_its_foot(disc: Solid) -> bool:
-    """Whether a disc that lies on its whole face has its centre over that face."""
-    return _lens_shift_mm(disc) < disc.shape.half_sides_mm[0]
-
-
-def _whole_disc(column: Column) -> Solid | None:
-    """The disc that a load goes through, if both its faces are whole and flat."""
-    above, below = column
-    if not isinstance(above, DiscPatch):
-        return None
-    if below is None:
-        return above.disc if above.disc.is_level else None
-    return above.disc if isinstance(below, DiscPatch) and is_over_its_foot(above.disc) else None
-
-
-@lru_cache(maxsize=512)
-def support_of(columns: tuple[Column, ...]) -> Support:
-    """Patches outlive a move while their pieces stay put, so most supports are worked out once."""
-    discs = [disc for disc in map(_whole_disc, columns) if disc]
-    if len(discs) != len(columns) or len(discs) > 2:
-        return Support(columns)
-    if all(disc.is_level for disc in discs):
-        return LevelPairSupport(columns, discs)
-    in_one_plane = len({above.upper for above, _ in columns}) == 1
-    return SlopedPairSupport(columns, discs) if in_one_plane else Support(columns)
-
-
-# Closed-form statics: each level's margin, and the joints that are proven to hold.
-#
-# A joint is a piece with all that it carries, on one other piece, directly or through discs. It holds if
-# its load line is inside its support and no contact is steeper than friction allows: vertical forces alone
-# then balance it. That proves most towers, leaning ones too. `equilibrium` takes the rest.
-
-
 @dataclass(frozen=True)
 class Joint:
+    """A piece with all that it carries, on the one piece that holds it up."""
+
     top: int
     discs: tuple[int, ...]
     base: int  # PLATE stands for all the ground
-    support: Support
+    support: "Support"
     is_disc_seat: bool = False  # just a disc on what is under it, apart from any load
 
 
@@ -264,7 +67,7 @@ class Level:
     """A board's support and load, for those who plan a move or draw the balance."""
 
     board: int
-    support: Support
+    support: "Support"
     load_g: float
     margin: LevelMargin
     carried: int  # a bit set of pieces
@@ -272,6 +75,8 @@ class Level:
 
 @dataclass(frozen=True)
 class Statics:
+    """What the closed form finds in a structure. `stands` has the last word."""
+
     structure: Structure
     levels: tuple[Level, ...]
     joints: tuple[Joint, ...]  # only those that hold
@@ -283,7 +88,12 @@ class Statics:
         return tuple(level.margin for level in self.levels)
 
 
+def statics_of(deck: Deck, pieces: Pieces) -> Statics:
+    return analyse(Structure.bare(shapes_of(deck)).changed(pieces))
+
+
 def analyse(structure: Structure) -> Statics:
+    """Work out each level's margin, and the joints that hold, in closed form."""
     pieces, carried = structure.pieces, structure.carried
     bearing_discs = _load_bearing_discs(structure)
     tops = [index for index in range(len(pieces)) if index not in bearing_discs]
@@ -301,7 +111,7 @@ def analyse(structure: Structure) -> Statics:
         if is_grounded:
             supporting = [patch for patch in supporting if patch.lower >= 0] or supporting
         columns = tuple((patch, bearing_discs.get(patch.lower)) for patch in supporting)
-        support = support_of(columns)
+        support = _support_of(columns)
         margin_mm, toward_deg = support.margin(load_line_mm)
         if is_board:
             margin = LevelMargin(level_number, margin_mm, toward_deg, load_line_mm)
@@ -315,8 +125,29 @@ def analyse(structure: Structure) -> Statics:
     return Statics(structure, tuple(levels), tuple(joints), len(joints) == len(tops), near_ground)
 
 
-def statics_of(deck: Deck, pieces: Pieces) -> Statics:
-    return analyse(Structure.bare(shapes_of(deck)).changed(pieces))
+def stands(statics: Statics) -> bool:
+    """True if statics proves that nothing moves. False leaves the answer to PyBullet."""
+    if statics.is_proven:
+        return True
+    if statics.near_ground:
+        return False
+    roots, patches = _open_patches(statics)
+    if all(patch.slope < _LEVEL_SLOPE for patch in patches) and _plainly_tips(statics):
+        return False
+    return _balances(statics, roots, patches, _vertical_forces)
+
+
+def can_rest(statics: Statics) -> bool:
+    """True if any forces within friction balance it, a jam's too. Ask only of what has stopped moving."""
+    if statics.is_proven:
+        return True
+    if statics.near_ground:
+        return False
+    roots, patches = _open_patches(statics)
+    if _balances(statics, roots, patches, _cone_edges):
+        return True
+    sides = _side_patches(statics.structure, roots)
+    return bool(sides) and _balances(statics, roots, patches + sides, _cone_edges)
 
 
 def _load_bearing_discs(structure: Structure) -> dict[int, Patch]:
@@ -360,7 +191,7 @@ def _supporting_patches(structure: Structure, tops: list[int]) -> list[list[Patc
     return [[patches[n] for n in bit_indices(under_carried[top] & ~over_carried[top])] for top in tops]
 
 
-def _joint(structure: Structure, top: int, columns: tuple[Column, ...], support: Support) -> Joint | None:
+def _joint(structure: Structure, top: int, columns: tuple[Column, ...], support: "Support") -> Joint | None:
     bases = {max((below or above).lower, PLATE) for above, below in columns}
     if len(bases) > 1 or any(above.upper != top for above, _ in columns):
         return None
@@ -377,7 +208,7 @@ def _joint(structure: Structure, top: int, columns: tuple[Column, ...], support:
 @lru_cache(maxsize=512)
 def _stands_alone(under_disc: Patch, x_mm: float, y_mm: float) -> bool:
     if isinstance(under_disc, DiscPatch):
-        return is_over_its_foot(under_disc.disc)
+        return _is_over_its_foot(under_disc.disc)
     return Support(((under_disc, None),)).margin((x_mm, y_mm))[0] > 0
 
 
@@ -390,12 +221,12 @@ def seated_discs(structure: Structure) -> list[Joint]:
             grips = patch.is_flat and patch.slope < structure.shapes.deck.friction
             if grips and _stands_alone(patch, *piece.at_mm[:2]):
                 seated.append(
-                    Joint(disc, (), max(patch.lower, PLATE), support_of(((patch, None),)), is_disc_seat=True)
+                    Joint(disc, (), max(patch.lower, PLATE), _support_of(((patch, None),)), is_disc_seat=True)
                 )
     return seated
 
 
-def rigid_groups(piece_count: int, joints: tuple[Joint, ...] | list[Joint]) -> list[int]:
+def rigid_groups(piece_count: int, joints: Sequence[Joint]) -> list[int]:
     """For each piece, the lowest piece that these joints tie it to; PLATE for the ground."""
     parents = list(range(piece_count))
     for joint in joints:
@@ -410,39 +241,176 @@ def rigid_groups(piece_count: int, joints: tuple[Joint, ...] | list[Joint]) -> l
     return [roots[piece] for piece in range(piece_count)]
 
 
-# Both stand inside the true circle, so a proof is never too bold: by 2% of a disc's radius, 8% of friction.
-_PATCH_DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)
-_CONE_DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8)
-_LEVER_MM = 30.0  # brings torques to the size of forces
-_LEVEL_SLOPE = 1e-6
-
-# The points and directions, row by row, of the forces that a patch may exert at a given friction.
-ForceModel = Callable[[Patch, float], tuple[Array, Array]]
-
-
-def stands(statics: Statics) -> bool:
-    """True if statics proves that nothing moves. False leaves the answer to PyBullet."""
-    if statics.is_proven:
-        return True
-    if statics.near_ground:
-        return False
-    roots, patches = _open_patches(statics)
-    if all(patch.slope < _LEVEL_SLOPE for patch in patches) and _plainly_tips(statics):
-        return False
-    return _balances(statics, roots, patches, _vertical_forces)
+def planes_around(ring_mm: Array) -> Array:
+    """32 half planes round a convex ring. Starting from its longest edge keeps two discs' sides exact."""
+    points_mm = ring_mm @ np.array([1, 1j])
+    edges = np.diff(points_mm)
+    longest = edges[np.abs(edges).argmax()]
+    normals = DIRECTIONS * longest / abs(longest)
+    return np.column_stack(
+        [normals.real, normals.imag, (points_mm[:, None] * normals.conj()).real.max(axis=0)]
+    )
 
 
-def can_rest(statics: Statics) -> bool:
-    """True if any forces within friction balance it, a jam's too. Ask only of what has stopped moving."""
-    if statics.is_proven:
-        return True
-    if statics.near_ground:
-        return False
-    roots, patches = _open_patches(statics)
-    if _balances(statics, roots, patches, _cone_edges):
-        return True
-    sides = _side_patches(statics.structure, roots)
-    return bool(sides) and _balances(statics, roots, patches + sides, _cone_edges)
+def _hull(points_mm: Array) -> shapely.Geometry:
+    return shapely.convex_hull(shapely.linestrings(np.concatenate([points_mm[:, :2], points_mm[:1, :2]])))
+
+
+def _bearing_points(column: Column) -> tuple[Array, bool]:
+    """Where a disc passes a load straight down, which takes both its faces in contact, and whether it can.
+
+    One that cannot would rock onto the nearest point of its foot, so that point stands in for the margin.
+    """
+    above, below = column
+    if below is None or (below.is_whole_face and below.slope < _FLAT_SLOPE):
+        return above.points_mm[:, :2], True
+    top, foot = _hull(above.points_mm), _hull(below.points_mm)
+    points_mm = shapely.get_coordinates(shapely.intersection(top, foot))
+    if len(points_mm):
+        return points_mm, True
+    return shapely.get_coordinates(shapely.shortest_line(foot, top))[:1], False
+
+
+class Support:
+    """The area, seen from above, over which a piece can be held up: the convex hull of its contacts."""
+
+    def __init__(self, columns: tuple[Column, ...]) -> None:
+        self.columns = columns
+        patches = [patch for column in columns for patch in column if patch]
+        self.slope = max(patch.slope for patch in patches)
+        self.is_flat = all(patch.is_flat for patch in patches)
+
+    @cached_property
+    def _bearings(self) -> list[tuple[Array, bool]]:
+        return [_bearing_points(column) for column in self.columns]
+
+    @property
+    def bears(self) -> bool:
+        """Whether every disc can pass its load straight down."""
+        return all(bears for _, bears in self._bearings)
+
+    @cached_property
+    def ring_mm(self) -> Array:
+        """The outline, closed and anticlockwise."""
+        hull = _hull(np.concatenate([points_mm for points_mm, _ in self._bearings]))
+        if not isinstance(hull, shapely.Polygon):
+            hull = hull.buffer(SETTINGS.sliver_mm, quad_segs=2)
+        ring_mm = shapely.get_coordinates(hull)[::-1]  # GEOS goes clockwise
+        return ring_mm[np.append(True, np.abs(np.diff(ring_mm, axis=0)).sum(axis=1) > 1e-9)]
+
+    @cached_property
+    def half_planes(self) -> Array:
+        return half_planes(self.ring_mm)
+
+    @cached_property
+    def outer_planes(self) -> Array:
+        return planes_around(self.ring_mm)
+
+    def margin(self, point_mm: Point) -> tuple[float, float]:
+        """A point's distance to the edge, negative outside, and the direction of tipping in degrees."""
+        planes = self.half_planes
+        inside_mm = planes[:, 2] - planes[:, :2] @ point_mm
+        nearest = int(inside_mm.argmin())
+        margin_mm, (x, y) = float(inside_mm[nearest]), planes[nearest, :2]
+        if margin_mm < -1e-9:
+            point = complex(*point_mm)
+            corners = as_points(self.ring_mm)
+            misses_mm = point - nearest_on_segments(point, corners[:-1], corners[1:])
+            miss_mm = complex(misses_mm[np.abs(misses_mm).argmin()])
+            return -abs(miss_mm), math.degrees(cmath.phase(miss_mm)) % 360
+        return margin_mm, math.degrees(math.atan2(y, x)) % 360
+
+
+class PairSupport(Support):
+    """One or two whole discs that lie in one plane, as true circles: the usual support, in closed form."""
+
+    bears = True
+
+    def __init__(self, columns: tuple[Column, ...], discs: list[Solid]) -> None:
+        super().__init__(columns)
+        self.discs = discs
+        self._start_mm = complex(*discs[0].piece.at_mm[:2])
+        self._along_mm = complex(*discs[-1].piece.at_mm[:2]) - self._start_mm
+        self._radius_mm = discs[0].shape.half_sides_mm[0]
+
+
+class _LevelPairSupport(PairSupport):
+    @cached_property
+    def ring_mm(self) -> Array:
+        across = 1j * self._along_mm / abs(self._along_mm) if self._along_mm else 1j
+        half_mm = self._start_mm + self._radius_mm * across * _HALF_CIRCLE
+        ring_mm = np.concatenate([half_mm, 2 * self._start_mm + self._along_mm - half_mm, half_mm[:1]])
+        return np.array([ring_mm.real, ring_mm.imag]).T
+
+    def margin(self, point_mm: Point) -> tuple[float, float]:
+        offset_mm = complex(*point_mm) - self._start_mm
+        along_mm = self._along_mm
+        miss_mm = offset_mm - nearest_on_segment(offset_mm, 0j, along_mm)
+        toward = miss_mm if abs(miss_mm) > 1e-9 else 1j * along_mm
+        return self._radius_mm - abs(miss_mm), math.degrees(cmath.phase(toward)) % 360
+
+
+class _SlopedPairSupport(PairSupport):
+    """Tilted discs, which pass a load straight down only through the lens where top is over foot.
+
+    At a tilt θ, a disc of radius r and height h has, in its own plane, the two circles at ±s = (h/2) tan θ
+    along the slope. Seen from above, the slope's direction is shortened by cos θ. So in a direction (u, v),
+    with u down the slope, a = u cos θ and l = √(a² + v²), the lens reaches
+
+        r l − s |a|  where r |a| ≥ s l,  and otherwise  |v| √(r² − s²),  at its tips.
+    """
+
+    def margin(self, point_mm: Point) -> tuple[float, float]:
+        disc = self.discs[0]
+        x, y, cosine = disc.normal
+        radius_mm = self._radius_mm
+        shift_mm = _lens_shift_mm(disc)
+        directions = _FINE_DIRECTIONS * cmath.rect(1, cmath.phase(self._along_mm))
+        on_slope = directions * cmath.rect(1, -math.atan2(y, x))
+        down = np.abs(on_slope.real) * cosine
+        across = np.abs(on_slope.imag)
+        length = np.hypot(down, across)
+        lens_mm = np.where(
+            radius_mm * down >= shift_mm * length,
+            radius_mm * length - shift_mm * down,
+            across * math.sqrt(radius_mm**2 - shift_mm**2),
+        )
+        pair_mm = np.maximum(_FINE_DIRECTIONS.real, 0) * abs(self._along_mm)
+        inside_mm = lens_mm + pair_mm - (directions * (complex(*point_mm) - self._start_mm).conjugate()).real
+        nearest = int(inside_mm.argmin())
+        return float(inside_mm[nearest]), math.degrees(cmath.phase(directions[nearest])) % 360
+
+
+def _lens_shift_mm(disc: Solid) -> float:
+    x, y, z = disc.normal
+    return disc.half_height_mm * math.hypot(x, y) / z
+
+
+def _is_over_its_foot(disc: Solid) -> bool:
+    """Whether a disc that lies on its whole face has its centre over that face."""
+    return _lens_shift_mm(disc) < disc.shape.half_sides_mm[0]
+
+
+def _whole_disc(column: Column) -> Solid | None:
+    """The disc that a load goes through, if both its faces are whole and flat."""
+    above, below = column
+    if not isinstance(above, DiscPatch):
+        return None
+    if below is None:
+        return above.disc if above.disc.is_level else None
+    return above.disc if isinstance(below, DiscPatch) and _is_over_its_foot(above.disc) else None
+
+
+@lru_cache(maxsize=512)
+def _support_of(columns: tuple[Column, ...]) -> Support:
+    """The support that some contacts give. Patches outlive a move, so most are worked out once."""
+    discs = [disc for disc in map(_whole_disc, columns) if disc]
+    if len(discs) != len(columns) or len(discs) > 2:
+        return Support(columns)
+    if all(disc.is_level for disc in discs):
+        return _LevelPairSupport(columns, discs)
+    in_one_plane = len({above.upper for above, _ in columns}) == 1
+    return _SlopedPairSupport(columns, discs) if in_one_plane else Support(columns)
 
 
 def _open_patches(statics: Statics) -> tuple[list[int], list[Patch]]:
@@ -456,7 +424,7 @@ def _open_patches(statics: Statics) -> tuple[list[int], list[Patch]]:
 
 
 def _plainly_tips(statics: Statics) -> bool:
-    """With no overhanging disc, the closed form is exact for level contacts."""
+    """Whether a negative margin settles it, as it does for level contacts with no overhanging disc."""
     structure = statics.structure
     return any(level.margin.margin_mm < 0 for level in statics.levels) and all(
         patch.is_whole_face for patch in structure.patches if structure.pieces[patch.upper].kind == "disc"
@@ -477,7 +445,8 @@ def _side_patches(structure: Structure, roots: list[int]) -> list[Patch]:
     return [patch for patch, _ in closest_points(structure, pairs, within_mm)]
 
 
-def _balances(statics: Statics, roots: list[int], patches: list[Patch], forces_of: ForceModel) -> bool:
+def _balances(statics: Statics, roots: list[int], patches: list[Patch], forces_of: _ForceModel) -> bool:
+    """Whether some such forces at these patches balance every rigid group."""
     solids = statics.structure.solids
     rows = {root: 6 * number for number, root in enumerate(sorted(set(roots) - {PLATE}))}
     if not rows.keys() <= {roots[piece] for patch in patches for piece in (patch.lower, patch.upper)}:
@@ -519,7 +488,7 @@ def _outermost(patch: Patch) -> tuple[Array, Array]:
 
 
 def _vertical_forces(patch: Patch, friction: float) -> tuple[Array, Array]:
-    """Straight up, wherever the slope is gentle enough for friction to allow that."""
+    """Forces straight up, wherever the slope is gentle enough for friction to allow that."""
     points_mm, normals = _outermost(patch)
     grips = np.hypot(normals[:, 0], normals[:, 1]) <= (friction + _LEVEL_SLOPE) * normals[:, 2]
     return points_mm[grips], np.tile([0.0, 0.0, 1.0], (int(grips.sum()), 1))
@@ -534,3 +503,27 @@ def _cone_edges(patch: Patch, friction: float) -> tuple[Array, Array]:
     grip = uphill[:, None] * _CONE_DIRECTIONS.real[:, None] + across[:, None] * _CONE_DIRECTIONS.imag[:, None]
     forces = normals[:, None] + friction * grip
     return np.repeat(points_mm, len(_CONE_DIRECTIONS), axis=0), forces.reshape(-1, 3)
+
+
+def minimise(costs: Array, matrix: Array, at_least: Array, at_most: Array, floor: float) -> Array | None:
+    """The cheapest x ≥ floor with at_least ≤ matrix·x ≤ at_most, or None if there is none."""
+    import highspy  # late: a level tower never needs it
+
+    solver = highspy.Highs()
+    for option, value in _HIGHS_OPTIONS.items():
+        solver.setOptionValue(option, value)
+    columns, rows = np.nonzero(matrix.T)
+    programme = highspy.HighsLp()
+    programme.num_row_, programme.num_col_ = matrix.shape
+    programme.col_cost_ = costs
+    programme.col_lower_ = np.full(len(costs), floor)
+    programme.col_upper_ = np.full(len(costs), np.inf)
+    programme.row_lower_, programme.row_upper_ = at_least, at_most
+    programme.a_matrix_.start_ = np.searchsorted(columns, np.arange(len(costs) + 1))
+    programme.a_matrix_.index_ = rows
+    programme.a_matrix_.value_ = matrix[rows, columns]
+    solver.passModel(programme)
+    solver.run()
+    if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    return np.array(solver.getSolution().col_value)

@@ -102,5 +102,5 @@ def clearly_collapses(deck, pieces):
     if any(abs(margin.margin_mm) < CLEAR_MM for margin in statics.margins):
         return False
     brief = replace(SETTINGS, give_up_s=0.6)
-    finer = replace(brief, awake_step_s=SETTINGS.awake_step_s / 2)
+    finer = replace(brief, step_s=SETTINGS.step_s / 2)
     return all(release(statics, "bullet", settings=each).collapse for each in (brief, finer))

@@ -68,10 +68,3 @@ def test_a_slip_follows_half_a_t_squared_and_is_forgotten_once_it_stops():
     assert slips_mm == pytest.approx([200 * 0.1**2 / 2], rel=0.01)
     assert mechanics.stopping_mm(speeds_mm_s, slips_mm, np.array([100.0])) == pytest.approx([3], rel=0.01)
     assert np.ravel(mechanics.slipped(speeds_mm_s, slips_mm, np.array([-100.0]), 1)).tolist() == [0, 0]
-
-
-def test_a_tall_load_topples_after_a_smaller_lift():
-    lifts_mm = mechanics.toppling_lift_mm(
-        np.array([1.0, 1.0]), np.array([50.0, 50.0]), np.array([10.0, 25.0])
-    )
-    assert lifts_mm == pytest.approx([5, 2])

@@ -9,7 +9,7 @@ import pytest
 from kippelino_sim import Game, PlaceBoard, build_tower, check, load_deck
 from kippelino_sim.model.deck import Board, BoardStock
 from kippelino_sim.model.pieces import Piece, pose_array, slope_quat
-from kippelino_sim.physics.bullet import UNIT_G, UNIT_MM, opened_world
+from kippelino_sim.physics.bullet import IN_USE, UNIT_G, UNIT_MM, World
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.release import release
 from kippelino_sim.physics.settings import SETTINGS
@@ -41,8 +41,9 @@ def test_a_disc_starts_to_slide_at_the_friction_angle(friction, heading_deg, eng
 
 def test_pybullet_has_the_textbook_inertia():
     structure = statics_of(SQUARE, (Piece("disc", (0, 0, 50)), Piece("board", (0, 0, 90)))).structure
-    with opened_world(structure) as world:
-        world.arrange(world.masses.at_rest(structure), [], [[0], [1]])
+    with IN_USE:
+        world = World(structure, SETTINGS, round_cones=True)
+        world.arrange(world.masses.at_rest(structure), [0, 1])
         found = [world.bullet.getDynamicsInfo(b.id, -1, **world.client) for b in world.bodies.values()]
     rim = 0.5 * (3 * 7.5**2 + 4**2) / 12
     sides = np.array([56**2 + 0.35**2, 87**2 + 0.35**2, 87**2 + 56**2])
@@ -58,10 +59,11 @@ def test_a_rolling_disc_slows_as_its_rolling_resistance_says(friction):
     """A solid cylinder slows at (2/3) g δ / r, whatever its friction."""
     on_its_rim = Piece("disc", (200, 0, 7.5), slope_quat(np.array([0.0, 1.0, 0.0])))
     structure = statics_of(even_deck(friction=friction), (on_its_rim,)).structure
-    with opened_world(structure) as world:
+    with IN_USE:
+        world = World(structure, SETTINGS, round_cones=True)
         state = world.masses.at_rest(structure)
         rolling = world.masses.state(state.poses, np.array([[75.0, 0, 0]]), np.array([[0, 10.0, 0]]))
-        world.arrange(rolling, [], [[0]])
+        world.arrange(rolling, [0])
         world.advance(400, 0.001, stops_at_touch=False)
         speed_mm_s = world.read().state.speeds_mm_s[0, 0]
     slowing_mm_s2 = 2 / 3 * G_MM_S2 * SETTINGS.rolling_resistance_mm / 7.5
