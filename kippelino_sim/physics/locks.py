@@ -228,7 +228,7 @@ def _pushes_on_discs(
     is_on &= (np.abs(along_mm) < half_height_mm) & (forces.owners[discs, None] == forces.bodies)
     # Under a nearly flat board a disc has no room to tip, and it grips below as well as above.
     # So such a contact only presses it down, along its axis.
-    is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(settings.disc_play_deg))
+    is_flat = np.abs(axes @ forces.normals.T) > math.cos(math.radians(settings.flat_deg))
     pressing = axes * ((is_on & is_flat) * (axes @ forces.pushes.T)).sum(axis=1, keepdims=True)
     is_askew = is_on & ~is_flat
     torques = is_askew @ cross(forces.points_mm, forces.pushes) + cross(centres_mm, pressing)

@@ -47,55 +47,81 @@ def release(
     if not statics.structure.pieces or (engine == "auto" and stands(statics)):
         return Release(statics.structure.pieces, statics)
     freezes = engine == "auto"
-    # Only locks keep a stack short enough for the solver that has round friction cones.
     with IN_USE:
-        world = World(statics.structure, settings, round_cones=freezes)
-        return _Fall(world, statics, on_frame, freezes=freezes, record=record).follow(at_least_s)
+        return _Fall(statics, settings, on_frame, freezes=freezes, record=record).follow(statics, at_least_s)
 
 
 class _Fall:
-    """One motion in a world. With `freezes` it locks what it can, as `auto` does."""
+    """One motion. With `freezes` it locks what it can, as `auto` does."""
 
     def __init__(
-        self, world: World, statics: Statics, on_frame: FrameWatcher | None, *, freezes: bool, record: bool
+        self,
+        statics: Statics,
+        settings: Settings,
+        on_frame: FrameWatcher | None,
+        *,
+        freezes: bool,
+        record: bool,
     ) -> None:
-        self.world = world
-        self.settings = world.settings
-        self.masses = world.masses
-        self.released = statics
-        self.start = statics.structure
+        self.settings = settings
+        self.masses = Masses(statics.structure)
         self.on_frame = on_frame
         self.freezes = freezes
         self.record = record
         self.time_s = 0.0
         self.collapse: Collapse | None = None
-        self.seats_discs = freezes
-        at_rest = self.masses.at_rest(self.start)
-        self.at_release = at_rest
-        self.frames = [(0.0, at_rest.poses)]
-        self.locks: Locks | None = None
-        if freezes:
-            self.locks = Locks(world, statics, at_rest, seats_discs=True)
-        self._arrange(at_rest)
-        self.now = world.take_up_slack()
-        self.rest = _RestWatch(self.masses, self.settings, self.now, self.start.shapes.plate.radius_mm)
+        self.frames = [(0.0, self.masses.at_rest(statics.structure).poses)]
 
-    def follow(self, at_least_s: float) -> Release:
+    def follow(self, statics: Statics, at_least_s: float) -> Release:
+        """Follow it to a collapse, or to a rest that the next release would leave as it is.
+
+        A rest with no proof may lean on contact points that PyBullet has kept from earlier steps. The next
+        move starts without them, so such a rest is let go again now.
+        """
+        for _ in range(self.settings.most_releases if self.freezes else 1):
+            self._let_go(statics)
+            end = self._to_rest(at_least_s)
+            if end.collapse or not end.settled or not self.freezes or end.statics is statics:
+                break
+            statics = end.statics or self._statics()
+            if stands(statics):
+                break
+        return end
+
+    def _let_go(self, statics: Statics) -> None:
+        """Start from rest at these poses, in a fresh world."""
+        self.released = statics
+        self.released_s = self.time_s
+        self.at_release = self.masses.at_rest(statics.structure)
+        # Only locks keep a stack short enough for the solver that has round friction cones.
+        self.world = World(statics.structure, self.settings, round_cones=self.freezes)
+        self.seats_discs = self.freezes
+        self.locks = Locks(self.world, statics, self.at_release, seats_discs=True) if self.freezes else None
+        self._arrange(self.at_release)
+        self.now = self.world.take_up_slack()
+        self.rest = _RestWatch(self.masses, self.settings, self.now, statics.structure.shapes.plate.radius_mm)
+
+    def _to_rest(self, at_least_s: float) -> Release:
+        earlier_motion = self._motion() if self.time_s else None
         while True:
             self._advance()
             if self.collapse:
                 return self._play_out(self.collapse)
-            if self.freezes and (proof := self.rest.proof(self.time_s, self._statics)):
+            if self.freezes and (proof := self.rest.proof(self._since_release_s, self._statics)):
                 if self._only_crept():
-                    return Release(self.start.pieces, self.released)
+                    return Release(self.released.structure.pieces, self.released, motion=earlier_motion)
                 return Release(proof.structure.pieces, proof, motion=self._motion())
             is_still = self.rest.is_still()
             if self.seats_discs and (is_still or self.rest.unproven):
                 self._release_unproven_locks(self.rest.unproven or self._statics())
             elif is_still and self.time_s >= at_least_s:
                 return Release(self._pieces(), motion=self._motion())
-            if self.time_s >= max(at_least_s, self.settings.give_up_s):
+            if self._since_release_s >= max(at_least_s, self.settings.give_up_s):
                 return Release(self._pieces(), settled=False, motion=self._motion())
+
+    @property
+    def _since_release_s(self) -> float:
+        return round(self.time_s - self.released_s, 9)
 
     def _only_crept(self) -> bool:
         """Friction held it as it was let go, and it has gone no further than the solver's own creep.
@@ -149,7 +175,7 @@ class _Fall:
         self.rest.add(after)
         if touch:
             board, ground = touch
-            level = board_indices(self.start.pieces).index(board) + 1
+            level = board_indices(self.released.structure.pieces).index(board) + 1
             self.collapse = Collapse(level, "table" if ground == TABLE else "plate", after_s=self.time_s)
         if self.record:
             self.frames.append((self.time_s, after.state.poses))
@@ -157,7 +183,7 @@ class _Fall:
             self.on_frame(self.time_s, after.state.poses)
 
     def _needs_thorough_solver(self) -> bool:
-        is_late = self.time_s >= self.settings.still_s or not self.seats_discs
+        is_late = self._since_release_s >= self.settings.still_s or not self.seats_discs
         is_slow = self.rest.top_speed_mm_s < self.settings.thorough_below_mm_s
         return self.freezes and not self.collapse and self.rest.is_lean and is_late and is_slow
 
@@ -168,11 +194,11 @@ class _Fall:
         return max(round(settings.chunk_s / longest_s), min(settings.most_steps_a_chunk, for_speed))
 
     def _statics(self) -> Statics:
-        return analyse(self.start.changed(self._pieces()))
+        return analyse(self.world.structure.changed(self._pieces()))
 
     def _pieces(self) -> Pieces:
         poses = self.now.state.poses.tolist()
-        pieces = zip(self.start.pieces, poses, self.world.moved.tolist(), strict=True)
+        pieces = zip(self.world.structure.pieces, poses, self.world.moved.tolist(), strict=True)
         return tuple(piece.posed(pose) if has_moved else piece for piece, pose, has_moved in pieces)
 
     def _motion(self) -> Motion | None:

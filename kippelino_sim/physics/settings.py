@@ -72,7 +72,8 @@ class Settings:
     overlap_mm = _Slops(15)
     # The width that gives a point or a line of contact an outline.
     sliver_mm = _Slops(0.005)
-    # Faces this near to parallel lie flat on each other.
+    # Faces this near to parallel lie flat on each other. Beyond it, a seated disc is asked whether it
+    # would tip: at 1° it rolls over too late, which can hide a fall.
     flat_deg: float = 0.25
     # Beyond this tilt a face has no useful outline from above, and only PyBullet judges it.
     steep_cosine: float = 0.3
@@ -95,9 +96,6 @@ class Settings:
     least_braking_mm_s2: float = 100.0
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
-    # A seated disc is asked whether it would tip once a board is this far from flat on it.
-    # At 1 it rolls over too late, which can hide a fall. Less frees more discs, which is slower.
-    disc_play_deg: float = 0.2
     # A contact point this near to a disc is on it.
     disc_skin_mm = _Slops(5)
 
@@ -115,6 +113,8 @@ class Settings:
     still_deg: float = 0.5
     still_s: float = 0.5
     give_up_s: float = 10.0
+    # How often a tower is let go in all, while it rests with no proof and still shifts.
+    most_releases: int = 4
     # A recorded collapse is played on for this long after the touch,
     # or until nothing has moved this far in `linger_s`.
     play_out_s: float = 1.5

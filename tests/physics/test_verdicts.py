@@ -1,0 +1,46 @@
+"""Towers that were once judged wrongly. The falls are those that MuJoCo finds at steps of 1 and 0.5 ms."""
+
+import math
+from pathlib import Path
+
+import pytest
+
+from kippelino_sim import check, load_tower
+from tests.towers import board, disc, free
+
+TOWERS = Path(__file__).parents[1] / "data" / "towers"
+
+
+def tower(name):
+    return load_tower(TOWERS / f"{name}.json")
+
+
+def test_a_lean_that_slides_off_collapses():
+    assert check(tower("hidden-fall-3")).outcome == "collapsed"
+
+
+@pytest.mark.xfail(strict=True, reason="auto still differs from MuJoCo here")
+@pytest.mark.parametrize(
+    ("name", "outcomes"), [("hidden-fall-2", ["collapsed"]), ("false-collapse", ["standing", "leaning"])]
+)
+def test_known_disputes_with_mujoco(name, outcomes):
+    assert check(tower(name)).outcome in outcomes
+
+
+def test_a_lean_at_rest_stays_as_it_is_for_a_minute():
+    rested, later = (check(tower("creeping-lean"), seconds=seconds) for seconds in (0, 60))
+    assert later.outcome == "leaning"
+    assert max(math.dist(a.at_mm, b.at_mm) for a, b in zip(rested.pieces, later.pieces, strict=True)) < 0.1
+    assert later.max_tilt_deg == pytest.approx(rested.max_tilt_deg, abs=0.05)
+
+
+def test_a_disc_that_rolls_away_leaves_the_tower_settled():
+    verdict = check(tower("rolling-disc"))
+    assert (verdict.outcome, verdict.settled) == ("leaning", True)
+
+
+def test_only_a_margin_that_no_real_tower_would_survive_gets_a_remark():
+    verdict = check(tower("hair"))
+    assert verdict.outcome == "standing"
+    assert ["no real tower" in caveat for caveat in verdict.caveats] == [True]
+    assert check(free(disc(-17), disc(17), board(0, 7))).caveats == ()
