@@ -10,6 +10,7 @@ from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.viewer.app import Router
 from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, KeyBinding, KeyTable, key_cap
 from kippelino_sim.viewer.replay import reviewed
+from kippelino_sim.viewer.sound import Speaker
 from kippelino_sim.viewer.widgets import Button
 from tests.viewer.playing import match_of
 
@@ -18,16 +19,9 @@ SHELL = SimpleNamespace(size=SIZE, held=set(), toggle_help=print, back=print, wi
 
 
 @pytest.fixture(autouse=True)
-def own_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("KIPPELINO_DATA_DIR", str(tmp_path / "data"))
-
-
-@pytest.fixture(autouse=True)
 def no_sound(monkeypatch):
     """The real speaker loads pyglet's audio, which needs a display."""
-    silent = SimpleNamespace(toggle=print, muted=True, play=lambda *_: None)
-    for module in ("iceberg.play", "tower.play.screen", "tower.play.panels.hud"):
-        monkeypatch.setattr(f"kippelino_sim.viewer.{module}.speaker", lambda: silent)
+    monkeypatch.setattr(Speaker, "play", lambda *_: None)
 
 
 def shown(screen):

@@ -38,8 +38,10 @@ def test_picking_is_right_at_each_pixel_ratio_and_after_a_resize(tmp_path, monke
 
 
 def test_the_window_opens_no_larger_than_the_monitor(tmp_path, monkeypatch):
-    monitor = shared_display().connection.get_default_screen()
-    monkeypatch.setattr(monitor, "width", 800)
+    connection = shared_display().connection
+    monitor = connection.get_default_screen()
+    monitor.width = 800
+    monkeypatch.setattr(connection, "get_default_screen", lambda: monitor)
     with App(tmp_path, screen=SampleScreen(), size=None) as app:
         assert app.window.size_px == (800, 450)
 

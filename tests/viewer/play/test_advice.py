@@ -2,19 +2,12 @@
 
 from functools import partial
 
-import pytest
-
 from kippelino_sim.model.tower import Seat
 from kippelino_sim.viewer.play import advice
 from tests.viewer.playing import Table, match_of
 
 CHILD = Seat("Kim", helper=True)
 OFF_THE_BOARD_MM = -300 + 200j
-
-
-@pytest.fixture(autouse=True)
-def own_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("KIPPELINO_DATA_DIR", str(tmp_path / "data"))
 
 
 class SlowTable(Table):

@@ -21,11 +21,6 @@ CHILD = Seat("Kim", helper=True)
 DOOMED = Path(__file__).parents[2] / "data/towers/hint-collapses.json"
 
 
-@pytest.fixture(autouse=True)
-def own_data_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("KIPPELINO_DATA_DIR", str(tmp_path / "data"))
-
-
 def with_a_loaded_board(match):
     table = Table(match)
     table.put()
