@@ -5,7 +5,7 @@ from functools import cached_property
 
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.view import Position, View
-from kippelino_sim.model.moves import Adjust, Concede, Move, PlaceBoard
+from kippelino_sim.model.moves import Adjust, Move, PlaceBoard
 from kippelino_sim.model.tower import Step, TowerFile, builds_of
 from kippelino_sim.physics.statics import Statics, statics_of
 from kippelino_sim.rules import seat_to_blame
@@ -25,10 +25,6 @@ class Played:
     @property
     def level(self) -> int:
         return self.move.level if isinstance(self.move, Adjust) else max(len(self.after.progress.boards), 1)
-
-    @property
-    def is_release(self) -> bool:
-        return not self.step.held and not isinstance(self.move, Concede)
 
     @property
     def lays_board(self) -> bool:

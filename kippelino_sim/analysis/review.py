@@ -349,7 +349,7 @@ def _played_worth(played: Played) -> float:
     if played.step.loses_tower:
         return 0.0
     worth = _worth_of_turn(played.after)
-    return min(worth, safety(played.placed)) if played.is_release and _tips_or_ends(played) else worth
+    return min(worth, safety(played.placed)) if played.step.is_release and _tips_or_ends(played) else worth
 
 
 def _tips_or_ends(played: Played) -> bool:
