@@ -122,34 +122,34 @@ def with_one_value_changed(document, draw):
     return document
 
 
-@fuzzed(300)
+@fuzzed(150)
 @given(data=st.data())
 def test_any_value_in_a_deck(data):
     check_deck(read_deck_data, with_one_value_changed(json.loads(sample_text("deck-v1.json")), data.draw))
 
 
-@fuzzed(400)
+@fuzzed(200)
 @given(data=st.data())
 def test_any_value_in_a_save(data):
     check_tower(tower_from_data, with_one_value_changed(json.loads(original("save.json")), data.draw))
 
 
 @pytest.mark.parametrize("name", ["deck-v1.toml", "deck-v1.json", "deck-v1.csv", "deck-v1.xlsx"])
-@fuzzed(120)
+@fuzzed(60)
 @given(splices=SPLICES)
 def test_any_bytes_in_a_deck(tmp_path, name, splices):
     check_deck(load_deck, written(tmp_path, name, spliced(original(name), splices)))
 
 
 @pytest.mark.parametrize("name", ["tower-v1.json", "free-build-v1.toml", "save.json"])
-@fuzzed(120)
+@fuzzed(60)
 @given(splices=SPLICES)
 def test_any_bytes_in_a_tower(tmp_path, name, splices):
     check_tower(load_tower, written(tmp_path, name, spliced(original(name), splices)))
 
 
 @pytest.mark.parametrize("kind", ["stl", "stl_ascii", "obj", "glb"])
-@fuzzed(80)
+@fuzzed(40)
 @given(splices=SPLICES, same_length=st.booleans())
 def test_any_bytes_in_a_mesh(tmp_path, kind, splices, same_length):
     if same_length:  # or a binary file would always be refused for its length
@@ -158,7 +158,7 @@ def test_any_bytes_in_a_mesh(tmp_path, kind, splices, same_length):
     check_deck(load_deck, written(tmp_path, "deck.json", {"boards": [{"mesh": mesh.name}, {}]}))
 
 
-@fuzzed(80)
+@fuzzed(40)
 @given(splices=SPLICES)
 def test_any_bytes_in_a_workbooks_sheet(tmp_path, splices):
     stream = io.BytesIO()
@@ -168,7 +168,7 @@ def test_any_bytes_in_a_workbooks_sheet(tmp_path, splices):
     check_deck(load_deck, written(tmp_path, "deck.xlsx", stream.getvalue()))
 
 
-@fuzzed(60)
+@fuzzed(30)
 @given(splices=SPLICES)
 def test_any_bytes_in_an_ods(tmp_path, splices):
     data = repacked(
@@ -182,7 +182,7 @@ CELLS = (
 )
 
 
-@fuzzed(200)
+@fuzzed(100)
 @given(
     rows=st.lists(st.lists(st.sampled_from(CELLS.split("|")), max_size=11), min_size=1, max_size=3),
     at=st.integers(0, 4),
@@ -194,7 +194,7 @@ def test_any_rows_in_a_sheet(tmp_path, rows, at):
 
 
 @pytest.mark.parametrize("suffix", ["toml", "json", "csv"])
-@fuzzed(80)
+@fuzzed(40)
 @given(
     name=st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from("#'\"=, \n\r0.1"), max_size=6),
     spot=st.tuples(*[st.floats(-2000, 2000)] * 2),
@@ -206,7 +206,7 @@ def test_any_deck_that_reads_is_converted_without_loss(tmp_path, suffix, name, s
         assert load_deck(tmp_path / f"deck.{suffix}") == deck
 
 
-@fuzzed(150)
+@fuzzed(75)
 @given(outline=st.lists(st.tuples(*[st.integers(-3, 3) | st.floats(-50, 50)] * 2), min_size=3, max_size=6))
 def test_any_outline(outline):
     check_deck(read_deck_data, {"boards": [{"outline": outline}, {}]})

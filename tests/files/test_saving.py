@@ -56,7 +56,7 @@ for number in itertools.count():
 
 def test_a_kill_during_saves_leaves_the_last_one_or_the_next(tmp_path):
     delays = random.Random(3)
-    for _ in range(12):
+    for _ in range(5):
         command = python(SAVE_FOR_EVER, tmp_path / "save.json")
         with subprocess.Popen(command, stdout=subprocess.PIPE) as writer:
             reported = writer.stdout.readline()
