@@ -4,14 +4,14 @@ import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import InitVar, asdict, dataclass, replace
+from dataclasses import replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from kippelino_sim import notebook
+import kippelino_sim.notebook  # noqa: F401 (it registers how values are shown)
 from kippelino_sim.analysis import review as reviewer
 from kippelino_sim.analysis.deck import designer_warnings
 from kippelino_sim.analysis.review import Review
@@ -44,14 +44,11 @@ from kippelino_sim.model.errors import BadInput, wrong_kind
 from kippelino_sim.model.limits import MOVE_SECONDS, PICTURE_SIDE_PX
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.pieces import plate_discs
-from kippelino_sim.model.showing import short_repr
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import require_engine
-from kippelino_sim.stress.findings import risks_of
-from kippelino_sim.stress.folder import heading_row, row_of
 from kippelino_sim.stress.plan import MOST_GAMES, MOST_WORKERS, Plan, Variant
-from kippelino_sim.stress.results import Tally
-from kippelino_sim.stress.run import Run, json_lines, read_builders, split_builders
+from kippelino_sim.stress.run import Run, read_builders, split_builders
+from kippelino_sim.stress.summary import StressResult, StressResults, results_of
 from kippelino_sim.stress.workers import InProcessPool, LocalPool, Pool, usable_cores
 
 _DEEPEST = 12  # a hole's points, the deepest values of a deck, are 6 down
@@ -263,83 +260,6 @@ def _range(key: str, ends: object) -> tuple[str, str, str]:
     return key, str(ends[0]), str(ends[1])
 
 
-@dataclass(frozen=True)
-class StressResult:
-    """One builder's games on one deck. docs/stress-testing.md explains each field, as a JSON key."""
-
-    deck: str
-    builder: str
-    setting: dict[str, str]
-    rules: dict[str, Any]
-    order: list[str] | None
-    games: int
-    completed: int
-    errors: int
-    unsettled: int
-    first_error: str | None
-    completion_rate: float | None
-    ci95: list[float]
-    boards_placed: list[int]
-    failures: dict[str, int]
-    blamed: list[str]
-    board_risks: list[dict[str, Any]]
-    warnings: list[str]
-    digest: str
-    against_steady: dict[str, Any] | None
-    habits: str
-    wall_s: float
-    # No field, so that a list of results makes a table with the JSON keys alone.
-    game_rows: InitVar[Sequence[dict[str, Any]]]
-
-    def __post_init__(self, game_rows: Sequence[dict[str, Any]]) -> None:
-        vars(self)["_game_rows"] = game_rows
-
-    def __repr__(self) -> str:
-        rate = self.completion_rate
-        return short_repr(self, deck=self.deck, builder=self.builder, games=self.games, completion_rate=rate)
-
-    def _repr_html_(self) -> str:
-        return StressResults({self.builder: self})._repr_html_()
-
-    def rows(self) -> list[dict[str, Any]]:
-        """A row of plain values for each game."""
-        return list(map(dict, vars(self)["_game_rows"]))
-
-    def to_json(self) -> dict[str, Any]:
-        """The object that `kippelino stress --json` prints."""
-        return asdict(self)
-
-
-class StressResults(dict[str, StressResult]):
-    """Several builders' results on the same deals, by builder."""
-
-    def __repr__(self) -> str:
-        return short_repr(self, **{name: result.completion_rate for name, result in self.items()})
-
-    def _repr_html_(self) -> str:
-        errors = [f"{name}: {each.first_error}" for name, each in self.items() if each.first_error]
-        warnings = [warning for each in self.values() for warning in each.warnings]
-        return notebook.stress_table(self.rows(), errors, warnings)
-
-    def rows(self) -> list[dict[str, Any]]:
-        """A row of plain values for each builder."""
-        return [
-            {key: getattr(result, key) for key in ("deck", "builder", "games")}
-            | {"decided": result.games - result.errors - result.unsettled}
-            | {key: getattr(result, key) for key in ("completed", "errors", "unsettled", "completion_rate")}
-            | {"ci95_low": result.ci95[0], "ci95_high": result.ci95[1], **result.failures}
-            | {
-                "blamed": " ".join(result.blamed),
-                "against_steady": (result.against_steady or {}).get("verdict"),
-            }
-            for result in self.values()
-        ]
-
-    def to_json(self) -> list[dict[str, Any]]:
-        """The objects that `kippelino stress --json` prints."""
-        return [result.to_json() for result in self.values()]
-
-
 def stress_test(
     deck: DeckSource,
     builder: Builder | str | Sequence[str] = "steady",
@@ -367,12 +287,7 @@ def stress_test(
     run = Run(Plan((variant,), names, games, seed))
     with closing(pool):
         run.finish(pool)
-    tallies = run.tallies()
-    lines = json_lines(run, list(map(risks_of, tallies)), time.perf_counter() - start_s)
-    results = StressResults(
-        (line["builder"], StressResult(**line, game_rows=_game_rows(tally)))
-        for line, tally in zip(lines, tallies, strict=True)
-    )
+    results = results_of(run, time.perf_counter() - start_s)
     is_several = isinstance(builder, list | tuple) or len(split_builders(_specs(builder))) > 1
     return results if is_several else results[names[0]]
 
@@ -390,13 +305,3 @@ def _specs(builder: object) -> list[str]:
     """The command line's spellings, if it is one or a list of them."""
     specs: list[Any] = list(builder) if isinstance(builder, list | tuple) else [builder]
     return specs if all(isinstance(spec, str) for spec in specs) else []
-
-
-def _game_rows(tally: Tally) -> tuple[dict[str, Any], ...]:
-    """The columns of games.csv, but for the last, which names a file."""
-    columns = list(map(str, heading_row()[:-1]))
-    rows = (row_of(tally.plan, tally.number, result, "")[:-1] for result in tally.results)
-    return tuple(
-        {column: None if cell == "" else cell for column, cell in zip(columns, row, strict=True)}
-        for row in rows
-    )

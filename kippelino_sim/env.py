@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+import kippelino_sim.notebook  # noqa: F401 (it registers how values are shown)
 from kippelino_sim.arguments import DeckSource, as_deck
 from kippelino_sim.game.habits import NOVICE
 from kippelino_sim.game.hand import Hand

@@ -1,4 +1,4 @@
-"""Decks, towers and results as HTML, for a notebook. The API imports this module, which registers them."""
+"""Decks, towers and results as HTML, for a notebook. Importing this module registers them."""
 
 import base64
 import html
@@ -19,6 +19,7 @@ from kippelino_sim.model.showing import html_of
 from kippelino_sim.model.spelling import without_folders
 from kippelino_sim.model.text import counted
 from kippelino_sim.model.tower import Step, TowerFile
+from kippelino_sim.stress.summary import StressResult, StressResults
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -74,10 +75,18 @@ def _design(design: Design) -> str:
     return _block(_paragraph(design.deck.name), _table(design.rows()), _table(estimates), *remarks)
 
 
-def stress_table(rows: Iterable[dict[str, Any]], errors: Iterable[str], warnings: Iterable[str]) -> str:
+@html_of.register
+def _stress_result(result: StressResult) -> str:
+    return _stress_results(StressResults({result.builder: result}))
+
+
+@html_of.register
+def _stress_results(results: StressResults) -> str:
     """A row for each builder. A notebook is often shared, so no deck's folder is named."""
-    table = _table([row | {"deck": without_folders(row["deck"])} for row in rows])
-    return _block(table, *map(_paragraph, (*errors, *dict.fromkeys(map(without_folders, warnings)))))
+    table = _table([row | {"deck": without_folders(row["deck"])} for row in results.rows()])
+    errors = [f"{name}: {each.first_error}" for name, each in results.items() if each.first_error]
+    warnings = dict.fromkeys(without_folders(text) for each in results.values() for text in each.warnings)
+    return _block(table, *map(_paragraph, (*errors, *warnings)))
 
 
 def _standing(deck: Deck, steps: Sequence[Step], caption: str) -> str:

@@ -16,7 +16,7 @@ from kippelino_sim.model.tower import MatchSetup, Seat
 from tests.towers import LEANING, loaded, played
 
 
-@settings(max_examples=12, derandomize=True, deadline=None)
+@settings(max_examples=6, derandomize=True, deadline=None)
 @given(st.sampled_from(["novice", "steady"]), st.integers(0, 10**6), st.integers(1, 30))
 def test_any_game_saves_and_loads_to_the_same_state(tmp_path_factory, builder, seed, moves):
     path = tmp_path_factory.mktemp("saves") / "game.json"

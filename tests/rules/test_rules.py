@@ -156,3 +156,11 @@ def test_classic_has_twelve_layouts_and_each_raven_twice():
     ravens = [frozenset(board.raven) for board in boards]
     assert len({board.spots_mm for board in boards}) == 12
     assert [ravens.count(raven) for raven in set(ravens)] == [2] * 6
+
+
+def test_letting_go_in_the_middle_of_a_turn_is_needless_only_if_no_one_holds():
+    for hold in (True, False):
+        game = Game(even_deck())
+        game.play(PlaceBoard((0, 0), hold=hold))
+        assert game.view.needs == "disc"
+        assert game.progress.is_needless(LetGo()) != hold
