@@ -26,7 +26,8 @@ class Hand:
 
     def __post_init__(self) -> None:
         for place, error in vars(self).items():
-            if not (isinstance(error, Real) and abs(error) < _MOST_ERROR):
+            is_number = isinstance(error, Real)
+            if not (is_number and abs(error) < _MOST_ERROR):
                 raise BadInput("must be a number, such as 0.5", place=place)
 
     def shakier(self, finished_towers: int) -> "Hand":
