@@ -12,14 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.examples import RUNNABLE, blocks
+
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-_BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-_RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
-
-
-def blocks(page):
-    return _BLOCK.findall(page.read_text(encoding="utf-8"))
 
 
 def headings(page):
@@ -29,7 +25,7 @@ def headings(page):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(kind in _RUNNERS for kind, _, _ in blocks(page))],
+    [page for page in PAGES if any(kind in RUNNABLE for kind, _, _ in blocks(page))],
     ids=lambda p: p.name,
 )
 def test_the_examples_run(page, tmp_path):
@@ -37,14 +33,10 @@ def test_the_examples_run(page, tmp_path):
         pytest.skip("its examples are for a POSIX shell")
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), environment["PATH"]])
-    for kind, file, text in blocks(page):
-        if file:
-            (tmp_path / file).write_text(text, encoding="utf-8")
-        elif kind in _RUNNERS:
-            done = subprocess.run(
-                [*_RUNNERS[kind], text], cwd=tmp_path, env=environment, capture_output=True, text=True
-            )
-            assert done.returncode == 0, f"{text}\n{done.stdout}\n{done.stderr}"
+    environment["PYTHONPATH"] = str(ROOT)
+    command = [sys.executable, "-m", "tests.examples", page]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, f"{done.stdout}\n{done.stderr}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
