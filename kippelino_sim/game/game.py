@@ -107,7 +107,14 @@ class Game(Shown):
             return self._append(replace(step, held=True), placed)
         end = self._let_go(placed, on_frame)
         collapse = end.collapse and replace(end.collapse, move=len(self.steps) + 1)
-        step = replace(step, pieces=end.pieces, collapse=collapse, settled=end.settled, motion=end.motion)
+        step = replace(
+            step,
+            pieces=end.pieces,
+            collapse=collapse,
+            settled=end.settled,
+            motion=end.motion,
+            handed_over=end.handed_over,
+        )
         return self._append(step, end.statics)
 
     def restore(self, step: Step) -> None:

@@ -89,6 +89,7 @@ class Step:
     held: bool = False
     seat: int = 0
     motion: Motion | None = None  # None when nothing moved, or nothing was recorded
+    handed_over: bool = field(default=False, compare=False)  # by the engine `fast` to PyBullet; not saved
 
     def __repr__(self) -> str:
         margin_mm = self.weakest.margin_mm if self.weakest else None

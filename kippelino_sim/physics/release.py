@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,7 @@ class Release:
     collapse: Collapse | None = None
     settled: bool = True
     motion: Motion | None = None
+    handed_over: bool = False  # by `fast` to PyBullet
 
 
 def release(
@@ -44,11 +45,12 @@ def release(
 ) -> Release:
     """Let go of everything at once. A recorded collapse is played out; any other ends at the touch."""
     require_engine(engine)
-    if not statics.structure.pieces or (engine == "auto" and stands(statics)):
+    if not statics.structure.pieces or (engine != "bullet" and stands(statics)):
         return Release(statics.structure.pieces, statics)
-    freezes = engine == "auto"
+    freezes = engine != "bullet"
     with IN_USE:
-        return _Fall(statics, settings, on_frame, freezes=freezes, record=record).follow(statics, at_least_s)
+        end = _Fall(statics, settings, on_frame, freezes=freezes, record=record).follow(statics, at_least_s)
+    return replace(end, handed_over=engine == "fast")
 
 
 class _Fall:

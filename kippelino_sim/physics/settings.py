@@ -12,7 +12,7 @@ from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.tower import EngineStamp
 from kippelino_sim.model.version import VERSION
 
-ENGINES = ("auto", "bullet")
+ENGINES = ("auto", "bullet", "fast")
 MOST_SECONDS = 600.0  # that a tower may be left for
 GRAVITY_MM_S2 = 9810.0
 _LIBRARIES = ("pybullet", "pybullet-arm64", "numpy", "shapely", "highspy")
@@ -126,7 +126,7 @@ SETTINGS = Settings()
 
 def require_engine(engine: str) -> None:
     if not isinstance(engine, str) or engine not in ENGINES:
-        raise BadInput(f"there is no engine {engine!r:.40}; choose {' or '.join(ENGINES)}")
+        raise BadInput(f"there is no engine {engine!r:.40}; choose auto, bullet or fast")
 
 
 @cache

@@ -1,0 +1,5 @@
+"""The engine `fast`: a stepper for prisms and cylinders, compiled by numba, which is imported late."""
+
+from kippelino_sim.physics.fast.compiling import compile_once, is_available, is_compiled
+
+__all__ = ["compile_once", "is_available", "is_compiled"]
