@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         stress_test,
         verify,
     )
+    from kippelino_sim.game.eye import Eye
     from kippelino_sim.game.hand import Hand
     from kippelino_sim.game.view import View
     from kippelino_sim.model.errors import BadInput, DeckWarning, IllegalMove, KippelinoError
@@ -37,6 +38,7 @@ __all__ = [
     "BadInput",
     "Concede",
     "DeckWarning",
+    "Eye",
     "Game",
     "Hand",
     "HouseRules",
@@ -64,6 +66,7 @@ __all__ = [
 _LIGHT_MODULES = {
     "model.errors": ("BadInput", "DeckWarning", "IllegalMove", "KippelinoError"),
     "model.moves": ("Adjust", "Concede", "HouseRules", "LetGo", "PlaceBoard", "PlaceDisc"),
+    "game.eye": ("Eye",),
     "game.hand": ("Hand",),
     "game.view": ("View",),
 }

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 import kippelino_sim.notebook  # noqa: F401 (it registers how values are shown)
 from kippelino_sim.arguments import DeckSource, as_deck
-from kippelino_sim.game.habits import NOVICE
 from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.match import Match
+from kippelino_sim.game.player import NOVICE
 from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import COLOURS, Deck
 from kippelino_sim.model.errors import BadInput, wrong_kind
@@ -58,7 +58,9 @@ class KippelinoEnv(gymnasium.Env[Observation, ArrayLike]):
         self._boxes = _boxes(self.deck, self.span_mm)
         self.observation_space = cast(spaces.Space[Observation], spaces.Dict(dict(self._boxes)))
         # The seat's builder lends its hand to the agent, and finishes a turn that went wrong.
-        self._finisher = replace(NOVICE, hand_mm=hand.error_mm, hand_deg=hand.error_deg)
+        self._finisher = replace(
+            NOVICE, person=replace(NOVICE.person, hand_mm=hand.error_mm, hand_deg=hand.error_deg)
+        )
         self._begun: Match | None = None
         self._tries_left = TRIES
 

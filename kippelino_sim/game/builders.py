@@ -1,35 +1,30 @@
 """Builders: models of players. A builder is any function from a `View` to a move.
 
-It may have a `hand` attribute, a `Hand`, with which its moves are then made.
+It may have a `hand`, a `Hand` with which its moves are made, and an `eye`, an `Eye` that gives `view.seen`.
 """
 
 import inspect
 import sys
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, fields
 from functools import cache, partial
 from importlib import import_module, invalidate_caches
 from pathlib import Path
 from typing import Self
 
 from kippelino_sim.game.expert import Expert
-from kippelino_sim.game.habits import (
-    BEGINNER,
-    NOVICE,
-    STEADY,
-    Centrer,
-    Habits,
-    Seesaw,
-    Stacker,
-    Straddler,
-    Trick,
-)
+from kippelino_sim.game.eye import Eye
 from kippelino_sim.game.hand import Hand
+from kippelino_sim.game.player import BEGINNER, HABIT_STRATEGIES, NEWCOMER, NOVICE, STEADY, Person, Player
+from kippelino_sim.game.sentence import sentence
+from kippelino_sim.game.strategy import Strategy
+from kippelino_sim.game.veteran import Veteran, learn
 from kippelino_sim.game.view import View
+from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, KippelinoError, as_failure
 from kippelino_sim.model.limits import MOVE_SECONDS
-from kippelino_sim.model.moves import Move, plain_move
+from kippelino_sim.model.moves import HouseRules, Move, plain_move
 from kippelino_sim.model.spelling import read_number, read_truth, read_word, unknown
 from kippelino_sim.processes import ChildProcess, TimedOut, TimeLimit, Timer
 
@@ -37,17 +32,15 @@ Builder = Callable[[View], Move]
 
 BUILDERS: dict[str, Builder] = {
     "beginner": BEGINNER,
-    "stacker": Stacker(),
-    "centrer": Centrer(),
-    "straddler": Straddler(),
-    "seesaw": Seesaw(),
+    **{name: Player(NEWCOMER, strategy) for name, strategy in HABIT_STRATEGIES.items()},
     "novice": NOVICE,
     "steady": STEADY,
+    "veteran": Veteran(),
     "expert": Expert(),
 }
 """The ladder: from the least feel for balance to the most."""
 
-HABITS: tuple[str, ...] = tuple(name for name, builder in BUILDERS.items() if isinstance(builder, Trick))
+HABITS: tuple[str, ...] = tuple(HABIT_STRATEGIES)
 """The builders that follow one habit and need no feel for balance."""
 
 DESCRIPTIONS: dict[str, str] = {
@@ -57,7 +50,8 @@ DESCRIPTIONS: dict[str, str] = {
     "straddler": "As the centrer, but centres the point between the discs nearest to the board's middle.",
     "seesaw": "As the centrer, but lets each board jut out along the pair below, away from the last board.",
     "novice": "Puts the discs on first, and balances the loaded board along the top pair.",
-    "steady": "A practised player: also turns each new pair toward the tower's axis, and pushes a lean back.",
+    "steady": "A practised player: also keeps each new pair near the plumb line, and pushes a lean back.",
+    "veteran": "Has learned this deck: the best rule of thumb a search finds, with steady's eye and hand.",
     "expert": "Weighs many placements against the exact balance of every level, with a very fine hand.",
 }
 
@@ -65,7 +59,14 @@ DESCRIPTIONS: dict[str, str] = {
 # Builders by name: `steady`, `steady:hand_mm=2,adjusts=no`, or a user's own `module:name`.
 
 
-_RANGES = {"hand_mm": (0, 50), "hand_deg": (0, 90), "misjudge_mm": (0, 50), "pull": (0, 1), "levels": (1, 60)}
+_SHARES = ("pull", "spread", "gap", "centred", "upright", "on_pair", "counter", "swing")
+_RANGES = {
+    **dict.fromkeys(("hand_mm", "misjudge_mm", "plumb_mm", "overlap_mm"), (0, 50)),
+    **dict.fromkeys(_SHARES, (0, 1)),
+    "hand_deg": (0, 90),
+    "levels": (1, 60),
+    "nudge_mm": (0, 10),
+}
 
 
 def is_own_builder(spec: str) -> bool:
@@ -92,7 +93,46 @@ def stated_numbers(builder: Builder) -> dict[str, float]:
     """What may be adjusted in a built-in builder. Empty for a user's own."""
     if isinstance(builder, Expert):
         return {"hand_mm": builder.hand.error_mm, "hand_deg": builder.hand.error_deg}
-    return asdict(builder) if isinstance(builder, Habits | Trick) else {}
+    if isinstance(builder, Player):
+        return asdict(builder.person) | asdict(builder.strategy)
+    return asdict(builder.person) if isinstance(builder, Veteran) else {}
+
+
+def spelling(player: Player) -> str:
+    """A name that `load_builder` turns into this player again."""
+    usual = stated_numbers(STEADY)
+    changes = [
+        f"{key}={('yes' if value else 'no') if isinstance(value, bool) else repr(value).removesuffix('.0')}"
+        for key, value in stated_numbers(player).items()
+        if value != usual[key]
+    ]
+    return f"steady:{','.join(changes)}" if changes else "steady"
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What a veteran has found for one deck."""
+
+    player: Player
+    sentence: str  # the rule in words
+    builder: str  # a spelling that plays it again with no search
+
+
+def resolve_veteran(
+    builder: Builder | str, deck: Deck, rules: HouseRules | None = None, engine: str = "auto"
+) -> Learned | None:
+    """Search for a veteran's rule, which takes a few seconds once. None for any other builder.
+
+    `engine` plays the finalists' games. A user's own module is not imported.
+    """
+    if isinstance(builder, str):
+        if is_own_builder(builder):
+            return None
+        builder = load_builder(builder)
+    if not isinstance(builder, Veteran):
+        return None
+    player = learn(deck, builder.person, rules or HouseRules(), engine)
+    return Learned(player, sentence(player.strategy), spelling(player))
 
 
 def _adjusted(builder: Builder, changes: str) -> Builder:
@@ -106,9 +146,12 @@ def _adjusted(builder: Builder, changes: str) -> Builder:
             numbers[key] = _read_value(key, text)
         except ValueError as error:
             raise ValueError(f"{key} {error}") from None
-    if isinstance(builder, Habits | Trick):
-        return replace(builder, **numbers)  # type: ignore[arg-type]
-    return Expert(Hand(numbers["hand_mm"], numbers["hand_deg"]))
+    if isinstance(builder, Expert):
+        return Expert(Hand(numbers["hand_mm"], numbers["hand_deg"]))
+    person = Person(*(numbers.pop(field.name) for field in fields(Person)))
+    if isinstance(builder, Veteran):
+        return Veteran(person)
+    return Player(person, Strategy(**numbers))  # type: ignore[arg-type]
 
 
 def _read_value(key: str, text: str) -> float:
@@ -156,6 +199,8 @@ def own_builder(found: object, name: str) -> Builder:
         raise ValueError(f"{name} must take one argument, the View") from None
     if not isinstance(getattr(found, "hand", Hand()), Hand):
         raise ValueError(f"{name}.hand must be a kippelino_sim.Hand")
+    if not isinstance(getattr(found, "eye", Eye()), Eye):
+        raise ValueError(f"{name}.eye must be a kippelino_sim.Eye")
     return found
 
 
@@ -215,6 +260,7 @@ def _choose_move(spec: str, move_seconds: float, view: View, timer: Timer) -> Mo
     _load(spec, move_seconds, timer)  # at once, unless the process is new
     with timer(TimeLimit(move_seconds)):
         try:
-            return plain_move(_builder(spec)(view))
+            builder = _builder(spec)
+            return plain_move(builder(view.through(getattr(builder, "eye", view.eye))))
         except (Exception, SystemExit) as error:  # a user's code may fail in any way
             raise as_failure(error) from None

@@ -74,7 +74,11 @@ class PlacementSearch:
             )
         self.pair_mm = [on_table(disc) for disc in view.top_discs]
         self.loaded_g = self.board_g + self.disc_g * len(self.spots_mm)
-        self.to_come_g = (view.boards_left - (not self.laid)) * (shapes.board(None).mass_g + 2 * self.disc_g)
+        # The pile's order is hidden, but not which boards are in it.
+        drawn = {piece.board_id for piece in view.pieces} | {view.board.id}
+        pile_g = [self.deck.board_mass_g(board) for board in self.deck.boards if board.id not in drawn]
+        mean_g = sum(pile_g) / max(len(pile_g), 1)
+        self.to_come_g = (view.boards_left - (not self.laid)) * (mean_g + 2 * self.disc_g)
         self._read_levels()
 
     def _read_levels(self) -> None:

@@ -187,7 +187,8 @@ class Match:
         restless_moves = sum(not step.settled for step in self.game.steps)
         if (progress.fallen and progress.put_backs >= PUT_BACK_LIMIT) or restless_moves >= RESTLESS_LIMIT:
             return Concede()
-        return builder(self.view)
+        view = self.view
+        return builder(view.through(getattr(builder, "eye", view.eye)))
 
     def play_builders(self) -> None:
         """Let builders play, tower after tower, until the match is over or it is a person's turn."""

@@ -3,9 +3,10 @@
 from functools import cached_property
 from random import Random
 
+from kippelino_sim.game.eye import Eye, Seen
 from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.moves import Adjust, Move, PlaceBoard, PlaceDisc, plain_move
+from kippelino_sim.model.moves import Adjust, HouseRules, Move, PlaceBoard, PlaceDisc, plain_move
 from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, disc_on
 from kippelino_sim.model.showing import short_repr
 from kippelino_sim.model.tower import LevelMargin, Step
@@ -13,6 +14,8 @@ from kippelino_sim.physics import lowering
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.statics import Statics, analyse, statics_of
 from kippelino_sim.rules import Need, Progress, judge
+
+_EXACT_EYE = Eye()
 
 
 class Position:
@@ -84,12 +87,13 @@ class Position:
 class View:
     """The tower, the board in hand and the raven. The order of the pile stays hidden."""
 
-    def __init__(self, position: Position, seed: str) -> None:
+    def __init__(self, position: Position, seed: str, eye: Eye = _EXACT_EYE) -> None:
         if not isinstance(position, Position) or not isinstance(seed, str):
             raise BadInput("a View is not made directly; take it from a game, as game.view")
         self._position = position
         self._progress = position.progress
         self._seed = seed
+        self.eye = eye
 
     def __repr__(self) -> str:
         return short_repr(self, needs=self.needs, boards_placed=self.boards_placed, raven=self.raven)
@@ -161,6 +165,19 @@ class View:
         """For a builder's own chance. It is seeded by the game and the move, so games repeat."""
         return Random(self._seed)
 
+    @cached_property
+    def seen(self) -> Seen:
+        """What the builder's `eye` judges. It is exact for one that has none."""
+        gauss = Random(f"{self._seed}/eye").gauss
+        board_mm = self.eye.misjudge_mm
+        plumb_mm = self.eye.plumb_mm_at(
+            self.boards_placed + (self.needs == "board"), len(self._progress.order)
+        )
+        off_x, off_y = gauss(0, board_mm), gauss(0, board_mm)
+        x_mm, y_mm = self.statics.structure.shapes.board(self.board.id).mass_centre_mm[:2]
+        balance_mm = (float(x_mm) + off_x, float(y_mm) + off_y)
+        return Seen(balance_mm, (off_x, off_y), (gauss(0, plumb_mm), gauss(0, plumb_mm)))
+
     def why_not(self, move: Move) -> IllegalMove | None:
         try:
             judge(self._progress, plain_move(move))
@@ -178,6 +195,13 @@ class View:
     def statics(self) -> Statics:
         return self._position.statics
 
+    @property
+    def rules(self) -> HouseRules:
+        return self._progress.rules
+
+    def through(self, eye: Eye) -> "View":
+        return self if eye is self.eye else View(self._position, self._seed, eye)
+
     def preview(self, move: Move) -> Statics:
         return self._position.placed(plain_move(move))
 
@@ -186,4 +210,4 @@ class View:
         placed = self.preview(move)
         pieces = placed.structure.pieces
         step = Step(move, pieces, pieces, placed.margins, held=True)
-        return View(Position(self._progress.after(step), placed), self._seed)
+        return View(Position(self._progress.after(step), placed), self._seed, self.eye)

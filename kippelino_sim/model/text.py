@@ -168,6 +168,7 @@ _BUILDERS = (
     N_("Beginner"),
     N_("Novice"),
     N_("Steady"),
+    N_("Veteran"),
     N_("Expert"),
     N_("Stacker"),
     N_("Centrer"),

@@ -61,6 +61,7 @@ _BUILDER_NOTES = {
     "beginner": N_("The computer, at its very first game"),
     "novice": N_("The computer, after a few games"),
     "steady": N_("The computer, as a careful adult"),
+    "veteran": N_("The computer, once it has learned this deck"),
     "expert": N_("The computer, at its best"),
     "stacker": N_("One habit: every board square over the plate"),
     "centrer": N_("One habit: each pair centred over the plate"),

@@ -10,7 +10,7 @@ from kippelino_sim.analysis.quick import BoardTables, Fit, QuickModel, Towers, a
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import builtin_deck_names, load_deck, read_deck_data, with_setting
 from kippelino_sim.game.game import Game
-from kippelino_sim.game.habits import NOVICE, STEADY
+from kippelino_sim.game.player import NOVICE, STEADY
 from kippelino_sim.model.moves import PlaceBoard
 
 CLASSIC = load_deck("classic")

@@ -29,7 +29,7 @@ def in_folder(tmp_path, monkeypatch):
 
 
 def test_it_plays_the_game_that_it_would_play_here(tmp_path):
-    written(tmp_path, "same.py", "from kippelino_sim.game.habits import STEADY as build")
+    written(tmp_path, "same.py", "from kippelino_sim.game.player import STEADY as build")
     with BuilderProcess("same:build", 60) as builder:
         assert builder.hand == BUILDERS["steady"].hand != Hand()
         assert build_tower(CLASSIC, builder, 3).pieces == build_tower(CLASSIC, "steady", 3).pieces
