@@ -19,10 +19,11 @@ from statistics import mean
 import numpy as np
 
 from benchmarks.varied_decks import varied_deck
-from kippelino_sim.analysis.quick import Fit, QuickModel, estimate_rates
+from kippelino_sim.analysis.quick import estimate_rates
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.game.builders import BUILDERS
+from kippelino_sim.game.quick import Fit, QuickModel
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.stress.plan import Plan, Variant
 from kippelino_sim.stress.workers import LocalPool, usable_cores

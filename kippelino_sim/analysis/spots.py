@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from kippelino_sim.analysis.deck import span_mm
-from kippelino_sim.analysis.quick import QuickModel, depths_mm, off_balance_mm, screen
+from kippelino_sim.analysis.quick import off_balance_mm, screen
 from kippelino_sim.analysis.statistics import paired_difference
 from kippelino_sim.game.player import STEADY
+from kippelino_sim.game.quick import QuickModel, depths_mm
 from kippelino_sim.model.deck import COLOURS, Deck, Point
 from kippelino_sim.model.geometry import Points, board_polygon
 from kippelino_sim.model.pieces import Array

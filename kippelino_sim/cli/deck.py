@@ -72,9 +72,10 @@ def deck(
 ) -> None:
     """Validate a deck, show how its boards balance and estimate how hard it is; convert, draw or print it."""
     from kippelino_sim.analysis.deck import review_deck
-    from kippelino_sim.analysis.quick import QuickModel, estimate_rates
+    from kippelino_sim.analysis.quick import estimate_rates
     from kippelino_sim.files.deck_format import deck_to_data
     from kippelino_sim.files.decks import load_deck
+    from kippelino_sim.game.quick import QuickModel
 
     written = None
     with error_as_json(source, as_json):

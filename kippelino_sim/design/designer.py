@@ -8,11 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from kippelino_sim.analysis.deck import deck_warnings
-from kippelino_sim.analysis.quick import QuickModel, estimate_rates, spots_of
+from kippelino_sim.analysis.quick import estimate_rates
 from kippelino_sim.analysis.spots import Suggestion, suggest_moves
 from kippelino_sim.analysis.statistics import Estimate, proportion
 from kippelino_sim.design.aims import Goal, Limits, measurements
 from kippelino_sim.design.search import Correction, LayoutSearch
+from kippelino_sim.game.quick import QuickModel, spots_of
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.showing import Shown, short_repr

@@ -11,19 +11,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kippelino_sim.analysis.quick import (
-    BoardTables,
-    Indices,
-    QuickModel,
-    off_balance_mm,
-    rough_places,
-    scores,
-    screen,
-    stand_in,
-)
+from kippelino_sim.analysis.quick import off_balance_mm, rough_places, scores, screen, stand_in
 from kippelino_sim.analysis.spots import CLEAR_MM, SpotRoom, rounded, with_spots
 from kippelino_sim.design.aims import Goal, Limits, Range
 from kippelino_sim.game.builders import load_builder
+from kippelino_sim.game.quick import BoardTables, Indices, QuickModel
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.geometry import Points

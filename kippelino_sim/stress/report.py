@@ -18,12 +18,13 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
 from kippelino_sim.analysis.deck import measurements
-from kippelino_sim.analysis.quick import QuickModel, doubts_about
+from kippelino_sim.analysis.quick import doubts_about
 from kippelino_sim.analysis.spots import suggest_moves
 from kippelino_sim.export.page import page_bytes
 from kippelino_sim.export.stories import tower_story
 from kippelino_sim.files.towers import load_tower
 from kippelino_sim.game.builders import DESCRIPTIONS, load_builder, stated_numbers
+from kippelino_sim.game.quick import QuickModel
 from kippelino_sim.model.deck import COLOURS, Board, Deck, Point
 from kippelino_sim.model.errors import printable
 from kippelino_sim.model.geometry import board_rings

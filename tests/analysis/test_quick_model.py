@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kippelino_sim.analysis.quick import BoardTables, Fit, QuickModel, Towers, aim, estimate_rates, screen
+from kippelino_sim.analysis.quick import estimate_rates, screen
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import builtin_deck_names, load_deck, read_deck_data, with_setting
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.player import NOVICE, STEADY
+from kippelino_sim.game.quick import BoardTables, Fit, QuickModel, Towers
 from kippelino_sim.model.moves import PlaceBoard
 
 CLASSIC = load_deck("classic")

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from kippelino_sim.analysis.deck import deck_warnings
-from kippelino_sim.analysis.quick import QuickModel
 from kippelino_sim.analysis.spots import suggest_moves, with_spots
 from kippelino_sim.files.decks import load_deck, with_setting
 from kippelino_sim.game.player import STEADY
+from kippelino_sim.game.quick import QuickModel
 from kippelino_sim.model.deck import COLOURS
 
 SHORT = with_setting(replace(load_deck("easy"), boards=load_deck("easy").boards[:7]), "disc.diameter", "11")

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from kippelino_sim.analysis.deck import deck_warnings
-from kippelino_sim.analysis.quick import QuickModel, spots_of
 from kippelino_sim.analysis.spots import with_spots
 from kippelino_sim.design.aims import Goal, Limits, read_limits
 from kippelino_sim.design.designer import Designer, Unwatched, best_so_far
 from kippelino_sim.design.search import Correction, LayoutSearch, log_odds, rates_of
 from kippelino_sim.files.decks import load_deck
 from kippelino_sim.game.builders import BUILDERS
+from kippelino_sim.game.quick import QuickModel, spots_of
 from kippelino_sim.stress.results import Result
 from kippelino_sim.stress.workers import PlayedGame
 

@@ -8,9 +8,9 @@ from itertools import combinations
 import pytest
 
 from kippelino_sim import Adjust, Game, PlaceBoard, load_deck
-from kippelino_sim.analysis.quick import QuickModel
 from kippelino_sim.design.aims import Limits
 from kippelino_sim.design.search import Layouts
+from kippelino_sim.game.quick import QuickModel
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.geometry import board_polygon
 from kippelino_sim.stress.findings import blame_words, compare, risks_of
