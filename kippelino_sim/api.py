@@ -46,7 +46,7 @@ from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.pieces import plate_discs
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import require_engine
-from kippelino_sim.stress.plan import MOST_GAMES, MOST_WORKERS, Plan, Variant
+from kippelino_sim.stress.plan import MOST_GAMES, MOST_WORKERS, Plan, Variant, check_stock
 from kippelino_sim.stress.run import Run, read_builders, split_builders
 from kippelino_sim.stress.summary import StressResult, StressResults, results_of
 from kippelino_sim.stress.workers import InProcessPool, LocalPool, Pool, usable_cores
@@ -234,6 +234,7 @@ def design_deck(
     kept = None if isinstance(keep, str) else as_items(keep)
     aims = read_aims(_items(targets, "targets"), _items(at_most, "at_most"))
     limits = read_limits(first, [keep] if kept is None else kept, most_move, ranges)
+    limits.check_stock(first, first.name if isinstance(deck, Deck) else os.fspath(deck))
     if aims:
         designer = Designer(replace(first, name="designed"), aims, limits, seed, games)
         with closing(LocalPool(workers)) as pool:
@@ -283,6 +284,7 @@ def stress_test(
     loaded = as_deck(deck)
     source = loaded.name if isinstance(deck, Deck) else os.fspath(deck)
     variant = Variant(source, loaded, warnings=designer_warnings(loaded))
+    check_stock([variant])
     names, pool = _players(builder, workers)
     run = Run(Plan((variant,), names, games, seed))
     with closing(pool):

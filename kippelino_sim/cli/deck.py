@@ -73,6 +73,7 @@ def deck(
     """Validate a deck, show how its boards balance and estimate how hard it is; convert, draw or print it."""
     from kippelino_sim.analysis.deck import review_deck
     from kippelino_sim.analysis.quick import estimate_rates
+    from kippelino_sim.analysis.stock import stock_of, stock_words
     from kippelino_sim.files.deck_format import deck_to_data
     from kippelino_sim.files.decks import load_deck
     from kippelino_sim.game.quick import QuickModel
@@ -92,12 +93,17 @@ def deck(
     review = review_deck(loaded)
     if as_json or not written:
         quick = estimate_rates(QuickModel(loaded))
+        stock = stock_of(loaded)
         if as_json:
-            print_json(deck_to_data(loaded) | {"estimates": quick.rates, "doubts": list(quick.doubts)})
+            doubts = [*quick.doubts, *["its boards are too limp to count as rigid"] * (not stock.is_rigid)]
+            findings = {"estimates": quick.rates, "doubts": doubts, "stock": stock.to_json()}
+            print_json(deck_to_data(loaded) | findings)
         else:
             _print_review(loaded, review)
             print()
-            print_estimates(quick.rates, quick.doubts)
+            print_wrapped(stock_words(loaded, stock))
+            if stock.is_rigid:
+                print_estimates(quick.rates, quick.doubts)
     remarks = [f"Warning: {warning}." for warning in review.warnings]
     for line in [*remarks, written] if written else remarks:
         print(printable(line), file=sys.stderr if as_json else sys.stdout)

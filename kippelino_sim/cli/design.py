@@ -100,6 +100,7 @@ def design(
             aims = read_aims(_wishes(target or [], "--target"), _wishes(at_most or [], "--at-most"))
         with as_flags(keep="--keep", most_move="--most-move", vary="--vary"):
             limits = read_limits(deck, keep or [], most_move, _ranges(vary or []))
+        limits.check_stock(deck, source)
         if aims:
             out = _checked_out(out, deck, limits)
             inputs.check_output(out)

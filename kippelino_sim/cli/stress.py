@@ -145,7 +145,7 @@ def _variants(
 ) -> tuple[tuple[Variant, ...], bool]:
     """Those of the decks that can be used, and whether any could not. It shows their warnings."""
     from kippelino_sim.files.decks import load_deck
-    from kippelino_sim.stress.plan import check_order, told_apart, variants_of, warnings_of
+    from kippelino_sim.stress.plan import check_order, check_stock, told_apart, variants_of, warnings_of
 
     changes, settings = read_settings(fixed, sweeps)
     variants = []
@@ -157,7 +157,9 @@ def _variants(
                 with as_flags(order="--order", set="--set", sweep="--sweep"):
                     if order:
                         check_order(order, deck, source)
-                    variants += variants_of(source, deck, changes, settings)
+                    own = variants_of(source, deck, changes, settings)
+                check_stock(own)
+                variants += own
         except KippelinoError as error:
             was_refused = True
             print_problem(error)

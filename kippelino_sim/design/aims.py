@@ -7,6 +7,7 @@ from numbers import Real
 
 import numpy as np
 
+from kippelino_sim.analysis.stock import require_rigid
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import with_setting
 from kippelino_sim.game.builders import BUILDERS
@@ -109,6 +110,21 @@ class Limits:
     keep: frozenset[str] = frozenset()  # boards' ids
     most_move_mm: float = math.inf
     ranges: tuple[Range, ...] = ()
+
+    def within(self, deck: Deck) -> Deck:
+        """The deck, with each measurement that may vary brought into its range."""
+        for each in self.ranges:
+            deck = each.within(deck)
+        return deck
+
+    def check_stock(self, deck: Deck, file: str) -> None:
+        """Raises BadInput if the boards are too limp at the start, or at either end of a range."""
+        deck = self.within(deck)
+        for each in self.ranges:
+            for share, end in enumerate((each.low, each.high)):
+                place = f"{each.key}={'x'.join(f'{value:g}' for value in end)}"
+                require_rigid(each.applied(deck, share), file, place)
+        require_rigid(deck, file)
 
 
 def measurements(deck: Deck) -> dict[str, object]:

@@ -43,6 +43,7 @@ from kippelino_sim.model.limits import (
     INERTIA_MM2,
     MASS_G,
     MESH_LENGTH_MM,
+    MODULUS_GPA,
     SPOT_MM,
     TEXT_LENGTH,
     THICKNESS_MM,
@@ -94,6 +95,7 @@ _read_deck = reader(
             # What `kippelino deck --json` says about a deck. It is worked out anew, and never read.
             "estimates": ANYTHING,
             "doubts": ANYTHING,
+            "stock": ANYTHING,
             "name": TEXT,
             "friction": number(FRICTION),
             "origin": _ORIGIN,
@@ -105,6 +107,7 @@ _read_deck = reader(
                     "density": _DENSITY,
                     "corner_radius": number(CORNER_RADIUS_MM, "mm"),
                     "spot_diameter": _DIAMETER,
+                    "modulus": number(MODULUS_GPA, "GPa"),
                 }
             ),
             "disc": table({"diameter": _DIAMETER, "height": THICKNESS, "mass": MASS}),
@@ -148,7 +151,12 @@ def deck_from_data(
         boards=boards,
         friction=values["friction"],
         board=BoardStock(
-            board["size"], board["thickness"], board["mass"], board["corner_radius"], board["spot_diameter"]
+            board["size"],
+            board["thickness"],
+            board["mass"],
+            board["corner_radius"],
+            board["spot_diameter"],
+            board.get("modulus", BoardStock.modulus_gpa),
         ),
         disc=DiscStock(disc["diameter"], disc["height"], disc["mass"]),
         plate=Plate(plate["size"], plate["marks"]),
@@ -300,6 +308,7 @@ def deck_to_data(deck: Deck) -> dict[str, Any]:
             mass=deck.board.mass_g,
             corner_radius=deck.board.corner_radius_mm,
             spot_diameter=deck.board.spot_diameter_mm,
+            modulus=deck.board.modulus_gpa,
         ),
         "disc": _measures(diameter=deck.disc.diameter_mm, height=deck.disc.height_mm, mass=deck.disc.mass_g),
         "plate": _measures(size=deck.plate.size_mm, marks=deck.plate.marks_mm),

@@ -727,6 +727,7 @@ _SUBJECTS_AND_QUANTITIES = {
     "board.thickness": (_BOARD, "thickness dicke starke staerke"),
     "board.mass": (_BOARD, _MASS),
     "board.density": (_BOARD, "density dichte"),
+    "board.modulus": (_BOARD, "modulus youngsmodulus elasticmodulus emodul elastizitatsmodul"),
     "board.corner_radius": (_BOARD, "cornerradius eckenradius eckradius"),
     "board.spot_diameter": (_SPOT, _DIAMETER),
     "disc.diameter": (_DISC, _DIAMETER),
@@ -763,8 +764,13 @@ _LARGEST = {  # in mm or g, by the last word of a key
 }
 _SUBJECTS = {*_DISC.split(), *_PLATE.split(), *_SPOT.split()}
 _SIDES = {"length": 0, "width": 1}
-_LABEL_AND_VALUE = re.compile(r"([^\d:=,;]+?)\s*(?:[:=,;]\s*(\S.*)|\s([-−\d.,x× ]+(?:mm|cm|in|[mk]?g|oz)?))")
-_DENSITY_UNIT = re.compile(r"(?:\bin )?[(\[]?\bg ?/ ?cm\^?[3³][)\]]?", re.IGNORECASE)
+_LABEL_AND_VALUE = re.compile(
+    r"([^\d:=,;]+?)\s*(?:[:=,;]\s*(\S.*)|\s([-−\d.,x× ]+(?:mm|cm|in|[mk]?g|oz|GPa)?))"
+)
+_OWN_UNITS = {  # of the measurements that are neither lengths nor masses
+    key: re.compile(rf"(?:\bin )?[(\[]?\b{unit}[)\]]?", re.IGNORECASE)
+    for key, unit in {"board.density": r"g ?/ ?cm\^?[3³]", "board.modulus": "gpa"}.items()
+}
 _TELLING_WORDS = {*_KEY_OF_LABEL, *_DISC.split(), *UNITS, "origin", "corner", "ursprung", "ecke"} - {
     *("name", "in", "m", "g", "mm")
 }
@@ -801,7 +807,7 @@ class Measurements:
                     values.append(cell)
                 if key in ("name", "origin", "unit"):
                     break
-            if key == "board.density" and cells and _DENSITY_UNIT.fullmatch(str(cells[0])):
+            if key in _OWN_UNITS and cells and _OWN_UNITS[key].fullmatch(str(cells[0])):
                 cells = cells[1:]
             self._add(key, _Entry(values, unit, place))
             cells = _measurement_cells(cells)
@@ -851,10 +857,10 @@ class Measurements:
         if key in ("name", "origin"):
             data[key] = read_text(entry.cells[0])
             return
-        if key == "board.density" and len(entry.cells) == 1 and not entry.unit:
+        if key in _OWN_UNITS and len(entry.cells) == 1 and not entry.unit:
             (cell,) = entry.cells  # the deck's reader knows its unit
-            density = f"{cell / cell.divisor} {cell.label}" if isinstance(cell, Labelled) else cell
-            data.setdefault("board", {})["density"] = density
+            value = f"{cell / cell.divisor} {cell.label}" if isinstance(cell, Labelled) else cell
+            data.setdefault("board", {})[key.removeprefix("board.")] = value
             return
         numbers = self._numbers(key, entry)
         subject, _, quantity = key.rpartition(".")
@@ -881,7 +887,7 @@ class Measurements:
             raise ValueError(
                 f"takes {count} number{'s' * (count > 1)}, not {len(cells)}{hint * (len(cells) > count)}"
             )
-        is_plain = key in ("friction", "board.density")
+        is_plain = key == "friction" or key in _OWN_UNITS
         usual = None if is_plain else GRAM if key.endswith("mass") else self.length_unit or MM
         if unit and not (usual and unit.base == usual.base):
             raise ValueError(f"is not measured in {'grams' if unit.base == 'g' else 'a unit of length'}")
@@ -902,8 +908,9 @@ def _measurement_cells(row: Row) -> Row:
 def _measurement_label(cell: Any) -> tuple[str, Unit | None] | None:
     if not isinstance(cell, str) or len(cell) > HEADING_LENGTH:
         return None
-    if (bare := _DENSITY_UNIT.sub("", cell)) != cell and _KEY_OF_LABEL.get(folded(bare)) == "board.density":
-        cell = bare
+    for key, unit in _OWN_UNITS.items():
+        if (bare := unit.sub("", cell)) != cell and _KEY_OF_LABEL.get(folded(bare)) == key:
+            cell = bare
     found = split_label(cell, _KEY_OF_LABEL)
     return (_KEY_OF_LABEL[found[0]], found[1]) if found and not cell.startswith("#") else None
 

@@ -31,6 +31,7 @@ class BoardStock:
     mass_g: float = 1.7
     corner_radius_mm: float = 4.0
     spot_diameter_mm: float = 15.0
+    modulus_gpa: float = 4.0  # Young's, of paperboard. It decides only whether boards count as rigid
 
 
 @dataclass(frozen=True)

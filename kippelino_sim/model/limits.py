@@ -60,6 +60,7 @@ THICKNESS_MM = (0.01, 200.0)  # of a board or a disc
 CORNER_RADIUS_MM = (0.0, 1_000.0)
 MASS_G = (0.001, 10_000.0)
 DENSITY_G_CM3 = (0.001, 25.0)
+MODULUS_GPA = (0.001, 1_000.0)
 INERTIA_MM2 = (-1e7, 1e7)  # per gram
 FRICTION = (0.0, 10.0)
 SPOT_MM = (-2_000.0, 2_000.0)  # a point in a deck

@@ -29,7 +29,7 @@ _PLAIN_SIGNS = str.maketrans(
     dict.fromkeys(MINUS_SIGNS, "-") | {",": ".", "．": ".", "\u200b": "", "\ufeff": ""}
 )
 _NUMBER = re.compile(r"([-+]?)\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(\D*|g/cm\^?3)")
-_UNIT_SPELLINGS = {"°": ("°", "deg", "degrees"), "g/cm³": ("g/cm³", "g/cm3", "g/cm^3")}
+_UNIT_SPELLINGS = {"°": ("°", "deg", "degrees"), "g/cm³": ("g/cm³", "g/cm3", "g/cm^3"), "GPa": ("gpa",)}
 # From the start of a path to its last slash. A folder's name may hold spaces and apostrophes.
 _FOLDERS = re.compile(
     r"""(?:file:/|(?<![\w/\\:.])(?:(?:[a-z]:|~\w*|\.\.?)[/\\]|/|\\\\)|(?<=:)/(?!/))(?![\s:'"]|$)"""

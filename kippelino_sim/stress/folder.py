@@ -27,7 +27,7 @@ from kippelino_sim.files.io import CannotWrite, describe_os_error, write_atomica
 from kippelino_sim.game.builders import load_builder, stated_numbers
 from kippelino_sim.model.errors import BadInput, printable
 from kippelino_sim.physics.settings import engine_stamp
-from kippelino_sim.stress.plan import Plan, setting_text
+from kippelino_sim.stress.plan import Plan, Variant, setting_text
 from kippelino_sim.stress.results import Result
 from kippelino_sim.stress.workers import PlayedGame
 
@@ -332,14 +332,18 @@ def _identity_of(plan: Plan) -> dict[str, Any]:
         "decks": [variant.name for variant in variants],
         "settings": [setting_text(variant.fixed + variant.swept) for variant in variants],
         "house rules": [asdict(variant.rules) for variant in variants],
-        "decks' content": [
-            _hash(json.dumps(deck_to_data(variant.deck_to_play)).encode()) for variant in variants
-        ],
+        "decks' content": [_deck_identity(variant) for variant in variants],
         "builders": plan.builders,
         "builders' numbers or code": [_builder_identity(spec) for spec in plan.builders],
         _ENGINE: asdict(engine_stamp(plan.engine)),
     }
     return dict(json.loads(json.dumps(identity)))
+
+
+def _deck_identity(variant: Variant) -> str:
+    data = deck_to_data(variant.deck_to_play)
+    del data["board"]["modulus"]  # it changes no game
+    return _hash(json.dumps(data).encode())
 
 
 def _why_not_ours(folder: Path, identity: dict[str, Any]) -> str | None:

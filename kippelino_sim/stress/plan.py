@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from kippelino_sim.analysis.deck import designer_warnings
+from kippelino_sim.analysis.stock import require_rigid
 from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.decks import with_setting
 from kippelino_sim.model.deck import Deck
@@ -188,6 +189,12 @@ def check_order(order: Sequence[str], deck: Deck, source: str) -> None:
         )
     if missing := [board for board in deck.ids if board not in order]:
         raise BadInput(f"must name every board once, but lacks {board_list(missing)}", source, "order")
+
+
+def check_stock(variants: Sequence[Variant]) -> None:
+    """Raises BadInput if the boards are too limp at any setting."""
+    for variant in variants:
+        require_rigid(variant.deck, variant.source, setting_text(variant.fixed + variant.swept))
 
 
 def board_list(ids: Sequence[str]) -> str:

@@ -99,3 +99,9 @@ def test_what_an_iceberg_record_does_not_use_is_a_warning_too(kippelino):
     Path("a.iceberg").write_text("varient: orthogonal\nIceberg record\n1. d1c1\n", encoding="utf-8")
     status, _, err = kippelino("replay", "a.iceberg", "--verify")
     assert (status, err) == (0, 'kippelino: warning: a.iceberg: line 1: "varient: orthogonal" is not used\n')
+
+
+def test_stress_refuses_a_sweep_with_a_limp_value(kippelino):
+    status, out, err = kippelino("stress", "classic", "--sweep", "board.thickness=0.35,0.05")
+    assert (status, out) == (2, "")
+    assert "board.thickness=0.05" in err and "0.29 mm would do" in err
