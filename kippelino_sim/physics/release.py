@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices
 from kippelino_sim.model.tower import Collapse, Motion
+from kippelino_sim.physics import fast
 from kippelino_sim.physics.bullet import IN_USE, Snapshot, World
 from kippelino_sim.physics.contacts import TABLE
 from kippelino_sim.physics.kinematics import Masses, State, lengths
@@ -47,10 +48,25 @@ def release(
     require_engine(engine)
     if not statics.structure.pieces or (engine != "bullet" and stands(statics)):
         return Release(statics.structure.pieces, statics)
+    is_watched = record or on_frame is not None
+    if engine == "fast" and not is_watched and (stepped := _stepped(statics, at_least_s, settings)):
+        return stepped
     freezes = engine != "bullet"
     with IN_USE:
         end = _Fall(statics, settings, on_frame, freezes=freezes, record=record).follow(statics, at_least_s)
     return replace(end, handed_over=engine == "fast")
+
+
+def _stepped(statics: Statics, at_least_s: float, settings: Settings) -> Release | None:
+    """The release as the compiled stepper plays it, or None if it has to go to PyBullet."""
+    if not fast.is_available():
+        return None
+    from kippelino_sim.physics.fast.playing import play
+
+    if not (end := play(statics.structure, at_least_s, settings)):
+        return None
+    pieces, collapse = end
+    return Release(pieces, statics if pieces is statics.structure.pieces else None, collapse)
 
 
 class _Fall:
