@@ -20,7 +20,9 @@ def _way(share: float) -> str:
 def _between(start: str, end: str, share: float) -> str:
     if share in (0, 1):
         return end if share else start
-    return f"{start}, moved {_way(share)} to {end}"
+    if share > 0.5:
+        start, end, share = end, start, 1 - share
+    return f"{start} (moved {_way(share)} to {end})"
 
 
 def _last(strategy: Strategy, noun: str) -> str:
@@ -34,24 +36,24 @@ def _discs(strategy: Strategy, middle: str) -> str:
     far = "as far as their spots allow" if strategy.pull == 1 else f"{_way(strategy.pull)} off their spots"
     if strategy.square:
         return f"{when}pull both discs toward the board's long centre line, {far}"
-    wide = {0: "", 1: ", keeping them wide apart"}.get(strategy.spread, ", keeping them fairly wide apart")  # type: ignore[call-overload]
+    wide = f", keeping them {'fairly ' * (strategy.spread < 1)}wide apart" if strategy.spread else ""
     return f"{when}pull both discs toward the board's {middle}, {far}{wide}"
 
 
 def _aim(strategy: Strategy, middle: str) -> str:
-    gap = f"the point between the discs that is nearest to the {middle}"
-    if strategy.centred == 1:
-        gap = "the centre of the two discs"
-    elif strategy.centred:
-        gap += f" (but {_way(strategy.centred)} to their centre)"
-    point = _between(gap, f"the board's {middle}", 1 - strategy.gap)
+    nearest = f"the part of the discs' gap nearest to the {middle}"
+    point = _between(nearest, "the centre of the discs' gap", strategy.centred)
+    if not strategy.gap:
+        point = f"the board's {middle}"
+    elif strategy.gap < 1:
+        point = f"the point {_way(strategy.gap)} from the {middle} to {point}"
     pairs = f"the centre of {_last(strategy, 'pair')}"
     axis = _between("the plate's centre", pairs, 1 - strategy.upright)
     if strategy.on_pair == 1:
         target = f"the pair below, where that is nearest to {axis}"
     else:
-        target = _between(axis, "the line of the pair below", strategy.on_pair)
-    return f"take {point}, and set it over {target}"
+        target = f"{axis}, shifted {_way(strategy.on_pair)} to the pair below" if strategy.on_pair else axis
+    return f"set {point} over {target}"
 
 
 def _turn(strategy: Strategy) -> str:

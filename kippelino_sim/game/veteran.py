@@ -1,12 +1,13 @@
 """The veteran: a person who has learned one deck, by a seeded search of the family of strategies.
 
-The quick model climbs from the named strategies, changing a number or two at a time. It knows leans only
+The quick model climbs from the named strategies, changing one number at a time. It knows leans only
 roughly, so real games choose among the finalists.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 from typing import Any
 
@@ -33,21 +34,20 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "levels": (1, 2, 3, 4, 6),
     "upright": _HALVES,
     "on_pair": _QUARTERS,
-    "turns": (False, True),
     "counter": _QUARTERS,
     "swing": _HALVES,
     "nudge_mm": (2.0, 3.0, 4.0, 6.0),
 }
+_COST_OF_A_CLAUSE = 0.002  # in merit: of two rules that do as well, the shorter is easier to follow
+# Effort is counted, and never timed, so that a search repeats. These are for twelve boards.
+_MOST_TRIALS = 160
 _CLIMBING_GAMES = 300
-_SWEEPS = 2
-_CLIMBS = 2
-_JUDGED = 8
-_JUDGING_GAMES = 2000
-_FINALISTS = 3
+_JUDGING_GAMES = 1200
+_RUNNERS_UP = 4
 _DEALS = 40
-# A tower that moves costs some thirty times as much in PyBullet. Counting moves keeps the search repeatable.
-_MOST_MOVING = {"fast": 120}
-_MOST_MOVING_IN_BULLET = 8
+_MOST_MOVING_ON_FAST = 60  # of a finalist's moves; one costs some twenty-five times as much in PyBullet
+_MOST_MOVING_IN_BULLET = 4
+_CLEAR_LEAD = 2  # the model has played far more games, so its order stands against a smaller lead
 _MOST_MOVES_A_BOARD = 8
 
 
@@ -73,49 +73,68 @@ class Veteran:
 @lru_cache(maxsize=32)
 def learn(deck: Deck, person: Person, rules: HouseRules, engine: str) -> Player:
     """The best strategy found for this person. The same arguments always give the same one."""
-    players = finalists(QuickModel(deck, rules=rules), person)
-    wins = [0] * len(players)
-    moving = 0
-    for number in range(_DEALS):
-        for index, player in enumerate(players):
-            finished, moved = _real_game(deck, player, rules, engine, number)
-            wins[index] += finished
-            moving += moved
-        if moving >= _MOST_MOVING.get(engine, _MOST_MOVING_IN_BULLET):
-            break
-    # The model has played far more games, so its order stands unless another wins by more than one.
-    return players[max(range(len(players)), key=lambda index: wins[index] + (index == 0))]
+    model = QuickModel(deck, rules=rules)
+    best, *rivals = finalists(model, person)
+    deals = model.affordable(_DEALS, least=4)
+    results = list(_real_games(deck, best, rules, engine, deals))
+    for rival in rivals:
+        own: list[bool] = []
+        games = _real_games(deck, rival, rules, engine, len(results))
+        # It plays only for as long as it can still take the lead.
+        while (
+            own.count(False) + _CLEAR_LEAD <= results.count(False) and (won := next(games, None)) is not None
+        ):
+            own.append(won)
+        if sum(own) >= sum(results[: len(own)]) + _CLEAR_LEAD:
+            best, results = rival, own
+    return best
 
 
 def finalists(model: QuickModel, person: Person) -> list[Player]:
-    """The best few strategies by the quick model alone, the best first."""
-    games = model.affordable(_CLIMBING_GAMES, least=30)
+    """The best strategy for each way of turning a board, by the quick model alone. The best is first."""
+    climbing_games = model.affordable(_CLIMBING_GAMES, least=50)
+    most_trials = model.affordable(_MOST_TRIALS, least=24)
     scores: dict[Strategy, float] = {}
 
-    def score(strategy: Strategy) -> float:
-        if strategy not in scores:
-            scores[strategy] = model.merit(Player(person, strategy), games, seed=0)
-        return scores[strategy]
+    def merit(strategy: Strategy, games: int, seed: int) -> float:
+        return model.merit(Player(person, strategy), games, seed) - _COST_OF_A_CLAUSE * _clauses(strategy)
 
-    named = [STEADY.strategy, NOVICE.strategy, *HABIT_STRATEGIES.values()]
+    def score(strategy: Strategy) -> float:
+        if strategy not in scores and len(scores) < most_trials:
+            scores[strategy] = merit(strategy, climbing_games, seed=0)
+        return scores.get(strategy, -math.inf)
+
     adjusts = model.rules.adjustments > 0
     starts = [
-        replace(each, holds=True, adjusts=adjusts, nudges=adjusts and model.rules.holding) for each in named
+        replace(named, holds=True, adjusts=adjusts, nudges=adjusts and model.rules.holding)
+        for named in (STEADY.strategy, NOVICE.strategy, *HABIT_STRATEGIES.values())
     ]
     chance = Random("veteran")
-    peaks = [_climb(start, score, chance) for start in sorted(starts, key=score, reverse=True)[:_CLIMBS]]
+    peaks = [_sweep(start, score, chance) for start in _best_of_each_kind(starts, score)]
+    _sweep(max(peaks, key=score), score, chance)
     # The climb has fitted its own deals, so others judge it.
-    best = dict.fromkeys([*peaks, *sorted(scores, key=score, reverse=True)[:_JUDGED], starts[0]])
-    players = [Player(person, strategy) for strategy in best]
-    games = model.affordable(_JUDGING_GAMES)
-    players.sort(key=lambda player: -model.merit(player, games, seed=1))
-    return players[:_FINALISTS]
+    judged = [*_best_of_each_kind(scores, score), *sorted(scores, key=score, reverse=True)[:_RUNNERS_UP]]
+    judge = partial(merit, games=model.affordable(_JUDGING_GAMES), seed=1)
+    return [Player(person, strategy) for strategy in _best_of_each_kind(dict.fromkeys(judged), judge)]
 
 
-def _climb(strategy: Strategy, score: Callable[[Strategy], float], chance: Random) -> Strategy:
-    for _ in range(_SWEEPS):
-        for name in chance.sample(list(_CHOICES), len(_CHOICES)):
-            strategy = max([strategy, *_varied(strategy, name)], key=score)
+def _best_of_each_kind(strategies: Iterable[Strategy], score: Callable[[Strategy], float]) -> list[Strategy]:
+    """Square, lengthwise and jutting boards lean differently, which is what the model knows least."""
+    best: dict[tuple[bool, bool], Strategy] = {}
+    for strategy in sorted(strategies, key=score, reverse=True):
+        best.setdefault((strategy.square, strategy.turns), strategy)
+    return list(best.values())
+
+
+def _clauses(strategy: Strategy) -> int:
+    """How many of its shares lie between their ends, and so take more words."""
+    return sum(0 < getattr(strategy, name) < 1 for name in _CHOICES)
+
+
+def _sweep(strategy: Strategy, score: Callable[[Strategy], float], chance: Random) -> Strategy:
+    """Give each number in turn its best value."""
+    for name in chance.sample(list(_CHOICES), len(_CHOICES)):
+        strategy = max([strategy, *_varied(strategy, name)], key=score)
     return strategy
 
 
@@ -123,25 +142,28 @@ def _varied(strategy: Strategy, name: str) -> Iterator[Strategy]:
     """With each other value of one number, unless that number has no effect here."""
     has_no_effect = {
         "spread": strategy.square,
-        "turns": strategy.square,
-        "counter": strategy.square or not strategy.turns,
-        "swing": strategy.square or not strategy.turns,
+        "centred": not strategy.gap,
+        "counter": not strategy.turns,
+        "swing": not strategy.turns,
         "nudge_mm": not strategy.adjusts,
     }
     if not has_no_effect.get(name):
         yield from (replace(strategy, **{name: value}) for value in _CHOICES[name])
 
 
-def _real_game(deck: Deck, player: Player, rules: HouseRules, engine: str, number: int) -> tuple[bool, int]:
-    """Whether it finishes a deal that no seed of a user's gives, and how many of its moves were simulated."""
-    order = Random(f"veteran/{number}").sample(deck.ids, len(deck.ids))
-    game = Game(deck, order, rules=rules, engine=engine, record=False)
-    moving = 0
-    for _ in range(_MOST_MOVES_A_BOARD * len(order)):
-        view = game.view
-        chance = Random(f"veteran/{number}/{view.boards_placed}/{view.needs}/{len(view.top_discs)}")
-        move = player.hand.with_error(player(view), view, chance)
-        moving += not getattr(move, "hold", False) and not stands(view.preview(move))
-        if not game.play(move).settled or game.ending:
-            break
-    return game.ending == "complete", moving
+def _real_games(deck: Deck, player: Player, rules: HouseRules, engine: str, deals: int) -> Iterator[bool]:
+    """Whether it finishes each deal, until its simulated moves are spent. No seed gives these deals."""
+    moving_left = _MOST_MOVING_ON_FAST if engine == "fast" else _MOST_MOVING_IN_BULLET
+    for number in range(deals):
+        order = Random(f"veteran/{number}").sample(deck.ids, len(deck.ids))
+        game = Game(deck, order, rules=rules, engine=engine, record=False)
+        for _ in range(_MOST_MOVES_A_BOARD * len(order)):
+            view = game.view
+            chance = Random(f"veteran/{number}/{view.boards_placed}/{view.needs}/{len(view.top_discs)}")
+            move = player.hand.with_error(player(view), view, chance)
+            moving_left -= not getattr(move, "hold", False) and not stands(view.preview(move))
+            if not game.play(move).settled or game.ending:
+                break
+        yield game.ending == "complete"
+        if moving_left <= 0:
+            return

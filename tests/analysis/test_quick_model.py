@@ -1,7 +1,7 @@
 """The quick model: against the real builders and engine, and on cases with known answers."""
 
-import cmath
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -9,25 +9,34 @@ import pytest
 from kippelino_sim.analysis.quick import estimate_rates, screen
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import builtin_deck_names, load_deck, read_deck_data, with_setting
+from kippelino_sim.game.builders import load_builder
 from kippelino_sim.game.game import Game
-from kippelino_sim.game.player import NOVICE, STEADY
+from kippelino_sim.game.player import NOVICE
 from kippelino_sim.game.quick import BoardTables, Fit, QuickModel, Towers
 from kippelino_sim.model.moves import PlaceBoard
 
 CLASSIC = load_deck("classic")
 
 
-def rate(deck, player=STEADY):
+def rate(deck, player=NOVICE):
     return np.mean(QuickModel(deck).boards_standing(player, 1500, 0) == len(deck.boards))
 
 
-@pytest.mark.parametrize("player", [NOVICE, STEADY])
-def test_it_aims_as_the_real_builder_does(player):
-    points = np.random.default_rng(0).normal(0, 12, (50, 12)).view(complex)
-    overs, headings = aim(player, points[:, :2], points[:, 2], points[:, 3], points[:, 4:])
-    for row, over, heading in zip(points.tolist(), overs, headings, strict=True):
-        real_over, angle_rad = player.aim(row[:2], row[2], row[3], row[4:])
-        assert (over, heading) == pytest.approx((real_over, cmath.rect(1, angle_rad)), abs=1e-6)
+@pytest.mark.parametrize("name", ["novice", "steady", "seesaw", "stacker"])
+def test_with_no_error_it_loses_the_deals_that_real_games_lose(name):
+    """Tall discs make every tip a fall, and three boards have only six deals."""
+    treehouse = with_setting(load_deck("treehouse"), "disc.height", "30")
+    deck = replace(treehouse, boards=treehouse.boards[3:6])
+    player = load_builder(f"{name}:hand_mm=0,hand_deg=0,misjudge_mm=0,plumb_mm=0")
+    stood = set()
+    for order in permutations(deck.ids):
+        game = Game(deck, order, record=False)
+        while not game.ending and (move := player(game.view)):
+            if min(margin.margin_mm for margin in game.view.margins_after(move)) < 0:
+                break
+            game.play(move)
+        stood.add(game.boards_standing)
+    assert set(QuickModel(deck).boards_standing(player, 100, 0)) == stood
 
 
 def two_levels(deck, first_y, second_y):
@@ -68,9 +77,10 @@ def test_a_lean_on_tall_discs_slides():
 
 
 def test_it_ranks_decks_and_hands():
-    assert rate(load_deck("easy")) > rate(CLASSIC) + 0.1 > rate(load_deck("hard")) + 0.2
+    assert rate(load_deck("easy")) > rate(CLASSIC) + 0.1 > rate(load_deck("hard")) + 0.15
     assert rate(with_setting(CLASSIC, "disc.diameter", "19")) > rate(CLASSIC) + 0.1
-    assert rate(CLASSIC, replace(STEADY, hand_mm=3)) < rate(CLASSIC) - 0.1
+    for worse in ("hand_mm=3", "misjudge_mm=6", "plumb_mm=10", "overlap_mm=12"):
+        assert rate(CLASSIC, load_builder(f"steady:{worse}")) < rate(CLASSIC, load_builder("steady")) - 0.1
 
 
 def test_a_board_that_cannot_cover_the_first_discs_loses_every_game():

@@ -1,14 +1,13 @@
 import math
 import sys
-from dataclasses import replace
 
 import pytest
 
-from kippelino_sim import Adjust, BadInput, Game, Hand, HouseRules, PlaceBoard, build_tower, load_deck
-from kippelino_sim.game.builders import BUILDERS, load_builder
+from kippelino_sim import Adjust, BadInput, Eye, Game, Hand, HouseRules, PlaceBoard, build_tower
+from kippelino_sim.game.builders import BUILDERS, load_builder, stated_numbers
 from tests.stress.designs import CORNER, EVEN, deck_of
 
-EXACT = "hand_mm=0,hand_deg=0,misjudge_mm=0"
+EXACT = "hand_mm=0,hand_deg=0,misjudge_mm=0,plumb_mm=0"
 OWN = """
 from kippelino_sim import Concede, Hand
 
@@ -28,6 +27,9 @@ class Needy(Class):
 class Clumsy(Class):
     hand = 3
 
+class Blind(Class):
+    eye = 3
+
 instance, number = Class(), 7
 
 def two(view, other):
@@ -45,10 +47,10 @@ def own_folder(tmp_path, monkeypatch):
     sys.modules.pop("own_builders", None)
 
 
-def test_steady_pulls_its_discs_in_and_balances_the_loaded_board():
+def test_one_who_weighs_pulls_its_discs_in_and_balances_the_loaded_board():
     deck = deck_of(((30, 18), (30, -18), (-30, 18), (-30, -18)))
     game = Game(deck)
-    move = load_builder(f"steady:{EXACT}")(game.view)
+    move = load_builder(f"steady:{EXACT},gap=0")(game.view)
     for disc_mm, colour in zip(move.discs_mm, game.view.raven, strict=True):
         assert math.hypot(*game.view.board.spot_mm(colour)) - math.hypot(*disc_mm) == pytest.approx(
             12, abs=0.1
@@ -60,7 +62,7 @@ def test_steady_pulls_its_discs_in_and_balances_the_loaded_board():
 def test_turning_toward_the_axis_keeps_a_lopsided_deck_standing(turns, ending):
     game, builder = (
         Game(deck_of(CORNER), record=False),
-        load_builder(f"steady:{EXACT},turns={turns},adjusts=no"),
+        load_builder(f"steady:{EXACT},gap=0,turns={turns},adjusts=no"),
     )
     while not game.ending and game.boards_standing < 5:
         game.play(builder(game.view))
@@ -69,7 +71,7 @@ def test_turning_toward_the_axis_keeps_a_lopsided_deck_standing(turns, ending):
 
 @pytest.mark.parametrize("name", BUILDERS)
 def test_a_builder_cannot_see_the_order_of_the_pile(name):
-    deck = load_deck("classic")
+    deck = deck_of(EVEN, 4)
     orders = (deck.ids, (*deck.ids[:2], *reversed(deck.ids[2:])))
     first, second = (BUILDERS[name](Game(deck, order).view) for order in orders)
     assert first == second
@@ -101,7 +103,9 @@ def test_a_builder_gives_up_on_a_raven_that_cannot_be_obeyed(name):
 
 def test_numbers_and_habits_can_be_adjusted():
     changed = load_builder(" Steady: hand_mm = 2mm, levels=6, adjusts=no")
-    assert changed == replace(BUILDERS["steady"], hand_mm=2, levels=6, adjusts=False)
+    usual = stated_numbers(BUILDERS["steady"])
+    assert stated_numbers(changed) == usual | {"hand_mm": 2, "levels": 6, "adjusts": False}
+    assert load_builder("veteran:plumb_mm=0,hand_mm=0.5").eye == Eye(1.5, 0)
     assert load_builder("expert:hand_deg=3").hand == Hand(0.2, 3)
 
 
@@ -127,6 +131,9 @@ def test_a_users_builder_is_found_in_the_current_folder(own_folder, name):
         ("own_builders:number", "must be a function"),
         ("own_builders:two", "must take one argument"),
         ("own_builders:Needy", "Needy() failed"),
+        ("own_builders:Blind", "eye must be"),
+        ("veteran:pull=1", "unknown number or habit"),
+        ("seesaw:plumb_mm=-1", "plumb_mm must be a number from 0 to 50"),
         ("own_builders:Clumsy", "hand must be"),
     ],
 )
