@@ -463,7 +463,7 @@ def closest_points(
                 parts = {"collisionShapeA": part_a, "collisionShapeB": part_b}
                 for point in bullet.getClosestPoints(-1, -1, within_mm / UNIT_MM, **parts, **poses, **client):
                     at_mm, normal = np.array([point[_POINT_ON_B]]) * UNIT_MM, np.array([point[_NORMAL_ON_B]])
-                    found.append((Patch(lower, upper, at_mm, normal), point[_DISTANCE] * UNIT_MM))
+                    found.append((Patch(lower, upper, a, at_mm, normal), point[_DISTANCE] * UNIT_MM))
     return found
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.pieces import UPRIGHT, Array, Piece, Pieces, Quat, dot, rotation_matrix
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Shapes, Solid, overlap_corners
@@ -35,6 +34,7 @@ class Patch:
         self,
         lower: int,
         upper: int,
+        resting: Solid,
         points_mm: Array,
         normals: Array,
         *,
@@ -43,6 +43,7 @@ class Patch:
     ) -> None:
         self.lower = lower
         self.upper = upper
+        self.resting = resting  # the upper piece
         self.points_mm = points_mm
         self.normals = normals
         self.is_flat = is_flat
@@ -57,11 +58,12 @@ class DiscPatch(Patch):
     is_flat = True
     is_whole_face = True
 
-    def __init__(self, lower: int, upper: int, disc: Solid, normal: Vector, *, is_on_top: bool) -> None:
+    def __init__(self, lower: int, upper: int, solids: list[Solid], *, is_on_top: bool) -> None:
         self.lower = lower
         self.upper = upper
-        self.disc = disc
-        self._normal = normal
+        self.resting = solids[upper]
+        self.disc = disc = solids[upper if is_on_top else lower]
+        self._normal = normal = solids[lower].normal
         self._is_on_top = is_on_top
         self.height_mm = disc.piece.at_mm[2] + (-1 if is_on_top else 1) * disc.half_height_mm * normal[2]
         self.slope = _slope(normal[2])
@@ -87,7 +89,6 @@ class Structure:
     shapes: Shapes
     pieces: Pieces
     solids: list[Solid]
-    bounds_mm: Array
     patches: list[Patch]  # from the top down
     tolerance: Tolerance
 
@@ -99,7 +100,7 @@ class Structure:
             Solid(shape, Piece("board", tuple((up * side * shape.half_size_mm[2]).tolist()), table_tilt))
             for shape, side in ((shapes.table, -1), (shapes.plate, 1))
         ]
-        return Structure(shapes, (), ground, boxes_of(ground), [], tolerance)
+        return Structure(shapes, (), ground, [], tolerance)
 
     def changed(self, pieces: Pieces) -> "Structure":
         """The structure of `pieces`, which are these with some moved, added or taken off the end."""
@@ -111,14 +112,10 @@ class Structure:
         if not stale:
             return self
         solids = self.solids[:kept_count] + [self.solids[PLATE]] * (count - kept_count) + self.solids[TABLE:]
-        bounds_mm = np.empty((len(solids), 2, 3))
-        bounds_mm[:kept_count] = self.bounds_mm[:kept_count]
-        bounds_mm[TABLE:] = self.bounds_mm[TABLE:]
         for index in moved:
             solids[index] = Solid(self.shapes.of(pieces[index]), pieces[index])
-        bounds_mm[moved] = boxes_of([solids[index] for index in moved])
         patches = [patch for patch in self.patches if patch.lower not in stale and patch.upper not in stale]
-        structure = Structure(self.shapes, pieces, solids, bounds_mm, patches, self.tolerance)
+        structure = Structure(self.shapes, pieces, solids, patches, self.tolerance)
         for index, other in structure.near(moved, self.tolerance.contact_mm):
             if other < index or other not in stale:
                 patch = _find_patch(solids, min(index, other), max(index, other), self.tolerance)
@@ -134,14 +131,19 @@ class Structure:
 
     def near(self, pieces: list[int], within_mm: float) -> list[tuple[int, int]]:
         """Each of some pieces, paired with every solid whose bounding box comes this near to its own."""
-        own_mm = self.bounds_mm[pieces, None]
-        gaps_mm = np.maximum(self.bounds_mm[:, 0] - own_mm[:, :, 1], own_mm[:, :, 0] - self.bounds_mm[:, 1])
-        rows, others = np.nonzero(gaps_mm.max(axis=2) <= within_mm)
-        count = len(self.pieces)
-        return [
-            (pieces[row], other if other < count else other - count + TABLE)
-            for row, other in zip(rows.tolist(), others.tolist(), strict=True)
-        ]
+        numbered = list(zip((*range(len(self.pieces)), TABLE, PLATE), self.solids, strict=True))
+        pairs = []
+        for piece in pieces:
+            solid = self.solids[piece]
+            floor_mm, ceiling_mm = solid.low_mm[2] - within_mm, solid.high_mm[2] + within_mm
+            pairs += [
+                (piece, index)
+                for index, other in numbered
+                if other.high_mm[2] >= floor_mm
+                and other.low_mm[2] <= ceiling_mm
+                and not solid.is_beside(other, within_mm)
+            ]
+        return pairs
 
     @cached_property
     def carried(self) -> list[int]:
@@ -180,7 +182,7 @@ def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleran
     cosine = dot(small_solid.normal, large_solid.normal)
     is_flat = cosine > math.cos(math.radians(tolerance.flat_deg))
     if is_flat and gap_mm >= -tolerance.overlap_mm and _is_well_inside(small_solid, large_solid):
-        return DiscPatch(lower, upper, small_solid, solids[lower].normal, is_on_top=is_on_top)
+        return DiscPatch(lower, upper, solids, is_on_top=is_on_top)
     if small_solid.clearance_mm(large_solid) > tolerance.contact_mm:
         return None
     gaps = _gaps(solids[lower], solids[upper])
@@ -194,7 +196,13 @@ def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleran
         return None
     if is_flat:
         return Patch(
-            lower, upper, points_mm, solids[lower].up[None], is_flat=True, is_whole_face=is_whole_face
+            lower,
+            upper,
+            solids[upper],
+            points_mm,
+            solids[lower].up[None],
+            is_flat=True,
+            is_whole_face=is_whole_face,
         )
     # A rim touches at one point. The arc within the tolerance would widen a lean's support by 0.3 mm.
     is_rim, sine = solids[small].shape.is_disc, math.sqrt(1 - cosine**2)
@@ -202,18 +210,14 @@ def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleran
         gaps_mm <= (gaps_mm.min() + SETTINGS.touch_mm * sine if is_rim else tolerance.contact_mm)
     ]
     if is_whole_face:
-        return Patch(lower, upper, points_mm, solids[large].up[None])
+        return Patch(lower, upper, solids[upper], points_mm, solids[large].up[None])
     normals = np.array([_normal_at(point, solids[lower], solids[upper]) for point in points_mm])
-    return Patch(lower, upper, points_mm, normals)
+    return Patch(lower, upper, solids[upper], points_mm, normals)
 
 
 def _is_well_inside(disc: Solid, board: Solid) -> bool:
-    """Whether a solid is a disc, and all of it is over or under a convex board."""
-    planes = board.shape.half_planes
-    if not disc.shape.is_disc or planes is None:
-        return False
-    x_mm, y_mm = board.piece.own_point(disc.piece)
-    return bool((planes @ (-x_mm, -y_mm, 1.0)).min() >= disc.shape.radius_mm)
+    """Whether a solid is a disc, and all of it is over or under a board."""
+    return disc.shape.is_disc and board.shape.covers(disc.shape, board.piece.own_point(disc.piece))
 
 
 def _gaps(lower: Solid, upper: Solid) -> tuple[Array, Array, bool] | None:
@@ -239,24 +243,22 @@ def _normal_at(point_mm: Array, lower: Solid, upper: Solid) -> Array:
     return lower.up if length < SETTINGS.crossed_edges_sine else normal * math.copysign(1 / length, normal[2])
 
 
-def boxes_of(solids: list[Solid]) -> Array:
-    """n×2×3: the low and the high corner of each solid's bounding box."""
-    return np.array([solid.low_mm + solid.high_mm for solid in solids]).reshape(-1, 2, 3)
-
-
 def gathered_downward(bit_sets: list[int], patches: list[Patch]) -> list[int]:
     """For each piece, the union of its own bit set and those of all that rest on it, directly or not.
 
-    Patches that are sorted from the top down need one pass, and one more to see that nothing changes.
+    Patches that are sorted from the top down need one pass. Another follows if a piece grew too late.
     """
     gathered = list(bit_sets)
-    is_growing = True
-    while is_growing:
-        is_growing = False
+    is_stale = True
+    while is_stale:
+        is_stale = False
+        passed_on = set()
         for patch in patches:
-            if patch.lower >= 0 and gathered[patch.upper] & ~gathered[patch.lower]:
-                gathered[patch.lower] |= gathered[patch.upper]
-                is_growing = True
+            lower, upper = patch.lower, patch.upper
+            passed_on.add(upper)
+            if lower >= 0 and gathered[upper] & ~gathered[lower]:
+                gathered[lower] |= gathered[upper]
+                is_stale |= lower in passed_on
     return gathered
 
 

@@ -20,7 +20,7 @@ from kippelino_sim.model.pieces import (
     slope_quat,
     yaw_quat,
 )
-from kippelino_sim.physics.contacts import TABLE, Structure, Tolerance, bit_indices, boxes_of
+from kippelino_sim.physics.contacts import TABLE, Structure, Tolerance, bit_indices
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Shape, Shapes, Solid, overlap_corners
 from kippelino_sim.physics.statics import minimise
@@ -34,13 +34,10 @@ def free_build(shapes: Shapes, free_pieces: tuple[FreePiece, ...]) -> Structure:
     """Lower each piece, flat, onto what is under it."""
     ground = Structure.bare(shapes)
     solids = list(ground.solids)
-    bounds_mm = np.concatenate([ground.bounds_mm, np.empty((len(free_pieces), 2, 3))])
     for free in free_pieces:
         piece = Piece(free.kind, (*free.at_mm, 0.0), yaw_quat(free.angle_deg), free.board_id)
         mover = Solid(shapes.of(piece), piece)
-        lift_mm = _lift_mm(mover, solids, bounds_mm[: len(solids)])
-        solids.append(Solid(mover.shape, piece.raised(lift_mm)))
-        bounds_mm[len(solids) - 1] = boxes_of(solids[-1:])[0]
+        solids.append(Solid(mover.shape, piece.raised(_lift_mm(mover, solids))))
     return ground.changed(tuple(solid.piece for solid in solids[len(ground.solids) :]))
 
 
@@ -165,6 +162,8 @@ def shift(structure: Structure, board: int, target: Piece, discs: tuple[int, ...
 
 
 def _without(structure: Structure, leaving: Pieces) -> list[Solid]:
+    if not leaving:
+        return structure.solids
     gone = {id(piece) for piece in leaving}
     return [solid for solid in structure.solids if id(solid.piece) not in gone]
 
@@ -175,9 +174,10 @@ def _underside_mm(piece: Piece, shape: Shape) -> float:
 
 def _reaching(solids: list[Solid], piece: Piece, shape: Shape) -> list[Solid]:
     """The solids that may reach above the plane of a piece's underside, near the piece."""
+    normal = piece.normal
     floor_mm = _underside_mm(piece, shape) + _FLUSH_MM
-    lowest_mm = piece.at_mm[2] - shape.radius_mm * math.hypot(*piece.normal[:2]) - shape.half_sides_mm[2]
-    return [s for s in solids if s.high_mm[2] > lowest_mm and s.furthest_mm(piece.normal) > floor_mm]
+    lowest_mm = piece.at_mm[2] - shape.radius_mm * math.hypot(*normal[:2]) - shape.half_sides_mm[2]
+    return [s for s in solids if s.high_mm[2] > lowest_mm and s.furthest_mm(normal) > floor_mm]
 
 
 def _within_reach(solids: list[Solid], board: Piece, radius_mm: float) -> list[Solid]:
@@ -198,17 +198,15 @@ def _solids_from(frame: Quat, solids: list[Solid]) -> list[Solid]:
     return [Solid(solid.shape, _seen_from(frame, solid.piece)) for solid in solids]
 
 
-def _lift_mm(mover: Solid, solids: list[Solid], bounds_mm: Array | None = None) -> float:
+def _lift_mm(mover: Solid, solids: list[Solid]) -> float:
     """How far a piece must rise, or sink if negative, to just touch the highest thing under it."""
-    if bounds_mm is None:
-        bounds_mm = boxes_of(solids)
-    beside = (bounds_mm[:, 0, :2] > mover.high_mm[:2]) | (bounds_mm[:, 1, :2] < mover.low_mm[:2])
-    at_most_mm = np.where(beside.any(axis=1), -np.inf, bounds_mm[:, 1, 2] - mover.low_mm[2])
-    lift_mm = -np.inf
-    for index in np.argsort(-at_most_mm, kind="stable"):
-        if at_most_mm[index] <= lift_mm + 1e-9:
+    lift_mm = -math.inf
+    for solid in sorted(solids, key=lambda solid: -solid.high_mm[2]):
+        if solid.high_mm[2] - mover.low_mm[2] <= lift_mm + 1e-9:
             break
-        peaks_mm = _peaks(mover, solids[index])
+        if mover.is_beside(solid):
+            continue
+        peaks_mm = _peaks(mover, solid)
         if len(peaks_mm):
             lift_mm = max(lift_mm, float((peaks_mm[:, 2] - mover.bottom.heights_mm(peaks_mm[:, :2])).max()))
     return lift_mm

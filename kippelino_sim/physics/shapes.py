@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from kippelino_sim.model import meshes
-from kippelino_sim.model.deck import Board, Deck, Vector
+from kippelino_sim.model.deck import Board, Deck, Point, Vector
 from kippelino_sim.model.geometry import as_points, nearest_on_segments, rounded_rectangle
 from kippelino_sim.model.pieces import Array, Piece, Pieces, dot
 from kippelino_sim.physics.settings import SETTINGS
@@ -48,6 +48,10 @@ class Shape:
         """The outline as half planes, or None if it is not convex."""
         return half_planes(self.rings_mm[0]) if _is_convex(self.polygon) else None
 
+    def covers(self, disc: "Shape", at_mm: Point) -> bool:
+        """Whether all of a disc, at a point in this shape's frame, is within the outline."""
+        return bool(shapely.intersects_xy(_inset(self, disc.radius_mm), *at_mm))
+
     @cached_property
     def is_balanced(self) -> bool:
         """Whether its own frame is at its centre of mass, and along its principal axes."""
@@ -81,6 +85,13 @@ def half_planes(ring_mm: Array) -> Array:
     along = ring_mm[1:] - ring_mm[:-1]
     normals = along[:, ::-1] * (1, -1) / np.hypot(*along.T)[:, None]
     return np.column_stack([normals, (normals * ring_mm[:-1]).sum(axis=1)])
+
+
+@lru_cache(maxsize=256)
+def _inset(shape: Shape, by_mm: float) -> shapely.Geometry:
+    inset = shape.polygon.buffer(-by_mm, quad_segs=64)
+    shapely.prepare(inset)
+    return inset
 
 
 def _is_convex(polygon: shapely.Geometry) -> bool:
@@ -198,12 +209,13 @@ class Solid:
         self.normal = piece.normal
         self.is_steep = self.normal[2] < SETTINGS.steep_cosine
         self.is_level = self.normal[2] > 1 - 1e-13
-        a, b, self.half_height_mm = shape.half_sides_mm
+        a, b, c = shape.half_sides_mm
+        self.half_height_mm = c
         x, y, z = piece.at_mm
-        dx, dy, dz = (
-            abs(first) * a + abs(second) * b + abs(third) * self.half_height_mm
-            for first, second, third in zip(*piece.axes, strict=True)
-        )
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = piece.axes
+        dx = abs(ax) * a + abs(bx) * b + abs(cx) * c
+        dy = abs(ay) * a + abs(by) * b + abs(cy) * c
+        dz = abs(az) * a + abs(bz) * b + abs(cz) * c
         self.low_mm = (x - dx, y - dy, z - dz)
         self.high_mm = (x + dx, y + dy, z + dz)
         self.mass_centre_mm = piece.table_place(shape.mass_centre_mm.tolist())
@@ -219,6 +231,16 @@ class Solid:
     @cached_property
     def bottom(self) -> Face:
         return Face(self, -1)
+
+    def is_beside(self, other: "Solid", by_mm: float = 0.0) -> bool:
+        """Whether, seen from above, their boxes are further apart than this."""
+        low, high, other_low, other_high = self.low_mm, self.high_mm, other.low_mm, other.high_mm
+        return (
+            other_low[0] - high[0] > by_mm
+            or low[0] - other_high[0] > by_mm
+            or other_low[1] - high[1] > by_mm
+            or low[1] - other_high[1] > by_mm
+        )
 
     def reach_mm(self, direction: Vector) -> float:
         """How far the solid reaches from its centre along a unit direction, at most."""

@@ -97,12 +97,11 @@ def analyse(structure: Structure) -> Statics:
     pieces, carried = structure.pieces, structure.carried
     bearing_discs = _load_bearing_discs(structure)
     tops = [index for index in range(len(pieces)) if index not in bearing_discs]
-    loads_g, load_lines_mm = _loads(structure, [carried[top] for top in tops])
+    loads = _loads(structure, [carried[top] for top in tops])
+    friction = structure.shapes.deck.friction
     levels, joints = [], []
     level_number, near_ground = 0, False
-    for top, supporting, load_g, load_line_mm in zip(
-        tops, _supporting_patches(structure, tops), loads_g, load_lines_mm, strict=True
-    ):
+    for top, supporting, load in zip(tops, _supporting_patches(structure, tops), loads, strict=True):
         is_board = pieces[top].kind == "board"
         level_number += is_board
         if not supporting:
@@ -110,18 +109,16 @@ def analyse(structure: Structure) -> Statics:
         is_grounded = is_board and any(patch.lower < 0 for patch in structure.under[top])
         if is_grounded:
             supporting = [patch for patch in supporting if patch.lower >= 0] or supporting
-        columns = tuple((patch, bearing_discs.get(patch.lower)) for patch in supporting)
-        support = _support_of(columns)
+        support = _support_of(tuple([(patch, bearing_discs.get(patch.lower)) for patch in supporting]))
+        load_g, load_line_mm = load
         margin_mm, toward_deg = support.margin(load_line_mm)
         if is_board:
             margin = LevelMargin(level_number, margin_mm, toward_deg, load_line_mm)
             levels.append(Level(top, support, load_g, margin, carried[top]))
-            if is_grounded:
-                near_ground = True
-                continue
-        holds = margin_mm > 0 and support.bears and support.slope < structure.shapes.deck.friction
-        if holds and (joint := _joint(structure, top, columns, support)):
-            joints.append(joint)
+        if is_grounded:
+            near_ground = True
+        elif margin_mm > 0 and support.slope < friction and support.joint and support.joint.top == top:
+            joints.append(support.joint)
     return Statics(structure, tuple(levels), tuple(joints), len(joints) == len(tops), near_ground)
 
 
@@ -164,14 +161,25 @@ def _load_bearing_discs(structure: Structure) -> dict[int, Patch]:
     }
 
 
-def _loads(structure: Structure, groups: list[int]) -> tuple[list[float], list[Point]]:
-    solids = structure.solids[: len(structure.pieces)]
-    masses_g = np.array([solid.shape.mass_g for solid in solids])
-    centres_mm = np.array([solid.mass_centre_mm for solid in solids]).reshape(-1, 3)[:, :2]
-    weights_g = structure.membership(groups) * masses_g
-    loads_g = weights_g.sum(axis=1)
-    lines_mm = np.einsum("gp,pk->gk", weights_g, centres_mm) / loads_g[:, None]
-    return loads_g.tolist(), [(x, y) for x, y in lines_mm.tolist()]
+def _loads(structure: Structure, groups: list[int]) -> list[tuple[float, Point]]:
+    """Each group's mass, and its centre seen from above.
+
+    In a stack each group holds the next, so the sums run on from the top down.
+    """
+    loads = []
+    counted, mass_g, x_moment, y_moment = 0, 0.0, 0.0, 0.0
+    for group in reversed(groups):
+        if counted & ~group:
+            counted, mass_g, x_moment, y_moment = 0, 0.0, 0.0, 0.0
+        for piece in bit_indices(group & ~counted):
+            solid = structure.solids[piece]
+            own_g, (x_mm, y_mm, _) = solid.shape.mass_g, solid.mass_centre_mm
+            mass_g += own_g
+            x_moment += own_g * x_mm
+            y_moment += own_g * y_mm
+        counted = group
+        loads.append((mass_g, (x_moment / mass_g, y_moment / mass_g)))
+    return loads[::-1]
 
 
 def _supporting_patches(structure: Structure, tops: list[int]) -> list[list[Patch]]:
@@ -180,36 +188,23 @@ def _supporting_patches(structure: Structure, tops: list[int]) -> list[list[Patc
     With C the set of carried pieces, those are the patches whose upper piece is in C and whose lower is not.
     """
     patches = structure.patches
-    under = [0] * len(structure.pieces)
-    over = [0] * len(structure.pieces)
+    count = len(patches)
+    # A piece's first `count` bits are the patches under it, and the next `count` those over it.
+    touching = [0] * len(structure.pieces)
     for number, patch in enumerate(patches):
-        under[patch.upper] |= 1 << number
+        touching[patch.upper] |= 1 << number
         if patch.lower >= 0:
-            over[patch.lower] |= 1 << number
-    under_carried = gathered_downward(under, patches)
-    over_carried = gathered_downward(over, patches)
-    return [[patches[n] for n in bit_indices(under_carried[top] & ~over_carried[top])] for top in tops]
+            touching[patch.lower] |= 1 << number + count
+    gathered = gathered_downward(touching, patches)
+    cuts = (gathered[top] & ~(gathered[top] >> count) & (1 << count) - 1 for top in tops)
+    return [[patches[number] for number in bit_indices(cut)] for cut in cuts]
 
 
-def _joint(structure: Structure, top: int, columns: tuple[Column, ...], support: "Support") -> Joint | None:
-    bases = {max((below or above).lower, PLATE) for above, below in columns}
-    if len(bases) > 1 or any(above.upper != top for above, _ in columns):
-        return None
-    discs = []
-    for _, below in columns:
-        if below:
-            x_mm, y_mm, _z = structure.pieces[below.upper].at_mm
-            if not _stands_alone(below, x_mm, y_mm):
-                return None
-            discs.append(below.upper)
-    return Joint(top, tuple(discs), bases.pop(), support)
-
-
-@lru_cache(maxsize=512)
-def _stands_alone(under_disc: Patch, x_mm: float, y_mm: float) -> bool:
+def _stands_alone(under_disc: Patch) -> bool:
+    """Whether the disc on a patch would stay there with no load."""
     if isinstance(under_disc, DiscPatch):
         return _is_over_its_foot(under_disc.disc)
-    return Support(((under_disc, None),)).margin((x_mm, y_mm))[0] > 0
+    return _support_of(((under_disc, None),)).margin(under_disc.resting.piece.at_mm[:2])[0] > 0
 
 
 def seated_discs(structure: Structure) -> list[Joint]:
@@ -219,7 +214,7 @@ def seated_discs(structure: Structure) -> list[Joint]:
         if piece.kind == "disc" and len(structure.under[disc]) == 1:
             (patch,) = structure.under[disc]
             grips = patch.is_flat and patch.slope < structure.shapes.deck.friction
-            if grips and _stands_alone(patch, *piece.at_mm[:2]):
+            if grips and _stands_alone(patch):
                 seated.append(
                     Joint(disc, (), max(patch.lower, PLATE), _support_of(((patch, None),)), is_disc_seat=True)
                 )
@@ -288,6 +283,16 @@ class Support:
     def bears(self) -> bool:
         """Whether every disc can pass its load straight down."""
         return all(bears for _, bears in self._bearings)
+
+    @cached_property
+    def joint(self) -> Joint | None:
+        """The joint that it makes, if it is under one piece and on one piece, and its discs are sound."""
+        tops = {above.upper for above, _ in self.columns}
+        bases = {max((below or above).lower, PLATE) for above, below in self.columns}
+        feet = [below for _, below in self.columns if below]
+        if len(tops) > 1 or len(bases) > 1 or not self.bears or not all(map(_stands_alone, feet)):
+            return None
+        return Joint(tops.pop(), tuple(foot.upper for foot in feet), bases.pop(), self)
 
     @cached_property
     def ring_mm(self) -> Array:
