@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 import shapely
@@ -82,12 +83,12 @@ class Progress:
             return "disc"
         return "let_go" if self.board_laid else "board"
 
-    @property
+    @cached_property
     def board(self) -> Board:
         """The board in hand while one is needed, and otherwise the top board."""
         return self.deck.board_by_id(self.order[len(self.boards) - (self.needs != "board")])
 
-    @property
+    @cached_property
     def raven(self) -> tuple[str, str] | None:
         """The colours for the discs on `board`: the back of the next one. None for the last board."""
         following = len(self.boards) + (self.needs == "board")
@@ -101,7 +102,7 @@ class Progress:
         has_one_disc = self.needs == "disc" and len(self.top_discs) == 1
         return colours_left(self.raven, self.top_discs[0].colours if has_one_disc else None)
 
-    @property
+    @cached_property
     def top_pair(self) -> tuple[int, ...]:
         return tuple(disc.piece for disc in self.top_discs)
 
@@ -235,8 +236,7 @@ def _judge_board(progress: Progress, move: PlaceBoard) -> None:
     taken = None
     for number, at_mm in enumerate(move.discs_mm):
         colours = colours_left(raven, taken) if raven else ()
-        _judge_disc_place(progress, at_mm, colours, move.discs_mm[:number])
-        taken = touched_colours(progress.deck, progress.board, at_mm, colours)
+        taken = _judge_disc_place(progress, at_mm, colours, move.discs_mm[:number])
     discs = tuple(progress.pieces[disc] for disc in progress.top_pair)
     _require_gentle_slope(max(disc.slope_deg for disc in discs))
     _require_cover(
@@ -259,16 +259,19 @@ def _judge_disc(progress: Progress, move: PlaceDisc) -> None:
 
 def _judge_disc_place(
     progress: Progress, at_mm: Point, colours: tuple[str, ...], others_mm: Iterable[Point]
-) -> None:
+) -> frozenset[str]:
+    """Returns the colours that the disc touches."""
     deck = progress.deck
     board = progress.board
-    if not touched_colours(deck, board, at_mm, colours):
+    touched = touched_colours(deck, board, at_mm, colours)
+    if not touched:
         miss_mm = min(math.dist(at_mm, board.spot_mm(colour)) for colour in colours) - deck.reach_mm
         raise IllegalMove("touch-the-colour", _missed_spot(colours, max(round(miss_mm, 1), 0.1)))
     if any(math.dist(at_mm, other_mm) < deck.disc.diameter_mm - ROUNDING_MM for other_mm in others_mm):
         raise IllegalMove("no-overlap", _("the two discs may not overlap"))
     if not overlaps_board(deck, board.id, at_mm):
         raise IllegalMove("on-the-board", _("the disc must be at least partly on the board"))
+    return touched
 
 
 def _spot_colour(colour: str) -> str:

@@ -45,7 +45,7 @@ class Game(Shown):
         # Replaced whole, so that a window may read it while another thread plays.
         self._history: tuple[tuple[Step, ...], tuple[Position, ...]] = (
             (),
-            (Position(Progress.start(deck, self.order, self.rules)),),
+            (Position.start(deck, self.order, self.rules),),
         )
 
     def __repr__(self) -> str:
@@ -100,18 +100,21 @@ class Game(Shown):
         with self._numbering_refusals():
             placed = self.position.placed(move)
         pieces = placed.structure.pieces
-        step = Step(move, pieces, pieces, placed.margins, seat=self.seat)
         if isinstance(move, Concede):
-            return self._append(replace(step, held=self.progress.held, settled=self.progress.settled), placed)
-        if getattr(move, "hold", False):
-            return self._append(replace(step, held=True), placed)
-        end = self._let_go(placed, on_frame)
-        collapse = end.collapse and replace(end.collapse, move=len(self.steps) + 1)
-        step = replace(
-            step,
-            pieces=end.pieces,
-            collapse=collapse,
+            held, end = self.progress.held, Release(pieces, placed, settled=self.progress.settled)
+        elif getattr(move, "hold", False):
+            held, end = True, Release(pieces, placed)
+        else:
+            held, end = False, self._let_go(placed, on_frame)
+        step = Step(
+            move,
+            pieces,
+            end.pieces,
+            placed.margins,
+            collapse=end.collapse and replace(end.collapse, move=len(self.steps) + 1),
             settled=end.settled,
+            held=held,
+            seat=self.seat,
             motion=end.motion,
             handed_over=end.handed_over,
         )

@@ -1,13 +1,13 @@
 """A tower between two moves: the whole `Position`, and the `View` of it that a player has."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from random import Random
 
 from kippelino_sim.game.eye import Eye, Seen
 from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Adjust, HouseRules, Move, PlaceBoard, PlaceDisc, plain_move
-from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, disc_on
+from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, disc_on, plate_discs
 from kippelino_sim.model.showing import short_repr
 from kippelino_sim.model.tower import LevelMargin, Step
 from kippelino_sim.physics import lowering
@@ -24,7 +24,12 @@ class Position:
     def __init__(self, progress: Progress, statics: Statics | None = None) -> None:
         self.progress = progress
         self._known = statics
+        self._last_legal: Move | None = None
         self._last_placed: tuple[str, Statics] | None = None
+
+    @staticmethod
+    def start(deck: Deck, order: tuple[str, ...], rules: HouseRules) -> "Position":
+        return Position(Progress.start(deck, order, rules), _bare_plate(deck))
 
     def __reduce__(self) -> tuple[type["Position"], tuple[Progress]]:
         """Another process works the statics out again, as a resumed save does."""
@@ -34,12 +39,18 @@ class Position:
     def statics(self) -> Statics:
         return self._known or statics_of(self.progress.deck, self.progress.pieces)
 
+    def judge(self, move: Move) -> None:
+        """Raise IllegalMove unless a plain move is allowed. Builder, hand and game ask in turn."""
+        if move != self._last_legal:
+            judge(self.progress, move)
+            self._last_legal = move
+
     def placed(self, move: Move) -> Statics:
         """The tower as the hand would leave it. Raises IllegalMove.
 
         The last answer is kept, as a move is often previewed and then played.
         """
-        judge(self.progress, move)
+        self.judge(move)
         last, key = self._last_placed, repr(move)  # equality would take -0.0 for 0.0
         if last is None or last[0] != key:
             last = self._last_placed = (key, self._lowered(move))
@@ -82,6 +93,11 @@ class Position:
         footing = progress.footings[move.level - 1]
         target = adjusted_board(progress.deck, tuple(pieces[disc] for disc in footing), pieces[board], move)
         return lowering.shift(structure, board, target, footing)
+
+
+@lru_cache(maxsize=32)
+def _bare_plate(deck: Deck) -> Statics:
+    return statics_of(deck, plate_discs(deck))
 
 
 class View:
@@ -180,7 +196,7 @@ class View:
 
     def why_not(self, move: Move) -> IllegalMove | None:
         try:
-            judge(self._progress, plain_move(move))
+            self._position.judge(plain_move(move))
         except IllegalMove as refusal:
             return refusal
         return None

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ def yaw_quat(angle_deg: float) -> Quat:
 
 def slope_quat(normal: Sequence[float] | Array) -> Quat:
     """The shortest turn from straight up to a unit normal that does not point straight down."""
-    x, y, z = (float(part) for part in normal)
+    x, y, z = map(float, normal)
     norm = math.sqrt(2 * (1 + z))
     return (-y / norm, x / norm, 0.0, (1 + z) / norm)
 
@@ -99,7 +100,8 @@ class Piece:
     @property
     def slope_deg(self) -> float:
         """The tilt, whichever side is up."""
-        return min(self.tilt_deg, 180 - self.tilt_deg)
+        tilt_deg = self.tilt_deg
+        return min(tilt_deg, 180 - tilt_deg)
 
     @property
     def tilt_deg(self) -> float:
@@ -127,10 +129,10 @@ class Piece:
 
     def own_place(self, table_mm: Vector) -> Vector:
         """`to_own` for one point."""
-        x, y, z = self.at_mm
-        offset_mm = (table_mm[0] - x, table_mm[1] - y, table_mm[2] - z)
-        first, second, third = self.axes
-        return (dot(offset_mm, first), dot(offset_mm, second), dot(offset_mm, third))
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = self.axes
+        at_mm = self.at_mm
+        x, y, z = table_mm[0] - at_mm[0], table_mm[1] - at_mm[1], table_mm[2] - at_mm[2]
+        return (x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz)
 
     def own_point(self, other: "Piece") -> Point:
         """Where another piece's centre is on this one."""
@@ -180,10 +182,10 @@ def plate_discs(deck: Deck) -> Pieces:
 
 def board_over(deck: Deck, discs: Pieces, board_id: str | None, at_mm: Point, angle_deg: float) -> Piece:
     """A board in the plane of two discs' tops."""
-    x, y, z = (first + second for first, second in zip(discs[0].normal, discs[1].normal, strict=True))
+    x, y, z = map(add, discs[0].normal, discs[1].normal)
     length = math.hypot(x, y, z)
     up = (x / length, y / length, z / length)
-    plane_mm = max(dot(up, disc.at_mm) for disc in discs) + rise_mm(deck, board_id)
+    plane_mm = max(dot(up, discs[0].at_mm), dot(up, discs[1].at_mm)) + rise_mm(deck, board_id)
     x_mm, y_mm = map(float, at_mm)
     height_mm = (plane_mm - up[0] * x_mm - up[1] * y_mm) / up[2]
     return Piece("board", (x_mm, y_mm, height_mm), compose(slope_quat(up), yaw_quat(angle_deg)), board_id)

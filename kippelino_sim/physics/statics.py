@@ -19,11 +19,12 @@ import numpy as np
 import shapely
 
 from kippelino_sim.model.deck import Deck, Point
-from kippelino_sim.model.geometry import as_points, nearest_on_segment, nearest_on_segments
+from kippelino_sim.model.geometry import Points, as_points, nearest_on_segment, nearest_on_segments
 from kippelino_sim.model.pieces import Array, Pieces
 from kippelino_sim.model.tower import LevelMargin
 from kippelino_sim.physics.bullet import closest_points
 from kippelino_sim.physics.contacts import PLATE, DiscPatch, Patch, Structure, bit_indices, gathered_downward
+from kippelino_sim.physics.kinematics import cross
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Solid, half_planes, shapes_of
 
@@ -126,12 +127,9 @@ def stands(statics: Statics) -> bool:
     """True if statics proves that nothing moves. False leaves the answer to PyBullet."""
     if statics.is_proven:
         return True
-    if statics.near_ground:
+    if statics.near_ground or any(map(_plainly_tips, statics.levels)):
         return False
-    roots, patches = _open_patches(statics)
-    if all(patch.slope < _LEVEL_SLOPE for patch in patches) and _plainly_tips(statics):
-        return False
-    return _balances(statics, roots, patches, _vertical_forces)
+    return _balances(statics, *_open_patches(statics), _vertical_forces)
 
 
 def can_rest(statics: Statics) -> bool:
@@ -365,7 +363,9 @@ class _SlopedPairSupport(PairSupport):
         r l − s |a|  where r |a| ≥ s l,  and otherwise  |v| √(r² − s²),  at its tips.
     """
 
-    def margin(self, point_mm: Point) -> tuple[float, float]:
+    @cached_property
+    def _reaches(self) -> tuple[Points, Array]:
+        """Directions all round, and how far the support reaches along each from its first disc."""
         disc = self.discs[0]
         x, y, cosine = disc.normal
         radius_mm = self._radius_mm
@@ -381,7 +381,11 @@ class _SlopedPairSupport(PairSupport):
             across * math.sqrt(radius_mm**2 - shift_mm**2),
         )
         pair_mm = np.maximum(_FINE_DIRECTIONS.real, 0) * abs(self._along_mm)
-        inside_mm = lens_mm + pair_mm - (directions * (complex(*point_mm) - self._start_mm).conjugate()).real
+        return directions, lens_mm + pair_mm
+
+    def margin(self, point_mm: Point) -> tuple[float, float]:
+        directions, reaches_mm = self._reaches
+        inside_mm = reaches_mm - (directions * (complex(*point_mm) - self._start_mm).conjugate()).real
         nearest = int(inside_mm.argmin())
         return float(inside_mm[nearest]), math.degrees(cmath.phase(directions[nearest])) % 360
 
@@ -428,12 +432,26 @@ def _open_patches(statics: Statics) -> tuple[list[int], list[Patch]]:
     return roots, [patch for patch in structure.patches if roots[patch.lower] != roots[patch.upper]]
 
 
-def _plainly_tips(statics: Statics) -> bool:
-    """Whether a negative margin settles it, as it does for level contacts with no overhanging disc."""
-    structure = statics.structure
-    return any(level.margin.margin_mm < 0 for level in statics.levels) and all(
-        patch.is_whole_face for patch in structure.patches if structure.pieces[patch.upper].kind == "disc"
-    )
+def _plainly_tips(level: Level) -> bool:
+    """Whether a level's load is beyond all its contacts, so that no vertical forces can balance it.
+
+    Distances are from the load line, the way that it tips. A disc whose foot reaches less far than its top
+    is taken as part of the load.
+    """
+    if level.margin.margin_mm >= 0:
+        return False
+    toward_rad = math.radians(level.margin.toward_deg)
+    toward = np.array([math.cos(toward_rad), math.sin(toward_rad), 0])
+    line_mm = toward[:2] @ level.margin.load_line_mm
+    load_g, moment, edge_mm = level.load_g, 0.0, -math.inf
+    for above, below in level.support.columns:
+        reach_mm = (above.points_mm @ toward).max()
+        if below and (foot_mm := (below.points_mm @ toward).max()) < reach_mm:
+            disc, reach_mm = below.resting, foot_mm
+            load_g += disc.shape.mass_g
+            moment += disc.shape.mass_g * (toward @ disc.mass_centre_mm - line_mm)
+        edge_mm = max(edge_mm, reach_mm - line_mm)
+    return bool(moment / load_g > edge_mm)
 
 
 def _side_patches(structure: Structure, roots: list[int]) -> list[Patch]:
@@ -459,15 +477,16 @@ def _balances(statics: Statics, roots: list[int], patches: list[Patch], forces_o
     weights = np.zeros(6 * len(rows))
     for solid, root in zip(solids, roots, strict=True):
         if root != PLATE:
-            x, y, _ = np.subtract(solid.mass_centre_mm, solids[root].mass_centre_mm) / _LEVER_MM
-            weights[rows[root] + 2 : rows[root] + 5] += solid.shape.mass_g * np.array([1, y, -x])
+            (x, y, _), (root_x, root_y, _) = solid.mass_centre_mm, solids[root].mass_centre_mm
+            per_gram = (1, (y - root_y) / _LEVER_MM, (root_x - x) / _LEVER_MM)
+            weights[rows[root] + 2 : rows[root] + 5] += np.multiply(solid.shape.mass_g, per_gram)
     blocks = []
     for patch in patches:
         points_mm, forces = forces_of(patch, statics.structure.shapes.deck.friction)
         block = np.zeros((len(weights), len(forces)))
         for root, sign in ((roots[patch.upper], 1), (roots[patch.lower], -1)):
             if root != PLATE:
-                torques = np.cross((points_mm - solids[root].mass_centre_mm) / _LEVER_MM, forces)
+                torques = cross((points_mm - solids[root].mass_centre_mm) / _LEVER_MM, forces)
                 block[rows[root] : rows[root] + 6] = sign * np.hstack([forces, torques]).T
         blocks.append(block)
     matrix = np.hstack(blocks)
@@ -504,7 +523,7 @@ def _cone_edges(patch: Patch, friction: float) -> tuple[Array, Array]:
     points_mm, normals = _outermost(patch)
     uphill = np.array([1e-7, 0, 1]) - normals * (normals @ np.array([1e-7, 0, 1]))[:, None]
     uphill /= np.maximum(np.linalg.norm(uphill, axis=1, keepdims=True), 1e-12)
-    across = np.cross(normals, uphill)
+    across = cross(normals, uphill)
     grip = uphill[:, None] * _CONE_DIRECTIONS.real[:, None] + across[:, None] * _CONE_DIRECTIONS.imag[:, None]
     forces = normals[:, None] + friction * grip
     return np.repeat(points_mm, len(_CONE_DIRECTIONS), axis=0), forces.reshape(-1, 3)
