@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import shapely
 
@@ -125,27 +125,26 @@ class Progress:
         move = step.move
         if isinstance(move, Concede):
             return replace(self, ending="conceded")
-        now = self
-        if isinstance(move, PlaceBoard):
-            now = self._with_board(move)
-        elif isinstance(move, PlaceDisc):
-            top_discs = (*self.top_discs, self._top_disc(self.next_disc, move.at_mm))
-            put_backs = self.put_backs + bool(self.fallen)
-            now = replace(self, top_discs=top_discs, fallen=self.fallen[1:], put_backs=put_backs)
-        elif isinstance(move, Adjust):
-            now = replace(self, adjustments=self.adjustments + 1)
-        now = replace(now, pieces=step.pieces, held=step.held, settled=step.settled)
+        now = replace(self, pieces=step.pieces, held=step.held, settled=step.settled, **self._changes(move))
         return replace(now, ending="collapsed") if step.collapse else now._noting_fallen()._passing_turn()
 
-    def _with_board(self, move: PlaceBoard) -> "Progress":
-        board = len(self.pieces)
-        return replace(
-            self,
-            boards=(*self.boards, board),
-            footings=(*self.footings, self.top_pair),
-            top_discs=tuple(self._top_disc(board + n, at) for n, at in enumerate(move.discs_mm, start=1)),
-            board_laid=True,
-        )
+    def _changes(self, move: Move | None) -> dict[str, Any]:
+        """The fields that a move changes, whatever comes of it."""
+        if isinstance(move, PlaceBoard):
+            board = len(self.pieces)
+            return {
+                "boards": (*self.boards, board),
+                "footings": (*self.footings, self.top_pair),
+                "top_discs": tuple(self._top_disc(board + n, at) for n, at in enumerate(move.discs_mm, 1)),
+                "board_laid": True,
+            }
+        if isinstance(move, PlaceDisc):
+            return {
+                "top_discs": (*self.top_discs, self._top_disc(self.next_disc, move.at_mm)),
+                "fallen": self.fallen[1:],
+                "put_backs": self.put_backs + bool(self.fallen),
+            }
+        return {"adjustments": self.adjustments + 1} if isinstance(move, Adjust) else {}
 
     def _top_disc(self, piece: int, at_mm: Point) -> TopDisc:
         return TopDisc(piece, touched_colours(self.deck, self.board, at_mm, self.raven or ()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from random import Random
 
@@ -44,10 +45,15 @@ class Hand:
         # Always as many draws, so that one builder's errors line up with another's.
         main, *for_discs = [(rng.gauss(0, self.error_mm), rng.gauss(0, self.error_mm)) for _ in range(3)]
         turn_deg = rng.gauss(0, self.error_deg)
+        whole = _with_piece_error(move, main, turn_deg, 1.0)
+        if isinstance(whole, PlaceBoard):
+            whole = replace(whole, discs_mm=tuple(map(_off, whole.discs_mm, for_discs)))
+        if not view.why_not(whole):
+            return whole
         for number, error_mm in enumerate(for_discs):
             if isinstance(move, PlaceBoard) and number < len(move.discs_mm):
                 move = _first_legal(
-                    view, move, [_with_disc_error(move, number, error_mm, s) for s in _SHARES]
+                    view, move, map(partial(_with_disc_error, move, number, error_mm), _SHARES)
                 )
         return _first_legal(view, move, (_with_piece_error(move, main, turn_deg, share) for share in _SHARES))
 
@@ -59,7 +65,7 @@ def _first_legal(view: View, aimed: Aimed, tries: Iterable[Aimed]) -> Aimed:
     return next((move for move in tries if not view.why_not(move)), aimed)
 
 
-def _off(point_mm: Point, error_mm: Point, share: float) -> Point:
+def _off(point_mm: Point, error_mm: Point, share: float = 1.0) -> Point:
     """Rounded to a micrometre, which keeps files readable."""
     return (round(point_mm[0] + share * error_mm[0], 3), round(point_mm[1] + share * error_mm[1], 3))
 
@@ -75,6 +81,7 @@ def _with_piece_error(move: Aimed, error_mm: Point, turn_deg: float, share: floa
         return replace(
             move, by_mm=_off(move.by_mm, error_mm, share), turn_deg=round(move.turn_deg + share * turn_deg, 3)
         )
+    at_mm = _off(move.at_mm, error_mm, share)
     if isinstance(move, PlaceBoard):
-        move = replace(move, angle_deg=round(move.angle_deg + share * turn_deg, 3))
-    return replace(move, at_mm=_off(move.at_mm, error_mm, share))
+        return PlaceBoard(at_mm, round(move.angle_deg + share * turn_deg, 3), move.discs_mm, move.hold)
+    return PlaceDisc(at_mm, move.hold)

@@ -131,7 +131,7 @@ class Match:
     def hand(self) -> Hand:
         """The hand that makes this seat's moves."""
         hand = getattr(self.builder, "hand", Hand()) if self.builder else HANDS[self.seat.hand]
-        return hand.shakier(sum(map(was_finished, self.earlier)))
+        return hand.shakier(sum(map(was_finished, self.earlier))) if self.earlier else hand
 
     @property
     def view(self) -> View:

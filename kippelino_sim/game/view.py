@@ -29,7 +29,8 @@ class Position:
 
     @staticmethod
     def start(deck: Deck, order: tuple[str, ...], rules: HouseRules) -> "Position":
-        return Position(Progress.start(deck, order, rules), _bare_plate(deck))
+        statics = _bare_plate(deck)
+        return Position(Progress(deck, order, rules, statics.structure.pieces), statics)
 
     def __reduce__(self) -> tuple[type["Position"], tuple[Progress]]:
         """Another process works the statics out again, as a resumed save does."""

@@ -183,6 +183,10 @@ def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleran
     is_flat = cosine > math.cos(math.radians(tolerance.flat_deg))
     if is_flat and gap_mm >= -tolerance.overlap_mm and _is_well_inside(small_solid, large_solid):
         return DiscPatch(lower, upper, solids, is_on_top=is_on_top)
+    sine = math.sqrt(max(1 - cosine**2, 0))
+    # All of its face is too deep, as when two discs lie side by side.
+    if gap_mm + 2 * math.hypot(*small_solid.shape.half_sides_mm[:2]) * sine < -tolerance.overlap_mm:
+        return None
     if small_solid.clearance_mm(large_solid) > tolerance.contact_mm:
         return None
     gaps = _gaps(solids[lower], solids[upper])
@@ -205,7 +209,7 @@ def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleran
             is_whole_face=is_whole_face,
         )
     # A rim touches at one point. The arc within the tolerance would widen a lean's support by 0.3 mm.
-    is_rim, sine = solids[small].shape.is_disc, math.sqrt(1 - cosine**2)
+    is_rim = small_solid.shape.is_disc
     points_mm = points_mm[
         gaps_mm <= (gaps_mm.min() + SETTINGS.touch_mm * sine if is_rim else tolerance.contact_mm)
     ]

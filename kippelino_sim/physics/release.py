@@ -66,7 +66,10 @@ def _stepped(statics: Statics, at_least_s: float, settings: Settings) -> Release
     if not (end := play(statics.structure, at_least_s, settings)):
         return None
     pieces, collapse = end
-    return Release(pieces, statics if pieces is statics.structure.pieces else None, collapse)
+    if collapse:
+        return Release(pieces, collapse=collapse)
+    structure = statics.structure.changed(pieces)
+    return Release(pieces, statics if structure is statics.structure else analyse(structure))
 
 
 class _Fall:

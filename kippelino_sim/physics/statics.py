@@ -118,8 +118,8 @@ def analyse(structure: Structure) -> Statics:
             levels.append(Level(top, support, load_g, margin, carried[top]))
         if is_grounded:
             near_ground = True
-        elif margin_mm > 0 and support.slope < friction and support.joint and support.joint.top == top:
-            joints.append(support.joint)
+        elif margin_mm > 0 and support.slope < friction and (joint := _joint(top, support)):
+            joints.append(joint)
     return Statics(structure, tuple(levels), tuple(joints), len(joints) == len(tops), near_ground)
 
 
@@ -147,16 +147,17 @@ def can_rest(statics: Statics) -> bool:
 
 def _load_bearing_discs(structure: Structure) -> dict[int, Patch]:
     """The discs that just pass one board's load down to one piece, each with the patch under it."""
-    over: dict[int, list[Patch]] = {}
+    pieces, under = structure.pieces, structure.under
+    bearing, seen = {}, set()
     for patch in structure.patches:
-        if patch.lower >= 0 and structure.pieces[patch.lower].kind == "disc":
-            over.setdefault(patch.lower, []).append(patch)
-    return {
-        disc: structure.under[disc][0]
-        for disc, patches in over.items()
-        if len(patches) == len(structure.under[disc]) == 1
-        and structure.pieces[patches[0].upper].kind == "board"
-    }
+        disc = patch.lower
+        if disc in seen:
+            bearing.pop(disc, None)
+        elif disc >= 0 and pieces[disc].kind == "disc":
+            seen.add(disc)
+            if len(under[disc]) == 1 and pieces[patch.upper].kind == "board":
+                bearing[disc] = under[disc][0]
+    return bearing
 
 
 def _loads(structure: Structure, groups: list[int]) -> list[tuple[float, Point]]:
@@ -196,6 +197,19 @@ def _supporting_patches(structure: Structure, tops: list[int]) -> list[list[Patc
     gathered = gathered_downward(touching, patches)
     cuts = (gathered[top] & ~(gathered[top] >> count) & (1 << count) - 1 for top in tops)
     return [[patches[number] for number in bit_indices(cut)] for cut in cuts]
+
+
+@lru_cache(maxsize=512)
+def _joint(top: int, support: "Support") -> Joint | None:
+    """The joint that a support makes, if it is all under `top` and on one piece, and its discs are sound."""
+    columns = support.columns
+    bases = {max((below or above).lower, PLATE) for above, below in columns}
+    if len(bases) > 1 or any(above.upper != top for above, _ in columns) or not support.bears:
+        return None
+    feet = [below for _, below in columns if below]
+    if not all(map(_stands_alone, feet)):
+        return None
+    return Joint(top, tuple(foot.upper for foot in feet), bases.pop(), support)
 
 
 def _stands_alone(under_disc: Patch) -> bool:
@@ -281,16 +295,6 @@ class Support:
     def bears(self) -> bool:
         """Whether every disc can pass its load straight down."""
         return all(bears for _, bears in self._bearings)
-
-    @cached_property
-    def joint(self) -> Joint | None:
-        """The joint that it makes, if it is under one piece and on one piece, and its discs are sound."""
-        tops = {above.upper for above, _ in self.columns}
-        bases = {max((below or above).lower, PLATE) for above, below in self.columns}
-        feet = [below for _, below in self.columns if below]
-        if len(tops) > 1 or len(bases) > 1 or not self.bears or not all(map(_stands_alone, feet)):
-            return None
-        return Joint(tops.pop(), tuple(foot.upper for foot in feet), bases.pop(), self)
 
     @cached_property
     def ring_mm(self) -> Array:
