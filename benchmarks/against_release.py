@@ -1,85 +1,108 @@
-"""This tree beside an earlier commit: python -m benchmarks.against_release [COMMIT] [--rounds N]
+"""The table of docs/speed.md: python -m benchmarks.against_release [COMMIT] [--games N]
 
-Each round runs one short job in both trees, one after the other, so that a machine whose speed drifts does
-not bend the ratio. Times are CPU seconds. It needs git.
+An earlier commit, `auto`, `fast` and MuJoCo take turns to play the same few deals, so that a machine whose
+speed drifts does not bend the ratios. Times are CPU time, without start-up. It needs git.
 """
 
 import argparse
 import io
+import json
 import os
 import subprocess
 import sys
 import tarfile
 import tempfile
+from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 
+from benchmarks.contestant import PEER
 from benchmarks.decks import deck_named
-from benchmarks.timing import children_cpu_s
-from kippelino_sim import build_tower, save_tower
+from benchmarks.stress_scaling import memory_mb, stress
 from kippelino_sim.files.decks import save_deck
+from kippelino_sim.physics import fast
 
 ROOT = Path(__file__).resolve().parent.parent
-FIRST_RELEASE = "2645c9e"
-# It uses only what the first release had, and leaves start-up out.
-_GAMES = """
-import sys, time
-from kippelino_sim import build_tower, load_deck
-deck, builder, first, count = load_deck(sys.argv[1]), sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
-import highspy, pybullet
-start_s = time.process_time()
-for seed in range(first, first + count):
-    build_tower(deck, builder, seed, record=False)
-print(time.process_time() - start_s)
-"""
+RELEASE = "71edc3f"
+DECKS = ("classic", "treehouse", "hard", "lopsided")
+LOPSIDED_SHARE = 0.1  # of the games: nearly every move of one is a long fall
+ROUND_GAMES = 4
+WARM_UP_SEEDS = list(range(10**6, 10**6 + 4))
 
 
-def _run(tree: Path, *arguments: object) -> str:
-    environment = {**os.environ, "PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1"}
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(
-        command, cwd=tree, env=environment, capture_output=True, text=True, check=True
-    ).stdout
+class Contestant(subprocess.Popen):
+    """A process that plays games with one tree's code, on one engine."""
+
+    def __init__(self, tree: Path, engine: str) -> None:
+        super().__init__(
+            [sys.executable, "-P", str(ROOT / "benchmarks" / "contestant.py"), engine],
+            env={**os.environ, "PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def play_s(self, deck: str, seeds: list[int]) -> float:
+        assert self.stdin and self.stdout
+        print(json.dumps([deck, seeds]), file=self.stdin, flush=True)
+        return float(self.stdout.readline() or sys.exit(f"a contestant failed on {deck}"))
 
 
-def games_s(tree: Path, deck: str | Path, builder: str, count: int, round_number: int) -> float:
-    return float(_run(tree, "-c", _GAMES, deck, builder, count * round_number, count))
+def export(commit: str, folder: Path) -> Path:
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
 
 
-def gif_s(tree: Path, tower: Path) -> float:
-    """The whole command, start-up included."""
-    before_s = children_cpu_s()
-    _run(tree, "-m", "kippelino_sim", "replay", tower, "--out", tower.with_suffix(".gif"))
-    return children_cpu_s() - before_s
+def race_ms(contestants: dict[str, Contestant], deck: str, seeds: list[int]) -> dict[str, float]:
+    """Each contestant's time for a game."""
+    times_s = dict.fromkeys(contestants, 0.0)
+    for first in range(0, len(seeds), ROUND_GAMES):
+        for name, contestant in contestants.items():
+            times_s[name] += contestant.play_s(deck, seeds[first : first + ROUND_GAMES])
+    return {name: 1000 * time_s / len(seeds) for name, time_s in times_s.items()}
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit", nargs="?", default=FIRST_RELEASE)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("commit", nargs="?", default=RELEASE)
+    parser.add_argument("--decks", nargs="+", choices=DECKS, default=DECKS)
+    parser.add_argument("--games", type=int, default=200, help="on each deck; a tenth on lopsided")
+    parser.add_argument("--seed", type=int, default=0, help="of the first game")
+    parser.add_argument("--memory-games", type=int, default=5000, help="for one worker; 0 leaves it out")
+    parser.add_argument("--no-peer", action="store_true", help="leave MuJoCo out")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        archive = subprocess.run(
-            ["git", "archive", options.commit], cwd=ROOT, capture_output=True, check=True
-        )
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder / "tree", filter="data")
+    if not (options.no_peer or find_spec("mujoco")):
+        sys.exit('The peer is MuJoCo. Install it with: pip install ".[bench]"')
+    fast.compile_once()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         save_deck(deck_named("lopsided"), folder / "lopsided.toml")
-        save_tower(build_tower(deck_named("classic"), "expert", 3).to_tower(), folder / "tower.json")
-        jobs = {
-            "40 steady games on classic": lambda tree, n: games_s(tree, "classic", "steady", 40, n),
-            "6 novice games on lopsided": lambda tree, n: games_s(
-                tree, folder / "lopsided.toml", "novice", 6, n
-            ),
-            "a whole build as a GIF": lambda tree, _: gif_s(tree, folder / "tower.json"),
-        }
-        for title, job in jobs.items():
-            times_s = [(job(folder / "tree", n), job(ROOT, n)) for n in range(options.rounds)]
-            then_s, now_s = map(sum, zip(*times_s, strict=True))
-            print(
-                f"{options.rounds} × {title:30}{then_s:7.1f} s ÷{now_s:6.1f} s ={then_s / now_s:5.2f}",
-                flush=True,
-            )
+        columns = {options.commit: (export(options.commit, folder / "tree"), "auto")}
+        columns |= {engine: (ROOT, engine) for engine in ("auto", "fast", PEER)[: 3 - options.no_peer]}
+        contestants = {name: stack.enter_context(Contestant(*column)) for name, column in columns.items()}
+        race_ms(contestants, "classic", WARM_UP_SEEDS)
+        others = [name for name in contestants if name != "fast"]
+        print_row(
+            "Deck", "Games", *(f"{name}, ms" for name in contestants), *(f"{name} ÷ fast" for name in others)
+        )
+        for deck in options.decks:
+            is_lopsided = deck == "lopsided"
+            count = max(1, round(options.games * LOPSIDED_SHARE)) if is_lopsided else options.games
+            seeds = list(range(options.seed, options.seed + count))
+            times_ms = race_ms(contestants, str(folder / "lopsided.toml") if is_lopsided else deck, seeds)
+            ratios = (f"{times_ms[name] / times_ms['fast']:.1f}" for name in others)
+            print_row(deck, count, *(f"{time_ms:,.0f}" for time_ms in times_ms.values()), *ratios)
+    if options.memory_games:
+        peak_mb, growth_mb = memory_mb(stress(options.memory_games, 1, "novice")[2])
+        print(
+            f"A worker, {options.memory_games:,} games: peak {peak_mb:.0f} MB, {growth_mb:+.0f} MB once warm"
+        )
 
 
 if __name__ == "__main__":

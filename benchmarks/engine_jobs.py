@@ -55,32 +55,6 @@ def towers(engine: str, name: str) -> Json:
     return {"marks": marks, "digest": _digest(ends), "own_s": peer and peer.cpu_s}
 
 
-def games(engine: str, count: str) -> Json:
-    """`steady` plays whole games on our engines. MuJoCo plays the moves that it made on `auto`.
-
-    `auto` plays each deal just before, so that a machine whose speed drifts does not bend the ratio.
-    """
-    from kippelino_sim.game.match import build_tower
-
-    deck, peer = load_deck("classic"), _peer(engine)
-    start_s, auto_s, ends = time.process_time(), 0.0, []
-    for seed in range(int(count)):
-        game_start_s = time.process_time()
-        game = build_tower(deck, "steady", seed, record=False)
-        auto_s += time.process_time() - game_start_s
-        if peer:
-            from benchmarks.peer_games import PeerGame
-
-            steps, game = game.steps, PeerGame(game, peer)
-            game.follow(steps)
-        elif engine != "auto":
-            game = build_tower(deck, "steady", seed, engine=engine, record=False)
-        ends.append((game.ending, _digest(game.pieces)))
-    own_s = auto_s if engine == "auto" else peer.cpu_s if peer else time.process_time() - start_s - auto_s
-    marks = [("complete", ending == "complete") for ending, _ in ends]
-    return {"marks": marks, "digest": _digest(ends), "own_s": own_s, "auto_s": auto_s}
-
-
 def _sound_game(boards: int) -> TowerFile:
     spots_mm = ((-25.0, 0.0), (25.0, 0.0), (0.0, 18.0), (0.0, -18.0))
     deck = replace(
@@ -118,7 +92,7 @@ def sizes() -> Json:
 
 
 def main() -> None:
-    jobs = {"towers": towers, "games": games, "sizes": sizes}
+    jobs = {"towers": towers, "sizes": sizes}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("arguments", nargs="*")

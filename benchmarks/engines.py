@@ -1,6 +1,6 @@
-"""`auto`, `bullet` and MuJoCo side by side: python -m benchmarks.engines [--games N] [--chart FILE]
+"""Our engines and MuJoCo on the known answers: python -m benchmarks.engines [--chart FILE]
 
-Times are CPU seconds. On the tower cases ours are whole processes, start-up included, while MuJoCo is
+Times are CPU seconds. Ours are whole processes, start-up included, while MuJoCo is
 charged only for compiling, stepping and watching for rest.
 """
 
@@ -14,8 +14,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.cases import Json
+from kippelino_sim.physics import fast
 
-FIXED, EARLY = "MuJoCo, 1.5 s", "MuJoCo, early stop"
+_ENGINES = ("auto", "fast", "bullet", "MuJoCo, 1.5 s", "MuJoCo, early stop")
 _GROUPS = ("0.1 mm", "0.5 mm", "1 mm", "3 mm")
 
 
@@ -42,20 +43,15 @@ def run(*arguments: str) -> Run:
     return Run(result, result.get("own_s") or usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def table(title: str, counted: str, job: str, arguments: dict[str, str]) -> dict[str, Run]:
-    """Runs the job for each engine, with that engine's argument."""
-    print(f"\n{title:22}{counted:>11}{'CPU s':>9}{'× auto':>8}{'peak MB':>9}  hash")
+def table(title: str, cases: str) -> dict[str, Run]:
+    print(f"\n{title:22}{'right':>11}{'CPU s':>9}{'× auto':>8}{'peak MB':>9}  hash")
     runs = {}
-    for engine, argument in arguments.items():
-        runs[engine] = each = run(job, engine, argument)
+    for engine in _ENGINES:
+        runs[engine] = each = run("towers", engine, cases)
         score = "{} of {}".format(*each.right())
-        figures = f"{score:>11}{each.time_s:9.1f}{times_auto(runs, engine):8.1f}{each.peak_mb:9.0f}"
+        figures = f"{score:>11}{each.time_s:9.1f}{each.time_s / runs['auto'].time_s:8.1f}{each.peak_mb:9.0f}"
         print(f"  {engine:20}{figures}  {each.result['digest']}", flush=True)
     return runs
-
-
-def times_auto(runs: dict[str, Run], engine: str) -> float:
-    return runs[engine].time_s / runs[engine].result.get("auto_s", runs["auto"].time_s)
 
 
 def draw(runs: dict[str, Run], path: Path) -> None:
@@ -65,10 +61,8 @@ def draw(runs: dict[str, Run], path: Path) -> None:
     by_margin, by_time = figure.subplots(1, 2)
     for number, (engine, each) in enumerate(runs.items()):
         shares = [100 * right / count for right, count in map(each.right, _GROUPS)]
-        by_margin.bar(
-            [place + (number - 1.5) / 5 for place in range(len(_GROUPS))], shares, 0.19, label=engine
-        )
-        by_time.scatter(each.time_s, each.right()[0], s=70, marker="osD^"[number])
+        by_margin.bar([place + (number - 2) / 6 for place in range(len(_GROUPS))], shares, 0.16, label=engine)
+        by_time.scatter(each.time_s, each.right()[0], s=70, marker="osD^v"[number])
     by_margin.set_xticks(range(len(_GROUPS)), [f"±{group}" for group in _GROUPS])
     by_margin.set(xlabel="margin of the weakest level", ylabel="right, %")
     by_time.set(
@@ -80,22 +74,16 @@ def draw(runs: dict[str, Run], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=200, help="bullet, being slow, plays a tenth")
     parser.add_argument("--chart", type=Path, default=Path("engines.png"))
     options = parser.parse_args()
     if not find_spec("mujoco"):
         sys.exit('The peer is MuJoCo. Install it with: pip install ".[bench]"')
-    engines = ("auto", "bullet", FIXED, EARLY)
-    balance = table("Balance cases", "right", "towers", dict.fromkeys(engines, "balance"))
-    table("Fall cases", "right", "towers", dict.fromkeys(engines, "falls"))
-    counts = {"auto": options.games, "bullet": max(1, options.games // 10), EARLY: options.games}
-    games = table("Steady games", "finished", "games", {engine: str(n) for engine, n in counts.items()})
+    fast.compile_once()
+    balance = table("Balance cases", "balance")
+    table("Fall cases", "falls")
     sizes = run("sizes").result
     print("\nRatios")
     for name, ratio in (
-        ("balance cases, MuJoCo for 1.5 s ÷ auto", times_auto(balance, FIXED)),
-        ("steady games, bullet ÷ auto", times_auto(games, "bullet")),
-        ("steady games, MuJoCo ÷ auto", times_auto(games, EARLY)),
         ("a move of 60 boards ÷ one of 12", sizes["game 60"] / sizes["game 12"] / 5),
         ("a free build of 120 levels ÷ one of 12", sizes["free 120"] / sizes["free 12"]),
     ):

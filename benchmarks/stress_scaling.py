@@ -17,9 +17,9 @@ LEAST_SPEED_UP, MOST_MB, MOST_GROWTH_MB = 1.7, 300, 20
 WARM_SHARE = 0.05  # of the run, by which the worker has loaded its libraries
 
 
-def stress(games: int, workers: int) -> tuple[float, str, list[float]]:
+def stress(games: int, workers: int, builder: str = "steady") -> tuple[float, str, list[float]]:
     """The wall time, the digest, and the largest worker's resident memory twice a second."""
-    flags = ["--builder", "steady", "--games", str(games), "--workers", str(workers), "--json"]
+    flags = ["--builder", builder, "--games", str(games), "--workers", str(workers), "--json"]
     start_s, sizes_mb = time.perf_counter(), []
     process = psutil.Popen(
         [sys.executable, "-m", "kippelino_sim", "stress", "classic", *flags], stdout=subprocess.PIPE
@@ -32,14 +32,19 @@ def stress(games: int, workers: int) -> tuple[float, str, list[float]]:
             sizes_mb.append(max(child.memory_info().rss for child in process.children()) / MEGABYTE)
 
 
+def memory_mb(sizes_mb: list[float]) -> tuple[float, float]:
+    """A worker's peak, and how much of that came once it was warm."""
+    warm = max(round(WARM_SHARE * len(sizes_mb)), min(6, len(sizes_mb) - 1))
+    return max(sizes_mb), max(sizes_mb) - sizes_mb[warm]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
     games = parser.parse_args().games
     one_s, digest, sizes_mb = stress(games, 1)
     two_s, other_digest, _ = stress(games, 2)
-    peak_mb = max(sizes_mb)
-    growth_mb = peak_mb - sizes_mb[max(round(WARM_SHARE * len(sizes_mb)), min(6, len(sizes_mb) - 1))]
+    peak_mb, growth_mb = memory_mb(sizes_mb)
     print(f"{games} steady games on classic: {one_s:.1f} s with one worker, {two_s:.1f} s with two")
     rows = [
         (f"speed-up {one_s / two_s:.2f}×, at least {LEAST_SPEED_UP}", one_s / two_s >= LEAST_SPEED_UP),

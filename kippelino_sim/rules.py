@@ -14,7 +14,7 @@ from kippelino_sim.model.deck import Board, Deck, Point
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import board_polygon, is_on_board
 from kippelino_sim.model.moves import Adjust, Concede, HouseRules, LetGo, Move, PlaceBoard, PlaceDisc
-from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, dot, plate_discs, rise_mm
+from kippelino_sim.model.pieces import Piece, Pieces, adjusted_board, board_over, dot, rise_mm
 from kippelino_sim.model.text import N_, _, ngettext, pgettext
 from kippelino_sim.model.tower import Step, Tower, TowerFile
 
@@ -65,10 +65,6 @@ class Progress:
     settled: bool = True
     ending: Ending | None = None
     puzzle_height: int | None = None  # a puzzle is complete at this many boards
-
-    @staticmethod
-    def start(deck: Deck, order: tuple[str, ...], rules: HouseRules) -> "Progress":
-        return Progress(deck, order, rules, plate_discs(deck))
 
     @property
     def full_height(self) -> int:

@@ -1,0 +1,47 @@
+"""One column of `benchmarks.against_release`, in a process of its own: contestant.py ENGINE
+
+For each line of input, a JSON list of a deck and seeds, it prints the CPU seconds of those `novice` games.
+Earlier releases run it too, so it uses only names that they had.
+"""
+
+import json
+import sys
+import time
+from functools import cache
+
+from kippelino_sim import build_tower, load_deck
+from kippelino_sim.model.deck import Deck
+
+PEER = "MuJoCo"
+
+
+def games_s(engine: str, deck: Deck, seeds: list[int]) -> float:
+    start_s = time.process_time()
+    for seed in seeds:
+        build_tower(deck, "novice", seed, engine=engine, record=False)
+    return time.process_time() - start_s
+
+
+def peer_games_s(deck: Deck, seeds: list[int]) -> float:
+    """MuJoCo plays the moves that were made on `fast`, and is charged only for its own work."""
+    from benchmarks.peer import Peer
+    from benchmarks.peer_games import PeerGame
+
+    peer = Peer()
+    for seed in seeds:
+        game = build_tower(deck, "novice", seed, engine="fast", record=False)
+        PeerGame(game, peer).follow(game.steps)
+    return peer.cpu_s
+
+
+def main() -> None:
+    (engine,) = sys.argv[1:]
+    deck_named = cache(load_deck)
+    for line in sys.stdin:
+        name, seeds = json.loads(line)
+        deck = deck_named(name)
+        print(peer_games_s(deck, seeds) if engine == PEER else games_s(engine, deck, seeds), flush=True)
+
+
+if __name__ == "__main__":
+    main()
