@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -41,15 +42,24 @@ from kippelino_sim.game.builders import Builder
 from kippelino_sim.game.verdict import recorded
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, wrong_kind
-from kippelino_sim.model.limits import MOVE_SECONDS, PICTURE_SIDE_PX
+from kippelino_sim.model.limits import CROSS_CHECKED_GAMES, MOVE_SECONDS, PICTURE_SIDE_PX
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.pieces import plate_discs
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.physics.settings import require_engine
-from kippelino_sim.stress.plan import MOST_GAMES, MOST_WORKERS, Plan, Variant, check_stock
-from kippelino_sim.stress.run import Run, read_builders, split_builders
-from kippelino_sim.stress.summary import StressResult, StressResults, results_of
-from kippelino_sim.stress.workers import InProcessPool, LocalPool, Pool, usable_cores
+from kippelino_sim.stress.plan import (
+    MOST_GAMES,
+    MOST_WORKERS,
+    Plan,
+    Variant,
+    check_order,
+    check_seats,
+    check_stock,
+    usual_rules,
+)
+from kippelino_sim.stress.run import Run, engine_to_use, prepared, read_builders, split_builders
+from kippelino_sim.stress.summary import MatchResult, StressResult, StressResults, match_result_of, results_of
+from kippelino_sim.stress.workers import LocalPool, MixedPool, usable_cores
 
 _DEEPEST = 12  # a hole's points, the deepest values of a deck, are 6 down
 
@@ -67,11 +77,16 @@ class Game(turn_loop.Game):
         record: bool = True,
     ) -> None:
         loaded = as_deck(deck)
-        pile = loaded.ids if order is None else as_items(order)
-        if pile is None:
-            raise wrong_kind(order, "order", "a list of the boards' ids")
+        pile = loaded.ids if order is None else _pile(order)
         record = as_truth(record, "record")
-        super().__init__(loaded, tuple(map(str, pile)), rules=as_rules(rules), engine=engine, record=record)
+        super().__init__(loaded, pile, rules=as_rules(rules), engine=engine, record=record)
+
+
+def _pile(order: object) -> tuple[str, ...]:
+    ids = as_items(order)
+    if ids is None:
+        raise wrong_kind(order, "order", "a list of the boards' ids")
+    return tuple(map(str, ids))
 
 
 def build_tower(
@@ -263,16 +278,22 @@ def _range(key: str, ends: object) -> tuple[str, str, str]:
 
 def stress_test(
     deck: DeckSource,
-    builder: Builder | str | Sequence[str] = "steady",
+    builder: Builder | str | Sequence[Builder | str] = "steady",
     games: int = 200,
     seed: int = 0,
     *,
+    rules: HouseRules | None = None,
+    order: Sequence[str] | None = None,
+    seats: str | Sequence[Builder | str] | None = None,
+    engine: str | None = None,
+    cross_check: int = CROSS_CHECKED_GAMES,
     workers: int | None = None,
-) -> StressResult | StressResults:
-    """Let a builder play many deals, to learn how often it finishes and which boards are to blame.
+) -> StressResult | StressResults | MatchResult:
+    """Let builders play many deals, to learn how often they finish and which boards are to blame.
 
         stress_test("classic", "novice", games=50).completion_rate
         stress_test("mine.toml", "all")["stacker"].against_steady
+        stress_test("classic", seats=["steady", my_builder]).seats
 
     A builder given by name plays on `workers` processes, one a core by default. A function plays in this
     process, with no time limit. Raises BadInput for an argument that cannot be used.
@@ -281,29 +302,55 @@ def stress_test(
     games = as_count(games, "games", MOST_GAMES)
     workers = usable_cores() if workers is None else as_count(workers, "workers", MOST_WORKERS)
     seed = as_whole(seed, "seed")
+    cross_check = as_whole(cross_check, "cross_check")
+    if cross_check < 0:
+        raise BadInput("must be a number of games, or 0 for none", place="cross_check")
+    engine = engine_to_use(engine)
+    is_match = seats is not None
+    if is_match and builder != "steady":
+        raise BadInput("name the builders of a match, so leave out `builder`", place="seats")
     loaded = as_deck(deck)
     source = loaded.name if isinstance(deck, Deck) else os.fspath(deck)
-    variant = Variant(source, loaded, warnings=designer_warnings(loaded))
+    pile = () if order is None else _pile(order)
+    if order is not None:
+        check_order(pile, loaded, source)
+    house_rules = usual_rules(is_match=is_match) if rules is None else as_rules(rules)
+    variant = Variant(source, loaded, warnings=designer_warnings(loaded), rules=house_rules)
     check_stock([variant])
-    names, pool = _players(builder, workers)
-    run = Run(Plan((variant,), names, games, seed))
-    with closing(pool):
+    names, makers = _players(seats if is_match else builder)
+    if is_match:
+        check_seats(names)
+    builders = tuple(names if is_match else dict.fromkeys(names))
+    plan = Plan(
+        (variant,), builders, games, seed, engine, order=pile, cross_check=cross_check, is_match=is_match
+    )
+    with closing(MixedPool(makers, LocalPool(workers))) as pool:
+        run = Run(prepared(plan))
         run.finish(pool)
-    results = results_of(run, time.perf_counter() - start_s)
-    is_several = isinstance(builder, list | tuple) or len(split_builders(_specs(builder))) > 1
-    return results if is_several else results[names[0]]
+        run.cross_check(pool)
+    wall_s = time.perf_counter() - start_s
+    if is_match:
+        return match_result_of(run, wall_s)
+    results = results_of(run, wall_s)
+    return results if isinstance(builder, list | tuple) or len(names) > 1 else results[names[0]]
 
 
-def _players(builder: object, workers: int) -> tuple[tuple[str, ...], Pool]:
-    """The builders' names, and the pool that can play them."""
-    if specs := _specs(builder):
-        return read_builders(specs, MOVE_SECONDS), LocalPool(workers)
-    as_builder(builder)  # a bad one is refused before any game
-    name = f"{getattr(builder, '__module__', None) or type(builder).__module__}:{builder_name(builder)}"
-    return (name,), InProcessPool(lambda _spec: as_builder(builder))
-
-
-def _specs(builder: object) -> list[str]:
-    """The command line's spellings, if it is one or a list of them."""
-    specs: list[Any] = list(builder) if isinstance(builder, list | tuple) else [builder]
-    return specs if all(isinstance(spec, str) for spec in specs) else []
+def _players(given: object) -> tuple[list[str], dict[str, Callable[[], Builder]]]:
+    """The builders' names in order, and by name what makes each of those that were given as code."""
+    items = list(given) if isinstance(given, list | tuple) and given else [given]
+    specs = [item for item in items if isinstance(item, str)]
+    taken = set(read_builders(specs, MOVE_SECONDS))
+    names: list[str] = []
+    own: dict[str, object] = {}
+    for item in items:
+        if isinstance(item, str):
+            names += split_builders([item])
+            continue
+        as_builder(item)  # a bad one is refused before any game
+        name = plain = f"{getattr(item, '__module__', None) or type(item).__module__}:{builder_name(item)}"
+        namesakes = 1
+        while name in taken or own.setdefault(name, item) is not item:  # as two lambdas are
+            namesakes += 1
+            name = f"{plain} ({namesakes})"
+        names.append(name)
+    return names, {name: partial(as_builder, item) for name, item in own.items()}

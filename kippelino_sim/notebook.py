@@ -19,7 +19,7 @@ from kippelino_sim.model.showing import html_of
 from kippelino_sim.model.spelling import without_folders
 from kippelino_sim.model.text import counted
 from kippelino_sim.model.tower import Step, TowerFile
-from kippelino_sim.stress.summary import StressResult, StressResults
+from kippelino_sim.stress.summary import MatchResult, StressResult, StressResults
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -87,6 +87,18 @@ def _stress_results(results: StressResults) -> str:
     errors = [f"{name}: {each.first_error}" for name, each in results.items() if each.first_error]
     warnings = dict.fromkeys(without_folders(text) for each in results.values() for text in each.warnings)
     return _block(table, *map(_paragraph, (*errors, *warnings)))
+
+
+@html_of.register
+def _match_result(result: MatchResult) -> str:
+    rows = [
+        {"seat": number, "builder": seat["builder"], "win_share": seat["win_share"]}
+        | dict(zip(("ci95_low", "ci95_high"), seat["ci95"], strict=True))
+        for number, seat in enumerate(result.seats, start=1)
+    ]
+    facts = {key: getattr(result, key) for key in ("games", "completed", "errors", "unsettled", "towers")}
+    remarks = map(without_folders, filter(None, (result.first_error, *result.warnings)))
+    return _block(_table(rows), _table([facts]), *map(_paragraph, remarks))
 
 
 def _standing(deck: Deck, steps: Sequence[Step], caption: str) -> str:

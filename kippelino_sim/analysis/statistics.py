@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
         return Estimate(*(part * factor for part in self))
 
 
-def proportion(count: int, total: int) -> Estimate:
+def proportion(count: float, total: int) -> Estimate:
     """A share, with Wilson's interval."""
     centre = (count + Z_95**2 / 2) / (total + Z_95**2)
     half = Z_95 * math.sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)

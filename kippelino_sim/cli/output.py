@@ -31,11 +31,13 @@ class Engine(StrEnum):
 
     AUTO = "auto"
     BULLET = "bullet"
+    FAST = "fast"
 
 
-EngineOption = Annotated[
-    Engine, typer.Option(help="auto freezes what statics proves; bullet freezes nothing.")
-]
+ENGINE_HELP = (
+    "auto is PyBullet, with what statics proves frozen; bullet freezes nothing; fast is a compiled stepper."
+)
+EngineOption = Annotated[Engine, typer.Option(help=ENGINE_HELP)]
 
 
 def print_json(value: dict[str, Any]) -> None:

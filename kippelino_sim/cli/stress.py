@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import csv
 import shutil
-import sys
 import textwrap
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from datetime import timedelta
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,8 +17,8 @@ import typer
 
 from kippelino_sim.cli.output import (
     BAD_INPUT_STATUS,
+    ENGINE_HELP,
     Engine,
-    EngineOption,
     as_flags,
     error_as_json,
     print_json,
@@ -28,13 +26,15 @@ from kippelino_sim.cli.output import (
     print_warnings,
 )
 from kippelino_sim.model.errors import BadInput, KippelinoError, printable
-from kippelino_sim.model.limits import MOVE_SECONDS, check_move_seconds
+from kippelino_sim.model.limits import CROSS_CHECKED_GAMES, MOVE_SECONDS, check_move_seconds
 from kippelino_sim.model.spelling import plain_key, read_id
 from kippelino_sim.model.text import percent, percent_range
 
 if TYPE_CHECKING:
-    from kippelino_sim.stress.findings import Risks
-    from kippelino_sim.stress.plan import Setting, Variant
+    from kippelino_sim.analysis.statistics import Estimate
+    from kippelino_sim.model.moves import HouseRules
+    from kippelino_sim.stress.ladder import Rung
+    from kippelino_sim.stress.plan import Plan, Setting, Variant
     from kippelino_sim.stress.results import Tally
     from kippelino_sim.stress.run import Run
     from kippelino_sim.stress.workers import Pool
@@ -45,14 +45,11 @@ kippelino stress classic --builder all --out report
 kippelino stress classic mine.csv --builder novice --builder steady --games 500 --out report
 kippelino stress classic --set disc.diameter=18 --sweep friction=0.2,0.3,0.4
 kippelino stress classic --sweep rules.adjustments=0,1 --set rules.holding=no
+kippelino stress classic --seats steady,steady,novice
 kippelino stress classic --order 3,1,2,4,5,6,7,8,9,10,11,12
 kippelino stress classic --builder steady:hand_mm=2,adjusts=no --builder my_builder:build
 kippelino stress classic --games 10000 --scheduler tcp://127.0.0.1:8786 --out big
 """
-# Progress is printed as lines where there is no terminal for a bar.
-_FIRST_LINE_S = 3.0
-_LATER_LINES_S = 15.0
-_PACE_WINDOW_S = 300.0
 _WIDEST = 110
 
 
@@ -79,6 +76,10 @@ def stress(
             " Repeat it for several, or part them with commas. [default: steady]",
         ),
     ] = None,
+    seats: Annotated[
+        str | None,
+        typer.Option(metavar="A,B[,C,D]", help="Play matches between these builders. The first seat begins."),
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Decides the deals and the hand errors.")] = 0,
     order: Annotated[
         str | None,
@@ -96,7 +97,10 @@ def stress(
         list[str] | None,
         typer.Option(metavar="KEY=A,B,...", help="Try several values of a measurement or a house rule."),
     ] = None,
-    engine: EngineOption = Engine.AUTO,
+    engine: Annotated[Engine | None, typer.Option(help=f"{ENGINE_HELP} [default: fast]")] = None,
+    cross_check: Annotated[
+        int, typer.Option(metavar="N", help="Play each row's first N games in PyBullet too, or none with 0.")
+    ] = CROSS_CHECKED_GAMES,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     out: Annotated[
@@ -116,16 +120,27 @@ def stress(
     """Play many games on each deck, and report how hard it is and which boards are to blame."""
     start_s = time.perf_counter()
     from kippelino_sim.stress.folder import Folder
-    from kippelino_sim.stress.plan import MOST_CASES, Plan
+    from kippelino_sim.stress.plan import MOST_CASES, Plan, usual_rules
     from kippelino_sim.stress.run import Run, read_builders
 
     check_games(games)
     _check_workers(workers)
     check_move_seconds(move_seconds)
+    if cross_check < 0:
+        raise BadInput("must be a number of games, or 0 for none", place="--cross-check")
     pile = () if order is None else read_order(order)
-    builders = read_builders(builder or ["steady"], move_seconds)
-    variants, was_refused = _variants(decks, fixed or [], sweep or [], pile, as_json=as_json)
-    plan = Plan(variants, builders, games, seed, engine.value, move_seconds, pile)
+    is_match = seats is not None
+    if seats is None:
+        builders = read_builders(builder or ["steady"], move_seconds)
+    elif builder:
+        raise BadInput("names the builders of a match, so leave out --builder", place="--seats")
+    else:
+        builders = _read_seats(seats, move_seconds)
+    rules = usual_rules(is_match=is_match)
+    variants, was_refused = _variants(decks, fixed or [], sweep or [], pile, rules, as_json=as_json)
+    plan = Plan(
+        variants, builders, games, seed, read_engine(engine), move_seconds, pile, cross_check, is_match
+    )
     if len(plan.cases) > MOST_CASES:
         raise BadInput(
             f"{len(plan.cases)} mixes of deck, builder and setting are asked for; the limit is {MOST_CASES}"
@@ -133,6 +148,7 @@ def stress(
     if variants:
         with ExitStack() as stack:
             pool = stack.enter_context(closing(open_pool(workers, scheduler)))
+            plan = _prepared_with_progress(plan)
             run = Run(plan, stack.enter_context(closing(Folder(out, plan))) if out else None)
             _play_with_progress(run, pool)
             _print_results(run, pool, time.perf_counter() - start_s, as_json=as_json)
@@ -140,8 +156,37 @@ def stress(
         raise typer.Exit(BAD_INPUT_STATUS)
 
 
+def read_engine(asked: Engine | None) -> str:
+    """The engine that will play, with a word if that cannot be `fast`."""
+    from kippelino_sim.stress.run import engine_to_use
+
+    engine = engine_to_use(asked and asked.value)
+    if engine != (asked or Engine.FAST):
+        print_problem(
+            "the fast engine needs numba, which does not load here, so the slower auto plays instead"
+        )
+    return engine
+
+
+def _read_seats(text: str, move_seconds: float) -> tuple[str, ...]:
+    from kippelino_sim.stress.plan import check_seats
+    from kippelino_sim.stress.run import read_builders, split_builders
+
+    seats = split_builders([text]) if text.strip() else []
+    with as_flags(seats="--seats"):
+        check_seats(seats)
+    read_builders(seats, move_seconds)
+    return tuple(seats)
+
+
 def _variants(
-    sources: list[str], fixed: list[str], sweeps: list[str], order: tuple[str, ...], *, as_json: bool
+    sources: list[str],
+    fixed: list[str],
+    sweeps: list[str],
+    order: tuple[str, ...],
+    rules: HouseRules,
+    *,
+    as_json: bool,
 ) -> tuple[tuple[Variant, ...], bool]:
     """Those of the decks that can be used, and whether any could not. It shows their warnings."""
     from kippelino_sim.files.decks import load_deck
@@ -157,7 +202,7 @@ def _variants(
                 with as_flags(order="--order", set="--set", sweep="--sweep"):
                     if order:
                         check_order(order, deck, source)
-                    own = variants_of(source, deck, changes, settings)
+                    own = variants_of(source, deck, changes, settings, rules)
                 check_stock(own)
                 variants += own
         except KippelinoError as error:
@@ -243,137 +288,171 @@ def open_pool(workers: int | None, scheduler: str | None) -> Pool:
         return DaskPool(scheduler, warn=print_problem)
 
 
+def _prepared_with_progress(plan: Plan) -> Plan:
+    from kippelino_sim.stress.progress import compile_engine, counting, tell
+    from kippelino_sim.stress.run import prepared
+
+    compile_engine(plan.engine)  # first, as it shows its own progress
+    if not any(name.lower().partition(":")[0].strip() == "veteran" for name in plan.builders):
+        return plan
+    tell("The veteran is searching for its rule, which takes a few seconds for each deck and setting.")
+    with counting("decks learned", len(plan.variants)) as advance:
+        return prepared(plan, advance)
+
+
 def _play_with_progress(run: Run, pool: Pool) -> None:
+    from kippelino_sim.stress.progress import counting, tell
+
+    games = "matches" if run.plan.is_match else "games"
     if run.played:
-        _tell(f"Going on from {len(run.played):,} of {run.total:,} games, which are in the folder already.")
+        tell(f"Going on from {len(run.played):,} of {run.total:,} {games}, which are in the folder already.")
     if run.beyond:
         most = max(played.result.game for played in run.beyond)
-        _tell(
-            f"The folder's later games are kept, but left out of these results; --games {most} counts them."
+        tell(
+            f"The folder's later {games} are kept, but left out of these results; --games {most} counts them."
         )
     try:
-        with (_progress_bar if sys.stderr.isatty() else _progress_lines)(run) as on_game:
-            run.finish(pool, on_game)
+        with counting(games, run.total, len(run.played)) as advance:
+            run.finish(pool, advance)
+        with counting(
+            "cross-checks", run.plan.checked_games * len(run.plan.cases), len(run.checks)
+        ) as advance:
+            run.cross_check(pool, advance)
     except (KeyboardInterrupt, KippelinoError):
         advice = (
             "The same command goes on from here." if run.folder else "With --out DIR, a run can be resumed."
         )
-        _tell(f"Stopped after {len(run.played):,} of {run.total:,} games. {advice}")
+        tell(f"Stopped after {len(run.played):,} of {run.total:,} {games}. {advice}")
         raise
-
-
-def _tell(words: str) -> None:
-    print(words, file=sys.stderr, flush=True)
-
-
-@contextmanager
-def _progress_bar(run: Run) -> Iterator[Callable[[], None]]:
-    from rich import progress
-    from rich.console import Console
-
-    columns = (
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        "games,",
-        progress.TimeRemainingColumn(),
-        "left",
-    )
-    with progress.Progress(
-        *columns,
-        console=Console(stderr=True),
-        transient=True,
-        refresh_per_second=3,
-        speed_estimate_period=_PACE_WINDOW_S,
-        redirect_stdout=False,
-    ) as bar:
-        task = bar.add_task("", total=run.total, completed=len(run.played))
-        yield lambda: bar.advance(task)
-
-
-@contextmanager
-def _progress_lines(run: Run) -> Iterator[Callable[[], None]]:
-    first_s = 0.0
-    first_done = len(run.played) + 1
-    due_s = _FIRST_LINE_S
-
-    def on_game() -> None:
-        nonlocal first_s, due_s
-        done = len(run.played)
-        if done == first_done:  # the pace is taken from here, once the workers are up
-            first_s = time.monotonic()
-        elif (elapsed_s := time.monotonic() - first_s) >= due_s:
-            due_s = elapsed_s + _LATER_LINES_S
-            left = timedelta(seconds=round(elapsed_s / (done - first_done) * (run.total - done)))
-            _tell(f"{done:,}/{run.total:,} games, {left} left")
-
-    yield on_game
 
 
 def _print_results(run: Run, pool: Pool, wall_s: float, *, as_json: bool) -> None:
     """Write the report and print the results, which are printed even if it cannot be written."""
-    from kippelino_sim.stress.findings import compare, risks_of, trouble_words
-    from kippelino_sim.stress.run import json_lines
+    from kippelino_sim.stress.progress import tell
 
-    tallies = run.tallies()
-    risks = [risks_of(tally) for tally in tallies]
     try:
         if run.folder:
             from kippelino_sim.stress.report import write_report
 
-            _tell("Writing the report...")
-            write_report(run, run.folder, tallies, risks, pool)
+            tell("Writing the report...")
+            write_report(run, run.folder, pool)
     finally:
         if as_json:
-            for tally, line in zip(tallies, json_lines(run, risks, wall_s), strict=True):
-                print_json(line)
-                for sentence in trouble_words(tally):
-                    print_problem(f"{tally.case.label}: {sentence}")
-            for sentence in filter(None, (each.identity_words for each in compare(tallies))):
-                print_problem(sentence)
+            _print_lines(run, wall_s)
         else:
-            _print_table(tallies, risks)
+            (_print_matches if run.plan.is_match else _print_ladders)(run.tallies())
     if as_json:
         return
     if run.folder:
         print(printable(f"The full report: open {run.folder.path / run.report_name} in a browser."))
-    else:
+    elif not run.plan.is_match:
         print("For the full report, with pictures and towers to replay, run this again with --out DIR.")
 
 
-def _print_table(tallies: list[Tally], risks: list[Risks]) -> None:
+def _print_lines(run: Run, wall_s: float) -> None:
+    from kippelino_sim.stress.findings import compare, trouble_words
+    from kippelino_sim.stress.run import json_lines
+
+    tallies = run.tallies()
+    for tally, line in zip(tallies, json_lines(run, wall_s), strict=True):
+        print_json(line)
+        for sentence in trouble_words(tally):
+            print_problem(f"{tally.case.label}: {sentence}")
+    if not run.plan.is_match:
+        for sentence in filter(None, (each.identity_words for each in compare(tallies))):
+            print_problem(sentence)
+
+
+def _print_ladders(tallies: list[Tally]) -> None:
+    from kippelino_sim.stress import findings
+    from kippelino_sim.stress.ladder import answers_of, ladders_of, missing_words, told_singly, trick_words
+
+    plan = tallies[0].plan
+    ladders = ladders_of(tallies)
+    risks = [findings.risks_of(tally) for tally in tallies]
+    counts = ["games", *["decided", "errors", "unsettled"] * any(tally.undecided for tally in tallies)]
+    against = [f"points over {ladders[0].leading.case.builder} (95%)"] * (len(plan.builders) > 1)
+    rows = [["deck", "builder", *counts, "finished", "95% interval", *against, "boards to blame"]]
+    unblamed = "not told in one order" if plan.order else "too few losses to say"
+    for rung in (rung for ladder in ladders for rung in ladder.rungs):
+        tally = rung.tally
+        its_risks = risks[tally.number]
+        numbers = (len(tally.results), len(tally.decided), tally.endings["error"], tally.endings["unsettled"])
+        figures = [f"{number:,}" for number in numbers[: len(counts)]]
+        figures += _share_cells(tally.completion) + [_change_cell(rung)] * len(against)
+        blamed = ", ".join(its_risks.blamed) or ("none" if its_risks.boards else unblamed)
+        rows.append([tally.case.variant.label, tally.case.builder, *figures, blamed])
+    _print_table(rows, figures=range(2, len(rows[0]) - 1))
+    sentences = [
+        f"{ladder.variant.label}: " * (len(ladders) > 1) + " ".join(answer)
+        for ladder in told_singly(ladders)
+        for answer in answers_of(ladder)
+    ]
+    sentences += [*trick_words(ladders), *missing_words(ladders[0]), *findings.order_words(plan)]
+    for comparison in findings.compare(tallies):
+        sentences += [comparison.words, *(f"  {line}" for line in comparison.figures)]
+    if len(tallies) == 1:
+        sentences += findings.blame_words(tallies[0], risks[0]) + findings.failure_words(tallies[0])
+    _print_sentences(sentences, tallies)
+
+
+def _print_matches(tallies: list[Tally]) -> None:
+    from kippelino_sim.stress.matches import match_words, seats_of
+
+    rows = [["deck", "builder", "seat", "matches", "share of wins", "95% interval"]]
+    sentences = []
+    for tally in tallies:
+        label = tally.case.variant.label
+        matches = f"{len(tally.decided):,}"
+        rows += [
+            [label, seat.builder, str(seat.number), matches, *_share_cells(seat.share)]
+            for seat in seats_of(tally)
+        ]
+        sentences += [f"{label}: " * (len(tallies) > 1) + words for words in match_words(tally)]
+    _print_table(rows, figures=range(2, len(rows[0])))
+    _print_sentences(sentences, tallies)
+
+
+def _share_cells(share: Estimate | None) -> list[str]:
+    return [percent(share.value), percent_range(share.low, share.high)] if share else ["-", "-"]
+
+
+def _change_cell(rung: Rung) -> str:
+    if not rung.difference:
+        return "-"
+    value, low, high = (f"{round(100 * part):+d}" for part in rung.difference.change)
+    return f"{value} ({low} to {high})"
+
+
+def _print_table(rows: list[list[str]], figures: range) -> None:
+    """The columns of `figures` are set to the right."""
     from rich.cells import cell_len
 
-    from kippelino_sim.stress import findings
-
-    counts = ["games", *["decided", "errors", "unsettled"] * any(tally.undecided for tally in tallies)]
-    rows = [["deck", "builder", *counts, "finished", "95% interval", "boards to blame"]]
-    plan = tallies[0].plan
-    ladders = findings.ladders_of(tallies)
-    unblamed = "not told in one order" if plan.order else "too few losses to say"
-    for tally in (rung.tally for ladder in ladders for rung in ladder.rungs):
-        its_risks = risks[tally.number]
-        rate = tally.completion
-        figures = [percent(rate.value), percent_range(rate.low, rate.high)] if rate else ["-", "-"]
-        blamed = ", ".join(its_risks.blamed) or ("none" if its_risks.boards else unblamed)
-        numbers = (len(tally.results), len(tally.decided), tally.endings["error"], tally.endings["unsettled"])
-        figures[:0] = (f"{number:,}" for number in numbers[: len(counts)])
-        row = [tally.case.variant.label, tally.case.builder, *figures, blamed]
-        rows.append([printable(cell) for cell in row])
+    rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         cells = [
-            gap + cell if 2 <= n < len(row) - 1 else cell + gap
+            gap + cell if n in figures else cell + gap
             for n, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         ]
         print("  ".join(cells).rstrip())
-    sentences = [*findings.habit_words(ladders), *findings.order_words(plan)]
-    sentences += [comparison.words for comparison in findings.compare(tallies)]
-    if len(tallies) == 1:
-        sentences += findings.blame_words(tallies[0], risks[0]) + findings.failure_words(tallies[0])
-    for tally in tallies:
-        sentences += [f"{tally.case.label}: {words}" for words in findings.trouble_words(tally)]
     print()
+
+
+def _print_sentences(sentences: list[str], tallies: list[Tally]) -> None:
+    """These, and then those that end every run."""
+    from kippelino_sim.stress.findings import CAVEAT, engine_words, trouble_words
+
+    rules = [
+        f"On {variant.label}, {name}'s rule is: {learned.sentence} To play it: {learned.builder}"
+        for variant in tallies[0].plan.variants
+        for name, learned in variant.learned.items()
+    ]
+    troubles = [f"{tally.case.label}: {words}" for tally in tallies for words in trouble_words(tally)]
     width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
-    for sentence in [*sentences, findings.CAVEAT]:
-        print(textwrap.fill(printable(sentence), width, subsequent_indent="  ", break_on_hyphens=False))
+    wrapper = textwrap.TextWrapper(
+        width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    for sentence in [*sentences, *rules, *troubles, *engine_words(tallies), CAVEAT]:
+        print(wrapper.fill(printable(sentence)))

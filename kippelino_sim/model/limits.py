@@ -49,6 +49,7 @@ PIECES = 1_000  # of a free build
 MOVES = 2_000  # of one tower
 TOWERS = 1_000  # of a match
 MATCH_MOVES = 20_000
+CROSS_CHECKED_GAMES = 20  # of each row of a stress run, unless another number is asked for
 SEATS = 4
 COUNT = 10**9  # of adjustments a turn, and of minus points
 MOTION_POSES = 2_000_000  # frames times pieces, over a whole file: 112 MB once unpacked

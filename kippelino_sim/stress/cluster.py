@@ -12,6 +12,7 @@ from typing import Any
 from kippelino_sim.model.errors import BadInput, KippelinoError
 from kippelino_sim.model.text import how_to_install
 from kippelino_sim.model.tower import EngineStamp
+from kippelino_sim.physics import fast
 from kippelino_sim.physics.settings import engine_stamp
 from kippelino_sim.stress.plan import Task
 from kippelino_sim.stress.workers import PlayedGame, Worker, crashed
@@ -43,6 +44,10 @@ def _worker_stamp() -> EngineStamp:
     return engine_stamp("auto")
 
 
+def _fast_engine_state() -> tuple[bool, bool, EngineStamp]:
+    return fast.is_available(), fast.is_compiled(), engine_stamp("fast")
+
+
 class DaskPool:
     def __init__(self, address: str, warn: Callable[[str], None]) -> None:
         if not address.strip():  # Dask would start a cluster of its own
@@ -59,6 +64,7 @@ class DaskPool:
         self._address = address
         self._warn = warn
         self._had_workers = False
+        self._has_checked_fast = False
         self._run_id = uuid.uuid4().hex
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
@@ -86,6 +92,20 @@ class DaskPool:
             return f"some workers have another build ({min(others)}), so their games may differ"
         return None
 
+    def _check_fast_engine(self) -> None:
+        """A machine compiles it once, under a lock, for its first game. Untold, that is a silent wait."""
+        self._has_checked_fast = True
+        states = self._client.run(_fast_engine_state).values()
+        if not all(is_available for is_available, _, _ in states):
+            cause = "a worker has no numba, so its games would differ; install it there, or use --engine auto"
+            raise BadInput(cause, place=f"scheduler {self._address}")
+        if others := {stamp.build for _, _, stamp in states if stamp != engine_stamp("fast")}:
+            self._warn(f"some workers have another fast engine ({min(others)}), so their games may differ")
+        if not all(is_compiled for _, is_compiled, _ in states):
+            self._warn(
+                "some workers compile the fast engine first, once on each machine, in about half a minute"
+            )
+
     def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
         # When a worker dies, Dask blames every task that waited there. Alone, a task has no one's blame.
         suspects = []
@@ -105,6 +125,8 @@ class DaskPool:
 
         def top_up() -> None:
             while len(running) + _BATCH <= _AT_ONCE and (batch := list(islice(waiting, _BATCH))):
+                if batch[0].engine == "fast" and not self._has_checked_fast:
+                    self._check_fast_engine()
                 futures = self._client.map(_play_in_process, batch, run_id=self._run_id, pure=False)
                 running.update(zip((future.key for future in futures), batch, strict=True))
                 finishing.update(futures)

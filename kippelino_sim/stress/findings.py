@@ -1,4 +1,4 @@
-"""What a run's games show, in numbers and in words: boards to blame, differences between decks, and habits.
+"""What a run's games show, in numbers and in words: boards to blame, and differences between decks.
 
 Each finding is tested, with allowance for the others tested beside it, so that luck is not shown as one.
 """
@@ -13,13 +13,11 @@ import numpy as np
 from kippelino_sim.analysis.statistics import (
     Estimate,
     holm_significant,
-    non_inferiority_test,
     paired_difference,
     poisson_binomial_tail,
     proportion,
     sign_test,
 )
-from kippelino_sim.game.builders import HABITS
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import counted, listed, percent, percent_range
@@ -37,28 +35,7 @@ _MOST_PROBABILITY = 0.999
 CAVEAT = "Builders are models of players, not measurements of people."
 _NAMED = 3
 _WORTH_FINDING_RATIO = 2.0
-
-_PRACTISED = "steady"
-HABIT_MARGIN = 0.05  # a habit that finishes this much less often still does as well
-
-AS_WELL = "as well or better"
-_TOO_FEW = "too few games to tell"
-_WORSE = "worse"
-_NOT_TESTED = "not tested"
-
-# By verdict, the one that matters most first: what is found, and what follows from it.
-_WORDS = {
-    AS_WELL: (
-        "a habit does as well as a practised player, or better",
-        " A player needs no feel for balance to get that far.",
-    ),
-    _TOO_FEW: (
-        "there are too few games to tell whether a habit does as well as a practised player",
-        " Play more with --games.",
-    ),
-    _WORSE: ("every habit that was tried does worse than a practised player", ""),
-}
-_MOST_WORDED_SINGLY = 3  # more ladders than this share their sentences
+_LEAST_AGREEMENT = 0.9  # close calls part the engines in a few games of 100, so less than this is a fault
 
 
 @dataclass(frozen=True)
@@ -259,9 +236,31 @@ def order_words(plan: Plan) -> list[str]:
     ]
 
 
+def engine_words(tallies: Sequence[Tally]) -> list[str]:
+    """How far PyBullet bore out the fast engine. Nothing for a run that was all PyBullet's."""
+    plan = tallies[0].plan
+    if plan.engine != "fast":
+        return []
+    games = "matches" if plan.is_match else "games"
+    if checked := sum(len(tally.checks) for tally in tallies):
+        alike = sum(tally.same_ending for tally in tallies)
+        words = f"PyBullet cross-checked the fast engine: {alike:,} of {checked:,} {games} ended alike."
+    else:
+        words = f"The fast engine played these {games}, with no cross-check."
+    handed = sum(tally.moves_to_pybullet for tally in tallies)
+    return [f"{words} It handed {counted(handed, 'move') if handed else 'no move'} to PyBullet."]
+
+
 def trouble_words(tally: Tally) -> list[str]:
-    """Games that count neither way, or that are all one game."""
+    """Games that count neither way, that are all one game, or that PyBullet does not bear out."""
     sentences = []
+    checked = len(tally.checks)
+    # One close call changes all the rest of a match, so its ending says little about the engines.
+    if checked and not tally.plan.is_match and proportion(tally.same_ending, checked).high < _LEAST_AGREEMENT:
+        sentences.append(
+            f"Only {tally.same_ending:,} of {counted(checked, 'game')} ended alike in PyBullet. Unless the"
+            " builder plays differently each time, trust this rate only after a run with --engine auto."
+        )
     if count := tally.endings["error"]:
         first = next(result for result in tally.results if result.ending == "error")
         sentences.append(
@@ -275,6 +274,11 @@ def trouble_words(tally: Tally) -> list[str]:
             "Every game went exactly the same way, so they are one game, and the interval is void."
         )
     return sentences
+
+
+def points(change: float) -> str:
+    """A change of a rate, in signed points."""
+    return f"{round(100 * change, 1) + 0.0:+.1f}"
 
 
 @dataclass(frozen=True)
@@ -292,6 +296,11 @@ class Difference:
     def change(self) -> Estimate:
         """The change in the completion rate."""
         return paired_difference(self.gained, self.lost, self.pairs)
+
+    @property
+    def words(self) -> str:
+        value, low, high = map(points, self.change)
+        return f"{value} points (95% interval: {low} to {high})"
 
     @property
     def verdict(self) -> str:
@@ -313,6 +322,11 @@ class Comparison:
     @property
     def words(self) -> str:
         return " ".join(filter(None, [self._difference_words(), self.identity_words]))
+
+    @property
+    def figures(self) -> list[str]:
+        """A line for each builder whose games differed."""
+        return [f"{each.builder}: {each.words}" for each in self.differences if not each.is_identical]
 
     @property
     def identity_words(self) -> str:
@@ -339,14 +353,14 @@ class Comparison:
         return f"{start}; for {unclear} the difference is within noise." if unclear else f"{start}."
 
 
-def _by_variant(tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
+def by_variant(tallies: Sequence[Tally]) -> list[Sequence[Tally]]:
     count = len(tallies[0].plan.builders)
     return [tallies[start : start + count] for start in range(0, len(tallies), count)]
 
 
 def compare(tallies: Sequence[Tally]) -> list[Comparison]:
     """Each deck against the first at the same setting, and each setting against its deck's first."""
-    groups = _by_variant(tallies)
+    groups = by_variant(tallies)
     variants = tallies[0].plan.variants
     comparisons = []
     for index, other in enumerate(variants):
@@ -355,7 +369,7 @@ def compare(tallies: Sequence[Tally]) -> list[Comparison]:
         for first in sorted({same_setting, same_deck} - {index}):
             if _differ_only_in_unused_keys(variants[first], other):
                 continue
-            if differences := tuple(filter(None, map(_difference_of, groups[first], groups[index]))):
+            if differences := tuple(filter(None, map(difference_of, groups[first], groups[index]))):
                 comparisons.append(Comparison(variants[first], other, differences))
     return _tested(comparisons)
 
@@ -379,7 +393,7 @@ def _differ_only_in_unused_keys(first: Variant, second: Variant) -> bool:
     return first.source == second.source and bool(keys) and keys <= first.unused_keys
 
 
-def _difference_of(baseline: Tally, other: Tally) -> Difference | None:
+def difference_of(baseline: Tally, other: Tally) -> Difference | None:
     """The difference, not yet tested. None if no deal was decided in both."""
     changes = [
         new.is_won - old.is_won
@@ -395,125 +409,3 @@ def _difference_of(baseline: Tally, other: Tally) -> Difference | None:
         len(changes),
         is_identical=baseline.digest == other.digest,
     )
-
-
-@dataclass(frozen=True)
-class Rung:
-    """A builder's games. A habit that was played beside the practised player has a verdict."""
-
-    tally: Tally
-    difference: Difference | None = None  # from the practised player
-    verdict: str | None = None
-
-    @property
-    def is_habit(self) -> bool:
-        return _is_habit(self.tally)
-
-
-@dataclass(frozen=True)
-class Ladder:
-    """The builders on one variant, best first, to show whether a habit does as well as a practised player."""
-
-    rungs: tuple[Rung, ...]
-
-    @property
-    def variant(self) -> Variant:
-        return self.rungs[0].tally.case.variant
-
-    @property
-    def leading(self) -> Tally:
-        """The games to show first: the practised player's, or else those of the first builder asked for."""
-        tallies = sorted((rung.tally for rung in self.rungs), key=lambda tally: tally.number)
-        return _practised(tallies) or tallies[0]
-
-    @property
-    def habits(self) -> str:
-        """The best habit's verdict."""
-        verdicts = {rung.verdict for rung in self.rungs}
-        return next((each for each in _WORDS if each in verdicts), _NOT_TESTED)
-
-
-def ladders_of(tallies: Sequence[Tally]) -> list[Ladder]:
-    """A ladder for each deck and setting."""
-    groups = _by_variant(tallies)
-    differences = {
-        tally.number: _difference_of(practised, tally)
-        for group in groups
-        if (practised := _practised(group))
-        for tally in filter(_is_habit, group)
-    }
-    verdicts = dict.fromkeys(differences, _TOO_FEW)
-    verdicts |= _verdicts({case: each for case, each in differences.items() if each})
-    return [
-        Ladder(
-            tuple(
-                Rung(tally, differences.get(tally.number), verdicts.get(tally.number))
-                for tally in sorted(group, key=lambda each: -each.completion.value if each.completion else 1)
-            )
-        )
-        for group in groups
-    ]
-
-
-def _verdicts(differences: dict[int, Difference]) -> dict[int, str]:
-    """By case, the verdicts that are proved. Failing to prove "worse" is no proof of "as well"."""
-    rows = differences.values()
-    as_well = holm_significant(
-        [non_inferiority_test(row.gained, row.lost, row.pairs, HABIT_MARGIN) for row in rows]
-    )
-    worse = holm_significant([sign_test(row.lost, row.gained) for row in rows])
-    return {
-        case: AS_WELL if is_as_well else _WORSE
-        for case, is_as_well, is_worse in zip(differences, as_well, worse, strict=True)
-        if is_as_well or is_worse
-    }
-
-
-def _name(spec: str) -> str:
-    return spec.partition(":")[0].strip().lower()
-
-
-def _is_habit(tally: Tally) -> bool:
-    """Whether the builder is a habit, with any hand: `stacker:hand_mm=0.5` is one too."""
-    return _name(tally.case.builder) in HABITS
-
-
-def _practised(tallies: Sequence[Tally]) -> Tally | None:
-    return next((tally for tally in tallies if tally.case.builder.lower() == _PRACTISED), None)
-
-
-def habit_words(ladders: Sequence[Ladder]) -> list[str]:
-    """What the run says of habits, or that it did not look."""
-    played = {_name(rung.tally.case.builder) for rung in ladders[0].rungs if rung.is_habit}
-    if ladders[0].habits == _NOT_TESTED:
-        lacking = f"it has no {_PRACTISED} builder to compare with" if played else "it played no habit"
-        return [
-            f"This run did not look whether a simple habit does as well as a practised player: {lacking}."
-            " To look, use --builder all."
-        ]
-    sentences = (
-        [*map(_ladder_words, ladders)] if len(ladders) <= _MOST_WORDED_SINGLY else _grouped_words(ladders)
-    )
-    if untried := [name for name in HABITS if name not in played]:
-        sentences.append(f"This run did not try {listed(untried)}; --builder all plays every habit.")
-    return sentences
-
-
-def _ladder_words(ladder: Ladder) -> str:
-    rungs = [rung for rung in ladder.rungs if rung.verdict == ladder.habits]
-    rates = listed([f"{rung.tally.case.builder} finishes {_rate(rung.tally)}" for rung in rungs])
-    found, follows = _WORDS[ladder.habits]
-    figures = f"{rates}, against {_PRACTISED}'s {_rate(ladder.leading)}"
-    return f"On {ladder.variant.label}, {found}: {figures}.{follows}"
-
-
-def _grouped_words(ladders: Sequence[Ladder]) -> list[str]:
-    return [
-        f"On {listed(labels)}, {found}.{follows}"
-        for verdict, (found, follows) in _WORDS.items()
-        if (labels := [ladder.variant.label for ladder in ladders if ladder.habits == verdict])
-    ]
-
-
-def _rate(tally: Tally) -> str:
-    return percent(tally.completion.value) if tally.completion else "none"

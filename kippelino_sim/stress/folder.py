@@ -1,7 +1,8 @@
 """A run's folder, which lets it resume or grow, and never replaces a file that is not its own.
 
-run.json says which run the folder belongs to. results.log, the journal, has a line for each game, and
-games.csv a row. written.log, the ledger, has a hash of the name and content of every other file written.
+run.json says which run the folder belongs to. results.log, the journal, has a line for each game and for each
+cross-check, and games.csv a row for each game. written.log, the ledger, has a hash of the name and content of
+every other file written.
 """
 
 import csv
@@ -16,9 +17,9 @@ import time
 import zlib
 from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import filelock
 
@@ -41,7 +42,7 @@ _REPLAYS = "replays"
 _LOCK = ".kippelino.lock"
 
 _FORMAT = "kippelino-stress"
-_VERSION = 3
+_VERSION = 4
 _RUN_BYTES = 2**20
 _ENGINE = "engine or its version"
 _SYNC_S = 1.0
@@ -49,6 +50,7 @@ _COLUMNS = (
     "deck,setting,builder,game,seed,ending,completed,boards_placed,failure,touched_level,"
     "charged_board,charged_raven,least_margin_mm,leaned,adjustments,order,error,tower"
 )
+_MATCH_COLUMNS = "deck,setting,seats,game,seed,ending,towers,boards_placed,minus_points,winners,error,tower"
 _KEY_COLUMNS = 4  # up to the game's number
 
 
@@ -102,51 +104,58 @@ class Folder:
         return is_claimed
 
     def recover(self) -> list[PlayedGame]:
-        """The games played so far, with any beyond the plan's number.
+        """The games played so far, with the cross-checks and any beyond the plan's number.
 
         One whose line is torn or damaged is left to be played again, and so is one that now has more time.
         """
         found = self._read_journal()
-        self._check_games(found)
+        self._check_games(list(filter(self._is_listed, found)))
         kept = []
         for played in found:
             has_more_time = played.timed_out_after_s and played.timed_out_after_s < self._plan.move_seconds
             if has_more_time and played.result.game <= self._plan.games:
                 name = tower_name(self._plan, played.case, played.result.game)
                 with self._writing():
-                    if self._entry_on_disk(name) in self._written:
+                    if self._is_listed(played) and self._entry_on_disk(name) in self._written:
                         (self.path / name).unlink()
             else:
                 kept.append(played)
-        self._replace_games(kept)
+        self._replace_games(list(filter(self._is_listed, kept)))
         return kept
 
+    def _is_listed(self, played: PlayedGame) -> bool:
+        """False for a cross-check, which has no row and no tower."""
+        return played.engine == self._plan.engine
+
     def _read_journal(self) -> list[PlayedGame]:
-        found: dict[tuple[int, int], PlayedGame] = {}
+        found: dict[tuple[int, int, str], PlayedGame] = {}
         line = b"\n"
         with self._writing(), open(self._journal.fileno(), "rb", closefd=False) as stream:
             stream.seek(0)
             for line in stream:
                 checksum, _, record = line.rstrip().partition(b" ")
                 if checksum == self._checksum(record):
-                    case, wall_s, timed_out_after_s, *fields, offs_mm = json.loads(record)
-                    result = replace(Result(*fields), off_balance_mm=tuple(offs_mm))
-                    found[case, result.game] = PlayedGame(case, result, wall_s, None, timed_out_after_s)
+                    case, engine, wall_s, limit_s, *fields = json.loads(record)
+                    result = Result(
+                        *cast(Any, (tuple(each) if type(each) is list else each for each in fields))
+                    )
+                    found[case, result.game, engine] = PlayedGame(case, result, engine, wall_s, None, limit_s)
             if not line.endswith(b"\n"):
                 self._journal.write(b"\n")
         return list(found.values())
 
     def add(self, played: PlayedGame) -> None:
-        if played.tower:
+        if played.tower and self._is_listed(played):
             self.keep_tower(played)
-        record = json.dumps(
-            [played.case, round(played.wall_s, 4), played.timed_out_after_s, *astuple(played.result)]
-        ).encode()
+        facts = [played.case, played.engine, round(played.wall_s, 4), played.timed_out_after_s]
+        record = json.dumps([*facts, *astuple(played.result)]).encode()
         with self._writing():
             self._journal.write(self._checksum(record) + b" " + record + b"\n")
             if time.monotonic() - self._synced_s > _SYNC_S:
                 os.fsync(self._journal.fileno())
                 self._synced_s = time.monotonic()
+        if not self._is_listed(played):
+            return
         # A spreadsheet may have it locked for now. It is written whole at the end.
         with suppress(OSError), (self.path / _GAMES).open("ab") as stream:
             stream.write(_csv_bytes([self._row(played)]))
@@ -162,7 +171,8 @@ class Folder:
             return
         with self._writing():
             is_plain = path.is_file() and not path.is_symlink()
-            if not is_plain or not _is_unedited(path.read_bytes(), [self._row(each) for each in games]):
+            rows = map(self._row, games)
+            if not is_plain or not _is_unedited(path.read_bytes(), heading_row(self._plan), rows):
                 raise _not_ours(path)
 
     def _replace_games(self, games: list[PlayedGame]) -> None:
@@ -170,7 +180,7 @@ class Folder:
         with self._writing():
             towers = {f"{_TOWERS}/{path.name}" for path in (self.path / _TOWERS).glob("*.json")}
         rows = [self._row(each, towers) for each in ordered]
-        write_atomically(self.path / _GAMES, _csv_bytes([heading_row(), *rows]))
+        write_atomically(self.path / _GAMES, _csv_bytes([heading_row(self._plan), *rows]))
 
     def _row(self, played: PlayedGame, towers: Container[str] = ()) -> list[object]:
         name = tower_name(self._plan, played.case, played.result.game)
@@ -231,23 +241,29 @@ def replay_name(plan: Plan, case: int, game: int) -> str:
     return f"{_REPLAYS}/{Path(tower_name(plan, case, game)).stem}.html"
 
 
-def heading_row() -> list[object]:
-    return [*_COLUMNS.split(",")]
+def heading_row(plan: Plan) -> list[object]:
+    return [*(_MATCH_COLUMNS if plan.is_match else _COLUMNS).split(",")]
 
 
 def row_of(plan: Plan, case: int, result: Result, tower: str) -> list[object]:
     """A game's row in games.csv."""
     variant = plan.cases[case].variant
-    seed = plan.game_seed(result.game)
-    order = plan.task(case, result.game).pile
-    charged, *later = order[result.charged_level - 1 :] if result.charged_level else ("",)
-    return [
+    first_cells = [
         variant.name,
         setting_text(variant.fixed + variant.swept),
         plan.cases[case].builder,
         result.game,
-        seed,
+        plan.game_seed(result.game),
         result.ending,
+    ]
+    if plan.is_match:
+        length = [result.towers, result.boards] if result.is_decided else [None, None]
+        winners = " ".join(str(seat + 1) for seat in result.winners)
+        return [*first_cells, *length, " ".join(map(str, result.minus_points)), winners, result.error, tower]
+    order = plan.task(case, result.game).pile
+    charged, *later = order[result.charged_level - 1 :] if result.charged_level else ("",)
+    return [
+        *first_cells,
         int(result.is_won) if result.is_decided else None,
         result.boards,
         result.failure,
@@ -276,12 +292,12 @@ def _csv_bytes(rows: Iterable[list[object]]) -> bytes:
     return text.getvalue().encode()
 
 
-def _is_unedited(data: bytes, rows: Iterable[list[object]]) -> bool:
+def _is_unedited(data: bytes, columns: list[object], rows: Iterable[list[object]]) -> bool:
     """Whether a games.csv holds nothing of a user's, so that it can be written anew from these rows.
 
     Rows may be missing, damaged by a crash, or of games that the journal has lost.
     """
-    heading = _csv_bytes([heading_row()])
+    heading = _csv_bytes([columns])
     if not data.startswith(heading):
         return heading.startswith(data.rstrip(b"\0"))
     # Without the last column, whose tower may have been kept since.
@@ -292,7 +308,7 @@ def _is_unedited(data: bytes, rows: Iterable[list[object]]) -> bool:
         if b"\0" in line or not line.strip():
             continue
         cells = _cells(line)
-        if len(cells) != len(heading_row()) or not cells[_KEY_COLUMNS - 1].isdigit():
+        if len(cells) != len(columns) or not cells[_KEY_COLUMNS - 1].isdigit():
             return False
         if cells[:_KEY_COLUMNS] in known_games and cells[:-1] not in known_rows:
             return False
@@ -333,8 +349,11 @@ def _identity_of(plan: Plan) -> dict[str, Any]:
         "settings": [setting_text(variant.fixed + variant.swept) for variant in variants],
         "house rules": [asdict(variant.rules) for variant in variants],
         "decks' content": [_deck_identity(variant) for variant in variants],
+        "seats": plan.builders if plan.is_match else None,
         "builders": plan.builders,
-        "builders' numbers or code": [_builder_identity(spec) for spec in plan.builders],
+        "builders' numbers or code": [
+            [_builder_identity(variant.spelling_of(spec)) for spec in plan.builders] for variant in variants
+        ],
         _ENGINE: asdict(engine_stamp(plan.engine)),
     }
     return dict(json.loads(json.dumps(identity)))
@@ -357,7 +376,7 @@ def _why_not_ours(folder: Path, identity: dict[str, Any]) -> str | None:
                 f"holds a run by {which} version of kippelino-sim, whose games cannot be mixed with new ones"
             )
         differences = [key for key, value in identity.items() if theirs["run"][key] != value]
-        differences.sort(key=lambda key: key != _ENGINE)  # no change to the command mends that one
+        differences.sort(key=lambda key: key != _ENGINE)  # first, as after an upgrade nothing mends it
     except (ValueError, KeyError, TypeError, RecursionError):
         return f"has a {_RUN} that is damaged or not ours"
     return f"holds another run, which differs in its {differences[0]}" if differences else None

@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 
@@ -11,9 +12,10 @@ from kippelino_sim.analysis.deck import designer_warnings
 from kippelino_sim.analysis.stock import require_rigid
 from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.decks import with_setting
+from kippelino_sim.game.builders import Learned
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.limits import ART_IN_A_REPLAY, COUNT, MOVE_SECONDS
+from kippelino_sim.model.limits import ART_IN_A_REPLAY, COUNT, MOVE_SECONDS, SEATS
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.spelling import (
     nearest,
@@ -30,6 +32,7 @@ from kippelino_sim.rules import deal
 MOST_GAMES = 100_000  # of each case
 MOST_CASES = 200
 MOST_WORKERS = 1024
+CHECKING_ENGINE = "auto"  # PyBullet, which checks the fast engine's games and plays every tower that is kept
 _USUAL_RULES = HouseRules()
 _GAMES_PER_SEED = 1_000_000
 _LISTED_BOARDS = 8
@@ -63,6 +66,11 @@ class Variant:
     rules: HouseRules = _USUAL_RULES
     is_path: bool = False  # and not only a name, which may hold a slash
     namesake: int = 0  # from 1, among decks from several folders whose files have one name
+    learned: Mapping[str, Learned] = field(default_factory=dict, hash=False)  # by each veteran in the run
+
+    def spelling_of(self, name: str) -> str:
+        """The builder as a worker loads it."""
+        return self.learned[name].builder if name in self.learned else name
 
     @property
     def file_name(self) -> str:
@@ -88,7 +96,7 @@ class Variant:
 
 @dataclass(frozen=True)
 class Case:
-    """One builder on one variant: a row of the results."""
+    """One builder, or one table of rivals, on one variant: a row of the results."""
 
     variant: Variant
     builder: str
@@ -100,18 +108,23 @@ class Case:
 
 @dataclass(frozen=True)
 class Task:
-    """One game, with all that a worker needs. `keeps_tower` asks for its recorded tower too."""
+    """One game or match, with all that a worker needs. `keeps_tower` asks for its recorded tower too."""
 
     case: int
     game: int  # from 1
     deck: Deck
-    builder: str
+    builder: str  # as the results name it
+    seats: tuple[str, ...]  # the spellings to load: one plays a tower alone, and several play a match
     seed: int
     engine: str
     keeps_tower: bool = False
     move_seconds: float = MOVE_SECONDS
     rules: HouseRules = _USUAL_RULES
     order: tuple[str, ...] = ()
+
+    @property
+    def is_match(self) -> bool:
+        return len(self.seats) > 1
 
     @property
     def pile(self) -> tuple[str, ...]:
@@ -129,10 +142,18 @@ class Plan:
     engine: str = "auto"
     move_seconds: float = MOVE_SECONDS
     order: tuple[str, ...] = ()  # every game's pile, from the top; if empty, each game has its own shuffle
+    cross_check: int = 0  # how many of each case's games are to be played on PyBullet too
+    is_match: bool = False  # the builders are seats, and each game is a match between them
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
-        return tuple(Case(variant, builder) for variant in self.variants for builder in self.builders)
+        rows = (" against ".join(self.builders),) if self.is_match else self.builders
+        return tuple(Case(variant, builder) for variant in self.variants for builder in rows)
+
+    @property
+    def checked_games(self) -> int:
+        """How many of each case's games are cross-checked. The other engines are PyBullet already."""
+        return min(self.cross_check, self.games) if self.engine == "fast" else 0
 
     def game_seed(self, game: int) -> int:
         """The seed of a game's deal and hand errors, which is the same in every case."""
@@ -140,13 +161,15 @@ class Plan:
 
     def task(self, case: int, game: int, *, keeps_tower: bool = False) -> Task:
         variant = self.cases[case].variant
+        builder = self.cases[case].builder
         return Task(
             case=case,
             game=game,
             deck=variant.deck_to_keep if keeps_tower else variant.deck_to_play,
-            builder=self.cases[case].builder,
+            builder=builder,
+            seats=tuple(map(variant.spelling_of, self.builders if self.is_match else [builder])),
             seed=self.game_seed(game),
-            engine=self.engine,
+            engine=CHECKING_ENGINE if keeps_tower and self.engine == "fast" else self.engine,
             keeps_tower=keeps_tower,
             move_seconds=self.move_seconds,
             rules=variant.rules,
@@ -187,6 +210,8 @@ def check_order(order: Sequence[str], deck: Deck, source: str) -> None:
         raise BadInput(
             f"the deck has no board {shown(strangers[0])}; it has {board_list(deck.ids)}", source, "order"
         )
+    if twice := [board for board, count in Counter(order).items() if count > 1]:
+        raise BadInput(f"must name every board once, but names {board_list(twice)} twice", source, "order")
     if missing := [board for board in deck.ids if board not in order]:
         raise BadInput(f"must name every board once, but lacks {board_list(missing)}", source, "order")
 
@@ -197,16 +222,30 @@ def check_stock(variants: Sequence[Variant]) -> None:
         require_rigid(variant.deck, variant.source, setting_text(variant.fixed + variant.swept))
 
 
+def check_seats(seats: Sequence[object]) -> None:
+    if not 2 <= len(seats) <= SEATS:
+        raise BadInput(
+            f"a match has 2 to {SEATS} seats, such as steady,novice, not {len(seats)}", place="seats"
+        )
+
+
 def board_list(ids: Sequence[str]) -> str:
     return listed([shown(board) for board in ids], _LISTED_BOARDS)
 
 
-def variants_of(source: str, deck: Deck, fixed: Setting, settings: Sequence[Setting]) -> list[Variant]:
+def usual_rules(*, is_match: bool) -> HouseRules:
+    """Holding is a team-mate's help, which rivals do without."""
+    return HouseRules(holding=not is_match)
+
+
+def variants_of(
+    source: str, deck: Deck, fixed: Setting, settings: Sequence[Setting], rules: HouseRules = _USUAL_RULES
+) -> list[Variant]:
     """The deck with the `fixed` changes, at each of the swept `settings`. An error names "set" or "sweep"."""
     unused: dict[str, str] = {}  # by key, its warning
     variants = []
     for swept in settings:
-        variant = Variant(source, deck, fixed, swept, is_path=True)
+        variant = Variant(source, deck, fixed, swept, rules=rules, is_path=True)
         changes = [("set", *each) for each in fixed] + [("sweep", *each) for each in swept]
         # A density comes last, as it weighs the boards at their new size.
         for kind, key, value in sorted(changes, key=lambda change: _is_density(change[1])):

@@ -5,11 +5,12 @@ import io
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, cycle
 from pathlib import Path
+from statistics import median_high
 
 import jinja2
 from matplotlib import rc_context
@@ -33,25 +34,20 @@ from kippelino_sim.model.text import counted, percent, percent_range
 from kippelino_sim.physics.settings import engine_stamp
 from kippelino_sim.render.art import COLOUR_RGB, board_front, extent_mm
 from kippelino_sim.render.picture import picture
-from kippelino_sim.stress import findings
-from kippelino_sim.stress.findings import (
-    ALLOWED_RATIO,
-    AS_WELL,
-    BLAMED_RATIO,
-    HABIT_MARGIN,
-    Risks,
-    compare,
-    habit_words,
-    ladders_of,
-)
-from kippelino_sim.stress.folder import REPORT, Folder, replay_name, tower_name
+from kippelino_sim.stress import findings, ladder, matches
+from kippelino_sim.stress.eyes import try_eyes
+from kippelino_sim.stress.findings import ALLOWED_RATIO, BLAMED_RATIO, compare, risks_of
+from kippelino_sim.stress.folder import Folder, replay_name, tower_name
+from kippelino_sim.stress.ladder import AS_WELL, HABIT_MARGIN, ladders_of
 from kippelino_sim.stress.plan import Plan, order_text, setting_text, warnings_of
 from kippelino_sim.stress.results import FAILURES, SLID_MM, Result, Tally
 from kippelino_sim.stress.run import Run
-from kippelino_sim.stress.workers import Pool
+from kippelino_sim.stress.workers import PlayedGame, Pool
 
 GameKey = tuple[int, int]  # the case's number, and the game's
+Example = tuple[int, str]  # the case's number, and a key of FAILURES or _SHORTEST
 
+_SHORTEST = "shortest"
 _FULLY_PICTURED_CASES = 6  # a larger run pictures only each case's commonest failure
 # A replay page takes a second and a megabyte, so a short run has fewer.
 _GAMES_PER_REPLAY = 20
@@ -63,7 +59,8 @@ _TOWER_SIZE = (600, 420)
 _BOARD_WIDTH_PX = 440
 _MOST_BANDS = 4
 _SHOWN_WARNINGS = 8  # of one deck; the others are folded away
-_ADVISED_DECKS = 3  # each takes a second or two, which a wide sweep would multiply
+_STUDIED_DECKS = 3  # that get advice and other eyes, which take seconds that a wide sweep would multiply
+_MOST_TRIES = 8  # to find a game of some kind that PyBullet confirms
 
 
 @dataclass(frozen=True)
@@ -75,47 +72,62 @@ class _CardFace:
     picture: str
 
 
-def write_report(
-    run: Run, folder: Folder, tallies: Sequence[Tally], risks: Sequence[Risks], pool: Pool
-) -> None:
+def write_report(run: Run, folder: Folder, pool: Pool) -> None:
     """Write the report, with games.csv, the towers that it shows, and their replay pages."""
     plan = run.plan
-    failures = [_typical_failures(tally) for tally in tallies]
-    ladders = ladders_of(tallies)
-    deals = [deal for ladder in ladders if (deal := deal_to_try(ladder.leading))]
-    pictured = [(case, result.game) for case, typical in enumerate(failures) for result in typical.values()]
-    shortest = [(deal.tally.number, deal.result.game) for deal in deals]
-    kept = _keep_towers([*pictured, *shortest], tallies, pool, folder)
+    tallies = run.tallies()
+    parts = {} if plan.is_match else _study_towers(tallies, folder, pool)
     folder.write_games([*run.played, *run.beyond])
-    pictures = {key: _tower_picture(folder.path / tower_name(plan, *key)) for key in pictured if key in kept}
-    faces: dict[object, _CardFace] = {}
-    advised = [ladder.leading for ladder in ladders[:_ADVISED_DECKS] if risks[ladder.leading.number].boards]
     page = (
         _environment()
-        .get_template(REPORT)
+        .get_template("matches.html" if plan.is_match else "towers.html")
         .render(
             plan=plan,
             warnings=warnings_of(plan.variants),
             tallies=tallies,
-            risks=risks,
-            ladders=ladders,
-            habit_words=habit_words(ladders),
-            comparisons=compare(tallies),
-            charts=_charts(tallies),
-            failures=failures,
-            deals=deals,
-            moves={tally.number: _advice(tally.case.variant.deck) for tally in advised},
-            kept=kept,
-            pictures=pictures,
-            replays=_write_replays(pictures, plan, folder),
-            faces=faces,
-            face_of=partial(_face, faces),
             tower_name=partial(tower_name, plan),
             builders={spec: stated_numbers(load_builder(spec)) for spec in plan.builders},
             stamp=engine_stamp(plan.engine),
+            **parts,
         )
     )
     folder.write(run.report_name, page.encode())
+
+
+def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[str, object]:
+    """The values for a report on single towers. It plays the further games, and writes the linked files."""
+    plan = tallies[0].plan
+    risks = list(map(risks_of, tallies))
+    ladders = ladders_of(tallies)
+    wanted = {(tally.number, kind): games for tally in tallies for kind, games in _typical_failures(tally)}
+    wanted |= {(each.leading.number, _SHORTEST): _shortest_losses(each.leading) for each in ladders}
+    kept = _keep_confirmed(wanted, plan, pool, folder)
+    failures = [
+        {kind: kept.get((case, kind)) for case, kind in wanted if case == tally.number and kind != _SHORTEST}
+        for tally in tallies
+    ]
+    pictures = {
+        (case, result.game): _tower_picture(folder.path / tower_name(plan, case, result.game))
+        for case, typical in enumerate(failures)
+        for result in filter(None, typical.values())
+    }
+    studied = ladders[:_STUDIED_DECKS]
+    advised = [each.leading for each in studied if risks[each.leading.number].boards]
+    faces: dict[object, _CardFace] = {}
+    return {
+        "risks": risks,
+        "ladders": ladders,
+        "eyes": try_eyes([tally for each in studied for tally in each.tallies], pool),
+        "comparisons": compare(tallies),
+        "charts": _charts(tallies),
+        "failures": failures,
+        "deals": [Deal(tallies[case], kept[case, kind]) for case, kind in sorted(kept) if kind == _SHORTEST],
+        "moves": {tally.number: _advice(tally.case.variant.deck) for tally in advised},
+        "pictures": pictures,
+        "replays": _write_replays(pictures, plan, folder),
+        "faces": faces,
+        "face_of": partial(_face, faces),
+    }
 
 
 @dataclass(frozen=True)
@@ -133,7 +145,7 @@ class Deal:
         words = ["stress", variant.file_name, "--builder", self.tally.case.builder]
         for key, value in variant.fixed + variant.swept:
             words += ["--set", f"{key}={value}"]
-        if plan.engine != "auto":
+        if plan.engine != "fast":
             words += ["--engine", plan.engine]
         return [*words, "--order", order_text(self.tally.order(self.result)), "--seed", str(plan.seed + 1)]
 
@@ -144,34 +156,48 @@ class Deal:
         return join(["kippelino", *self.arguments])
 
 
-def deal_to_try(tally: Tally) -> Deal | None:
-    """The deal of the earliest loss. None if there was no loss, or only one deal."""
-    losses = [result for result in tally.decided if not result.is_won]
-    if not losses or tally.plan.order:
-        return None
-    return Deal(tally, min(losses, key=lambda result: result.boards))
+def _shortest_losses(tally: Tally) -> list[Result]:
+    """The earliest first. None if there was only one deal."""
+    losses = [] if tally.plan.order else [result for result in tally.decided if not result.is_won]
+    return sorted(losses, key=lambda result: result.boards)
 
 
-def _typical_failures(tally: Tally) -> dict[str, Result]:
-    """For each way of failing, the commonest first, the game of median height."""
+def _typical_failures(tally: Tally) -> Iterator[tuple[str, list[Result]]]:
+    """Each way of failing, the commonest first, with its games: those nearest the median height first."""
     most = None if len(tally.plan.cases) <= _FULLY_PICTURED_CASES else 1
-    typical = {}
-    for kind, count in tally.failures.most_common(most):
-        alike = sorted((each for each in tally.decided if each.failure == kind), key=lambda each: each.boards)
-        typical[kind] = alike[count // 2]
-    return typical
+    for kind, _ in tally.failures.most_common(most):
+        alike = [each for each in tally.decided if each.failure == kind]
+        median = median_high(each.boards for each in alike)
+        yield kind, sorted(alike, key=lambda each: abs(each.boards - median))
 
 
-def _keep_towers(
-    games: Iterable[GameKey], tallies: Sequence[Tally], pool: Pool, folder: Folder
-) -> set[GameKey]:
-    """Play these again with a recording. One that goes another way, as a user's builder may, is not kept."""
-    kept = set()
-    for played in pool.play(tallies[0].plan.task(*key, keeps_tower=True) for key in sorted(set(games))):
-        if played.result.checksum == tallies[played.case].results[played.result.game - 1].checksum:
-            folder.keep_tower(played)
-            kept.add((played.case, played.result.game))
+def _keep_confirmed(
+    wanted: Mapping[Example, Sequence[Result]], plan: Plan, pool: Pool, folder: Folder
+) -> dict[Example, Result]:
+    """For each example, the first of its games that PyBullet plays to the same end, whose tower is then kept.
+
+    A close call may go the other way than on the fast engine, and a user's builder may not repeat itself.
+    """
+    kept: dict[Example, Result] = {}
+    verdicts: dict[GameKey, bool] = {}
+    for attempt in range(_MOST_TRIES):
+        tried = {
+            each: games[attempt] for each, games in wanted.items() if each not in kept and games[attempt:]
+        }
+        listed = {(case, result.game): result for (case, _), result in tried.items()}
+        for played in pool.play(plan.task(*key, keeps_tower=True) for key in listed if key not in verdicts):
+            key = (played.case, played.result.game)
+            verdicts[key] = _confirms(played, listed[key], plan)
+            if verdicts[key]:
+                folder.keep_tower(played)
+        kept |= {each: result for each, result in tried.items() if verdicts[each[0], result.game]}
     return kept
+
+
+def _confirms(played: PlayedGame, listed: Result, plan: Plan) -> bool:
+    if played.engine == plan.engine:
+        return played.result.checksum == listed.checksum
+    return played.result.fate == listed.fate
 
 
 def replayed(pictured: Sequence[GameKey], games: int) -> list[GameKey]:
@@ -284,10 +310,13 @@ def _environment() -> jinja2.Environment:
         "percent": percent,
         "percent_range": lambda estimate: percent_range(estimate.low, estimate.high),
         "counted": counted,
+        "points": findings.points,
         "setting_text": setting_text,
     }
     environment.globals |= {
         "findings": findings,
+        "the_ladder": ladder,
+        "matches": matches,
         "measurements": measurements,
         "FAILURES": FAILURES,
         "DESCRIPTIONS": DESCRIPTIONS,

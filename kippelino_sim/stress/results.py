@@ -17,6 +17,7 @@ from kippelino_sim.model.geometry import nearest_on_segment, on_table
 from kippelino_sim.model.pieces import Pieces, board_indices
 from kippelino_sim.model.tower import LevelMargin
 from kippelino_sim.physics.shapes import shapes_of
+from kippelino_sim.rules import fewest
 from kippelino_sim.stress.plan import Case, Plan
 
 Ending = Literal["complete", "collapsed", "conceded", "unsettled", "error"]
@@ -32,11 +33,11 @@ FAILURES = {
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """How one game went. The journal and the digest depend on the order of its fields."""
+    """How one game or match went. The journal and the digest depend on the order of its fields."""
 
     game: int
     ending: Ending
-    boards: int  # that stood at the end of a turn
+    boards: int  # that stood at the end of a turn; in a match that ended, over all its towers
     failure: str = ""  # a key of FAILURES, for a loss
     touched_level: int | None = None
     charged_level: int | None = None  # of the board that a loss is charged to
@@ -46,6 +47,10 @@ class Result:
     checksum: int = 0  # of every pose after every move
     error: str = ""
     off_balance_mm: tuple[float, ...] = ()  # of each board with its discs
+    # A single tower's digest ends here.
+    moves_to_pybullet: int = 0  # that the fast engine handed over
+    towers: int = 1
+    minus_points: tuple[int, ...] = ()  # by seat, at the end of a match
 
     @property
     def is_decided(self) -> bool:
@@ -56,6 +61,19 @@ class Result:
     def is_won(self) -> bool:
         return self.ending == "complete"
 
+    def ends_like(self, other: "Result") -> bool:
+        """Whether both have one ending, and as matches the same winners."""
+        return (self.ending, self.winners) == (other.ending, other.winners)
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        return fewest(self.minus_points)
+
+    @property
+    def fate(self) -> tuple[object, ...]:
+        """What the report and games.csv tell of its end, which its tower file must bear out."""
+        return (self.ending, self.boards, self.failure, self.touched_level)
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -64,6 +82,7 @@ class Tally:
     plan: Plan
     number: int
     results: tuple[Result, ...]
+    checks: tuple[Result, ...] = ()  # its first games, as PyBullet played them
 
     @property
     def case(self) -> Case:
@@ -77,6 +96,15 @@ class Tally:
     def undecided(self) -> int:
         """How many games ended in an error, or never came to rest."""
         return len(self.results) - len(self.decided)
+
+    @property
+    def same_ending(self) -> int:
+        """How many of the cross-checked games ended alike."""
+        return sum(map(Result.ends_like, self.checks, self.results))
+
+    @property
+    def moves_to_pybullet(self) -> int:
+        return sum(result.moves_to_pybullet for result in self.results)
 
     @cached_property
     def endings(self) -> Counter[str]:
@@ -107,7 +135,8 @@ class Tally:
         digest = hashlib.sha256()
         for result in self.results:
             # An error's words may hold a path or an address.
-            digest.update(repr(astuple(replace(result, error=""))).encode())
+            *fields, _, towers, minus_points = astuple(replace(result, error=""))
+            digest.update(repr((*fields, towers, minus_points) if minus_points else tuple(fields)).encode())
         return digest.hexdigest()
 
     def order(self, result: Result) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import random
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -26,10 +26,11 @@ from kippelino_sim.model.pieces import pose_array
 from kippelino_sim.model.spelling import without_folders
 from kippelino_sim.model.tower import MatchSetup, Seat, Tower, TowerFile
 from kippelino_sim.processes import TICK_S, ChildProcess, Died, NotStarted, TimedOut, TimeLimit, Timer
-from kippelino_sim.stress.plan import Task
+from kippelino_sim.stress.plan import CHECKING_ENGINE, Task
 from kippelino_sim.stress.results import Result, charged_level, failure_of, off_balance_mm
 
 _LEAST_LOADING_S = 10.0  # a short limit on moves must leave time to import a large library
+_MOST_TOWERS = 100  # in a match. Hands shake more with each finished tower, so only a freak deck gets there
 _Value = TypeVar("_Value")
 
 
@@ -37,6 +38,7 @@ _Value = TypeVar("_Value")
 class PlayedGame:
     case: int
     result: Result
+    engine: str = "auto"  # its task's
     wall_s: float = 0.0
     tower: bytes | None = None  # if it was asked for, or the game was not decided
     timed_out_after_s: float | None = None
@@ -49,6 +51,7 @@ class BuilderTimeLimit(TimeLimit):
     doing: str  # such as "to load"
     boards: int = 0
     moves: tuple[Move, ...] = ()
+    pile: tuple[str, ...] = ()  # if it is not the task's, as in a match's later towers
 
     @property
     def overrun_words(self) -> str:
@@ -64,24 +67,42 @@ def play(
     """
     start_s = time.perf_counter()
     with timer(_loading_limit(task.move_seconds)):
-        load(task.builder)  # its first import must not draw from a game's random numbers
+        for spec in task.seats:
+            load(spec)  # its first import must not draw from a game's random numbers
         random.seed(task.seed)
         np.random.seed(task.seed % 2**32)
-        builder = load(task.builder)
+        builders = {f"seat {number}": load(spec) for number, spec in enumerate(task.seats, start=1)}
+    seats = tuple(Seat(name, name) for name in builders)
     match = Match(
         task.deck,
-        MatchSetup((Seat("Builder", "own"),), seed=task.seed),
+        MatchSetup(seats, "versus" if task.is_match else "team", seed=task.seed),
         rules=task.rules,
         engine=task.engine,
         record=task.keeps_tower,
-        builders={"own": builder},
+        builders=builders,
         order=task.pile,
     )
     result = _played_out(match, task, timer)
+    steps = [step for tower in match.earlier for step in tower.saved_steps] + list(match.game.steps)
+    result = replace(result, moves_to_pybullet=sum(step.handed_over for step in steps))
+    if task.engine == "fast" and not result.is_decided and not _pybullet_repeats(match.game):
+        # Its tower would not replay as it is listed, so PyBullet takes the whole game.
+        again = play(replace(task, engine=CHECKING_ENGINE), timer, load=load)
+        result = replace(again.result, moves_to_pybullet=len(steps))
+        return replace(again, result=result, engine=task.engine, wall_s=time.perf_counter() - start_s)
     tower = None
     if task.keeps_tower or not result.is_decided:
         tower = _tower_bytes(match.game.to_tower(), task, result)
-    return PlayedGame(task.case, result, time.perf_counter() - start_s, tower)
+    return PlayedGame(task.case, result, task.engine, time.perf_counter() - start_s, tower)
+
+
+def _pybullet_repeats(game: Game) -> bool:
+    """Whether this game's moves, each made exactly as it was, have the same outcomes in PyBullet."""
+    again = Game(game.deck, game.order, rules=game.rules, engine=CHECKING_ENGINE, record=False)
+    try:
+        return all(again.play(step.move).outcome == step.outcome for step in game.steps if step.move)
+    except IllegalMove:
+        return False
 
 
 def _try_loading(builder: str, move_seconds: float, timer: Timer) -> None:
@@ -97,14 +118,15 @@ def crashed(task: Task) -> PlayedGame:
     """The result of a game that takes its worker down each time."""
     result = Result(task.game, "error", 0, error="the worker died each time it played this game")
     tower = TowerFile(task.deck, Tower(task.pile), task.rules)
-    return PlayedGame(task.case, result, tower=_tower_bytes(tower, task, result))
+    return PlayedGame(task.case, result, task.engine, tower=_tower_bytes(tower, task, result))
 
 
 def timed_out(task: Task, limit: BuilderTimeLimit) -> PlayedGame:
     """The result of a game whose builder was stopped, with the tower that it was thinking about."""
     result = Result(task.game, "error", limit.boards, error=f"the builder {limit.overrun_words}")
-    tower = TowerFile(task.deck, Tower(task.pile, limit.moves), task.rules)
-    return PlayedGame(task.case, result, limit.seconds, _tower_bytes(tower, task, result), limit.seconds)
+    tower = TowerFile(task.deck, Tower(limit.pile or task.pile, limit.moves), task.rules)
+    data = _tower_bytes(tower, task, result)
+    return PlayedGame(task.case, result, task.engine, limit.seconds, data, limit.seconds)
 
 
 def _tower_bytes(tower: TowerFile, task: Task, result: Result) -> bytes:
@@ -115,21 +137,41 @@ def _tower_bytes(tower: TowerFile, task: Task, result: Result) -> bytes:
 
 
 def _played_out(match: Match, task: Task, timer: Timer) -> Result:
-    game = match.game
+    def failed(words: str) -> Result:
+        return Result(task.game, "error", match.game.boards_standing, error=words)
+
     try:
-        while not game.ending:
-            moves = game.to_build().moves
-            doing = f"to choose move {len(moves) + 1}"
-            with timer(BuilderTimeLimit(task.move_seconds, doing, game.boards_standing, moves)):
-                move = match.builder_move()
-            if not match.play(move).settled:
-                break
+        results = [_tower_played_out(match, task, timer)]
+        while results[-1].is_decided and not match.is_over:
+            if len(results) == _MOST_TOWERS:
+                return failed(f"the match had no end after {_MOST_TOWERS} towers")
+            match.next_tower()
+            results.append(_tower_played_out(match, task, timer))
     except IllegalMove as refusal:
-        return Result(task.game, "error", game.boards_standing, error=f"illegal {refusal}")
+        return failed(f"illegal {refusal}")
     except (Exception, SystemExit) as error:
-        return Result(
-            task.game, "error", game.boards_standing, error=without_folders(describe_exception(error))
-        )
+        return failed(without_folders(describe_exception(error)))
+    if not task.is_match or not results[-1].is_decided:
+        return results[-1]
+    return Result(
+        game=task.game,
+        ending="complete",
+        boards=sum(result.boards for result in results),
+        checksum=zlib.crc32(repr([result.checksum for result in results]).encode()),
+        towers=len(results),
+        minus_points=match.minus_points,
+    )
+
+
+def _tower_played_out(match: Match, task: Task, timer: Timer) -> Result:
+    game = match.game
+    while not game.ending:
+        moves = game.to_build().moves
+        doing = f"to choose move {len(moves) + 1}"
+        with timer(BuilderTimeLimit(task.move_seconds, doing, game.boards_standing, moves, game.order)):
+            move = match.builder_move()
+        if not match.play(move).settled:
+            break
     return _result(game, task.game)
 
 
@@ -163,26 +205,44 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
-class InProcessPool:
-    """Plays in this process, with no time limit, the builder that `load` gives: no worker could import it."""
+class MixedPool:
+    """Plays the caller's own functions in this process, with no time limit: no worker could import them.
 
-    def __init__(self, load: Callable[[str], Builder]) -> None:
-        self._load = load
+    `makers` has, by name, what makes each for a game. The games with none of them go to `others`.
+    """
+
+    def __init__(self, makers: Mapping[str, Callable[[], Builder]], others: Pool) -> None:
+        self._makers = makers
+        self._others = others
 
     def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
-        for task in tasks:
-            # A game seeds the global generators, which belong to the caller.
-            python_state = random.getstate()
-            numpy_state = np.random.get_state()
-            try:
-                played = play(task, load=self._load)
-            finally:
-                random.setstate(python_state)
-                np.random.set_state(numpy_state)
-            yield played
+        kept_here = []
+
+        def for_others() -> Iterator[Task]:
+            for task in tasks:
+                if self._makers.keys().isdisjoint(task.seats):
+                    yield task
+                else:
+                    kept_here.append(task)
+
+        yield from self._others.play(for_others())
+        yield from map(self._play_here, kept_here)
+
+    def _play_here(self, task: Task) -> PlayedGame:
+        # A game seeds the global generators, which belong to the caller.
+        python_state = random.getstate()
+        numpy_state = np.random.get_state()
+        try:
+            return play(task, load=self._load)
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+
+    def _load(self, spec: str) -> Builder:
+        return self._makers[spec]() if spec in self._makers else load_builder(spec)
 
     def close(self) -> None:
-        """It holds nothing."""
+        self._others.close()
 
 
 class Worker:

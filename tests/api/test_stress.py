@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from kippelino_sim import BadInput, load_deck, stress_test
+from kippelino_sim import BadInput, Concede, HouseRules, load_deck, stress_test
 from kippelino_sim.game.builders import BUILDERS
+from kippelino_sim.physics.fast import compile_once
 from tests.stress.commands import furnish, lines_of, started
 
 SCRIPT = """
@@ -33,6 +34,7 @@ def tiny(tmp_path):
 
 
 def test_a_script_with_no_guard_gets_the_commands_object(tiny):
+    compile_once()  # which would show its progress
     (tiny.parent / "script.py").write_text(SCRIPT)
     ran = subprocess.run([sys.executable, "script.py"], cwd=tiny.parent, capture_output=True, text=True)
     first, *lines = ran.stdout.splitlines()
@@ -45,10 +47,27 @@ def test_a_script_with_no_guard_gets_the_commands_object(tiny):
 
 
 def test_all_gives_every_builders_result(tiny):
-    results = stress_test(tiny, "all", games=1, workers=1)
+    results = stress_test(tiny, "all", games=1, cross_check=0, workers=1)
     assert [line["builder"] for line in results.to_json()] == list(results) == list(BUILDERS)
     assert results["stacker"].against_steady["verdict"] == results["steady"].habits == "too few games to tell"
     assert results["steady"].against_steady is None
+    assert [name for name, result in results.items() if result.strategy] == ["veteran"]
+    again = stress_test(tiny, results["veteran"].strategy["builder"], games=1, cross_check=0, workers=1)
+    assert (again.digest, again.strategy) == (results["veteran"].digest, None)
+
+
+def test_a_list_mixes_spellings_and_functions_under_one_order_and_rules(tiny):
+    seen = set()
+    builders = [
+        lambda view: seen.add((view.board.id, view.rules)) or Concede(),
+        "steady",
+        lambda view: 1 / 0,
+    ]
+    rules = HouseRules(adjustments=0, holding=False)
+    results = stress_test(tiny, builders, 2, rules=rules, order=[3, 1, 2], workers=1)
+    assert [(each.completed, each.errors) for each in results.values()] == [(0, 0), (2, 0), (0, 2)]
+    assert seen == {("3", rules)}
+    assert results["steady"].order == ["3", "1", "2"]
 
 
 def test_a_functions_errors_are_told_and_the_callers_random_numbers_are_left_alone(tiny):
@@ -82,6 +101,14 @@ def test_a_class_is_made_anew_for_each_game(tiny):
         ({"games": 0}, "games: must be a whole number from 1"),
         ({"games": 2.5}, "games: must be a whole number"),
         ({"seed": "7"}, "seed: must be a whole number"),
+        ({"builder": []}, "must be a function"),
+        ({"engine": "mujoco"}, "no engine"),
+        ({"cross_check": -1}, "cross_check: must be"),
+        ({"rules": {"holding": False}}, "rules: must be a HouseRules"),
+        ({"order": []}, "order: must name every board once"),
+        ({"order": [1, *range(1, 13)]}, 'names "1" twice'),
+        ({"seats": ["steady"]}, "seats: a match has 2 to 4 seats"),
+        ({"seats": "steady,novice", "builder": "expert"}, "leave out `builder`"),
         ({"workers": 0}, "workers: must be a whole number"),
     ],
 )

@@ -27,7 +27,8 @@ def planted(deck, board_id, spots=CORNER):
 
 
 def plan_of(decks, builders, games, seed=0):
-    return Plan(tuple(Variant(name, deck) for name, deck in decks.items()), tuple(builders), games, seed)
+    variants = tuple(Variant(name, deck) for name, deck in decks.items())
+    return Plan(variants, tuple(builders), games, seed, "fast")
 
 
 class InProcess:

@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
-from kippelino_sim.stress.findings import risks_of
 from kippelino_sim.stress.folder import Folder
 from kippelino_sim.stress.report import write_report
 from kippelino_sim.stress.run import Run
@@ -21,7 +20,7 @@ def reported(path, games):
         found = len(run.played)
         run.finish(InProcess())
         tallies = run.tallies()
-        write_report(run, folder, tallies, [risks_of(tally) for tally in tallies], InProcess())
+        write_report(run, folder, InProcess())
     return [tally.digest for tally in tallies], sorted(played.result.game for played in run.played[found:])
 
 

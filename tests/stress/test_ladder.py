@@ -1,19 +1,13 @@
-"""Whether a habit does as well as a practised player."""
+"""The ladder in words, and whether a trick does as well as a practised player."""
 
 import math
 
 import pytest
 
 from kippelino_sim.analysis.statistics import TAIL, non_inferiority_test, sign_test
-from kippelino_sim.stress import findings as ladder
-from kippelino_sim.stress.findings import HABIT_MARGIN, habit_words, ladders_of
+from kippelino_sim.stress.ladder import HABIT_MARGIN, answers_of, ladders_of, missing_words, trick_words
 from kippelino_sim.stress.results import Result, Tally
 from tests.stress.designs import EVEN, deck_of, plan_of
-
-
-@pytest.fixture(autouse=True)
-def one_habit(monkeypatch):
-    monkeypatch.setattr(ladder, "HABITS", ("stacker",))
 
 
 def ladders(games, won, loss="collapsed"):
@@ -41,18 +35,17 @@ def ladders(games, won, loss="collapsed"):
 def test_a_verdict_needs_proof_either_way(games, steady, stacker, verdict, words):
     found = ladders(games, {"steady": steady, "stacker": stacker})
     assert found[0].habits == verdict
-    (sentence,) = habit_words(found)
-    assert words in sentence
+    assert words in " ".join(trick_words(found))
 
 
-def test_the_best_builder_is_first_and_the_best_habit_decides():
+def test_the_five_rungs_come_first_and_the_best_habit_decides():
     (found,) = ladders(
         40, {"novice": range(9), "stacker": range(2), "steady": range(20), "stacker:hand_mm=0": range(39)}
     )
     assert [(rung.tally.case.builder, rung.verdict) for rung in found.rungs] == [
-        ("stacker:hand_mm=0", "as well or better"),
-        ("steady", None),
         ("novice", None),
+        ("steady", None),
+        ("stacker:hand_mm=0", "as well or better"),
         ("stacker", "worse"),
     ]
     assert found.habits == "as well or better"
@@ -65,22 +58,48 @@ def test_games_that_count_neither_way_prove_nothing():
 @pytest.mark.parametrize("builders", [["steady"], ["stacker", "novice"], ["stacker", "steady:hand_mm=9"]])
 def test_a_run_that_cannot_compare_says_that_it_did_not_look(builders):
     found = ladders(40, dict.fromkeys(builders, range(40)))
-    (sentence,) = habit_words(found)
+    (sentence,) = trick_words(found)
     assert found[0].habits == "not tested"
     assert "did not look" in sentence
-    assert "--builder all" in sentence
+    assert "--builder all" in missing_words(found[0])[0]
 
 
 def test_many_decks_share_a_sentence_for_each_verdict():
     strong, weak = (ladders(40, {"steady": range(20), "stacker": range(wins)}) for wins in (40, 0))
-    first, second = habit_words(weak + strong * 3)
-    assert first.startswith("On mine, mine and mine, a habit does as well")
-    assert second.startswith("On mine, every habit that was tried does worse")
+    first, second, advice = trick_words(weak + strong * 3)
+    assert first.startswith("On mine, stacker does worse")
+    assert second.startswith("On mine, mine and mine, stacker does as well")
+    assert "--builder veteran" in advice
 
 
-def test_a_habit_that_was_left_out_is_named(monkeypatch):
-    monkeypatch.setattr(ladder, "HABITS", ("stacker", "other"))
-    assert "did not try other" in habit_words(ladders(40, {"steady": range(40), "stacker": ()}))[-1]
+@pytest.mark.parametrize("winner", ["mine:waist", "veteran", "veteran:plumb_mm=0"])
+def test_no_word_denies_a_trick_that_wins_in_the_table(winner):
+    won = {"steady": range(60), "stacker": range(20), winner: range(96), "expert": range(98)}
+    (found,) = ladders(100, won)
+    assert found.habits == "as well or better"
+    (sentence,) = trick_words([found])
+    assert f"{winner} finishes 96%, against steady's 60%" in sentence
+    assert "worse" not in sentence
+    calculation = answers_of(found)[-1]
+    assert calculation.headline == "Nothing that these games can show."
+    assert f"{winner} with 96%" in calculation.figures
+
+
+def test_the_ladder_answers_three_questions():
+    wins = {"expert": 100, "veteran": 90, "steady": 60, "novice": 20, "beginner": 2}
+    (found,) = ladders(100, {name: range(count) for name, count in wins.items()})
+    assert [tally.case.builder for tally in found.tallies] == list(reversed(wins))
+    assert [answer.headline for answer in answers_of(found)] == [
+        "Hard: most first towers fall.",
+        "About 70 towers in 100.",
+        "About 10 towers in 100.",
+    ]
+    assert not missing_words(found)
+
+
+def test_a_few_games_call_no_first_game_hard():
+    (found,) = ladders(3, {"novice": ()})
+    assert [answer.headline for answer in answers_of(found)] == ["It may go either way."]
 
 
 @pytest.mark.parametrize("pairs", [4, 10, 40, 100])

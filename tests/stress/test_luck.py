@@ -9,7 +9,7 @@ import pytest
 from kippelino_sim.cli.stress import read_settings
 from kippelino_sim.stress.findings import blame_words, compare, risks_of, trouble_words
 from kippelino_sim.stress.plan import Plan, variants_of
-from kippelino_sim.stress.report import _environment, _face, deal_to_try
+from kippelino_sim.stress.report import Deal, _environment, _face
 from kippelino_sim.stress.results import Result, Tally
 from tests.stress.commands import furnish
 from tests.stress.designs import EVEN, deck_of, invented, plan_of, tallies_of
@@ -58,15 +58,15 @@ def test_a_wide_sweep_that_changes_nothing_seldom_finds_a_difference():
     assert sum(any(row.verdict != "within noise" for row in rows) for rows in runs) <= 2
 
 
-def test_one_order_blames_no_board_and_proposes_no_deal():
+def test_one_order_blames_no_board():
     tally = invented(DECK, 0, 100, lambda level, board: 0.5 * (board == "5"))
     ordered = replace(tally, plan=replace(tally.plan, order=DECK.ids))
-    assert (risks_of(tally).blamed, risks_of(ordered).boards, deal_to_try(ordered)) == (["5"], {}, None)
+    assert (risks_of(tally).blamed, risks_of(ordered).boards) == (["5"], {})
     assert "cannot be told from the height" in blame_words(ordered, risks_of(ordered))[0]
 
 
 def test_repeats_with_no_hand_error_are_said_to_be_one_game():
-    builders = ["steady:hand_mm=0,hand_deg=0,misjudge_mm=0", "steady"]
+    builders = ["steady:hand_mm=0,hand_deg=0,misjudge_mm=0,plumb_mm=0", "steady"]
     exact, shaky = tallies_of(
         replace(plan_of({"tiny": deck_of(EVEN, 3)}, builders, 3), order=("2", "3", "1"))
     )
@@ -79,9 +79,9 @@ def test_the_command_for_a_deal_plays_that_deal_with_other_hand_errors(tmp_path,
     variants = variants_of(
         "tiny.toml", deck_of(EVEN, 3), *read_settings(["friction=0.3"], ["rules.holding=no"])
     )
-    plan = Plan(tuple(variants), ("novice",), 2)
+    plan = Plan(tuple(variants), ("novice",), 2, engine="fast")
     tally = Tally(plan, 0, (Result(1, "collapsed", 2), Result(2, "collapsed", 1)))
-    _, *arguments = deal_to_try(tally).arguments
+    _, *arguments = Deal(tally, tally.results[1]).arguments
     (line,) = stress_lines(*arguments, "--games", "2", "--workers", "1")
     assert (line["builder"], line["setting"]) == ("novice", {"friction": "0.3", "rules.holding": "no"})
     assert line["order"] == list(plan.task(0, 2).pile)

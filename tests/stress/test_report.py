@@ -8,7 +8,6 @@ from html.parser import HTMLParser
 import pytest
 
 from kippelino_sim import design_deck, load_tower, verify
-from kippelino_sim.stress.findings import risks_of
 from kippelino_sim.stress.folder import Folder
 from kippelino_sim.stress.report import replayed, write_report
 from kippelino_sim.stress.run import Run
@@ -43,7 +42,7 @@ def report(tmp_path_factory):
         run = Run(plan, folder)
         run.finish(InProcess())
         tallies = run.tallies()
-        write_report(run, folder, tallies, [risks_of(tally) for tally in tallies], InProcess())
+        write_report(run, folder, InProcess())
     return folder.path, Page((folder.path / "report.html").read_text(encoding="utf-8")), tallies
 
 

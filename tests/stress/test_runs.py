@@ -64,7 +64,7 @@ def interrupt(process):
 
 
 def test_a_run_that_is_interrupted_and_then_killed_ends_with_the_same_games(folder, stress_lines):
-    command = ["tiny.toml", "--builder", "mine:gated", "--games", "30"]
+    command = ["tiny.toml", "--builder", "mine:gated", "--games", "30", "--cross-check", "0"]
     (whole,) = stress_lines(*command, "--workers", "1")
     assert 0 < whole["completed"] < 30 == sum(whole["boards_placed"])
 
@@ -93,7 +93,9 @@ def test_a_run_that_is_interrupted_and_then_killed_ends_with_the_same_games(fold
 
 
 def test_games_that_err_are_counted_apart_with_their_towers(folder, stress_lines):
-    (line,) = stress_lines("tiny.toml", "--builder", "mine:faulty", "--games", "9", "--out", "run")
+    (line,) = stress_lines(
+        "tiny.toml", "--builder", "mine:faulty", "--games", "9", "--cross-check", "0", "--out", "run"
+    )
     with (folder / "run" / "games.csv").open(encoding="utf-8") as stream:
         errors = [row for row in csv.DictReader(stream) if row["ending"] == "error"]
     assert {row["error"].split()[0] for row in errors} == {"ValueError:", "illegal", "the"}
@@ -165,24 +167,30 @@ def test_a_strangers_file_is_never_overwritten(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("run-v1", "a run by an earlier version"), ("run-v3", "differs in its engine")]
+    ("name", "cause"),
+    [
+        ("run-v1", "a run by an earlier version"),
+        ("run-v3", "a run by an earlier version"),
+        ("run-v4", "differs in its engine"),
+    ],
 )
-def test_a_folder_of_an_earlier_release_is_refused_and_left_alone(tmp_path, name, cause):
+def test_a_folder_of_another_version_or_engine_is_refused_and_left_alone(tmp_path, name, cause):
     shutil.copytree(FORMATS / name, tmp_path, dirs_exist_ok=True)
     before = contents(tmp_path)
     with pytest.raises(BadInput, match=cause):
-        Folder(tmp_path, plan_of({"easy": load_deck("easy")}, ["expert"], 2))
+        Folder(tmp_path, replace(plan_of({"easy": load_deck("easy")}, ["expert"], 2), engine="auto"))
     assert contents(tmp_path) == before
 
 
-def test_a_tower_that_a_released_table_names_opens_as_it_was_told():
-    """The folder is as 1.1.0 wrote it, but for its replay page, which takes a megabyte."""
-    with (FORMATS / "run-v3" / "games.csv").open(encoding="utf-8") as stream:
+@pytest.mark.parametrize("folder", [FORMATS / "run-v3", FORMATS / "run-v4"], ids=["1.1.0", "1.2.0"])
+def test_a_tower_that_a_released_table_names_opens_as_it_was_told(folder):
+    """The folder is as that release wrote it, but for its replay page, which takes a megabyte."""
+    with (folder / "games.csv").open(encoding="utf-8") as stream:
         (row,) = csv.DictReader(stream)
-    build = load_tower(FORMATS / "run-v3" / row["tower"]).build
+    build = load_tower(folder / row["tower"]).build
     assert build.order == tuple(row["order"].split())
     assert build.steps[-1].collapse.level == int(row["touched_level"])
-    assert row["tower"] in (FORMATS / "run-v3" / "report.html").read_text(encoding="utf-8")
+    assert row["tower"] in (folder / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["report.html", "towers/1-tiny-steady-game-1.json"])
@@ -238,6 +246,7 @@ def test_a_sweep_ends_on_a_table_and_a_refused_deck_stops_no_other(folder, stres
         ["tiny.toml", f"disc.height={value}", "steady", "3", "100%"] for value in (3, 5)
     ]
     assert "within noise" in out
+    assert "steady: +0.0 points (95% interval: -56.1 to +56.1)" in out
     assert "did not look" in out
     assert "--out DIR" in out.splitlines()[-1]
 
@@ -265,6 +274,12 @@ def test_a_sweep_ends_on_a_table_and_a_refused_deck_stops_no_other(folder, stres
         ("--order 1,2,2,3", 'names "2" twice'),
         ("--order 1,,2,3", "--order: write the boards' ids"),
         ("--order=", "--order: write the boards' ids"),
+        ("--cross-check -1", "--cross-check: must be a number of games"),
+        ("--seats steady", "--seats: a match has 2 to 4 seats"),
+        ("--seats all", "--seats: a match has 2 to 4 seats"),
+        ("--seats=", "--seats: a match has 2 to 4 seats"),
+        ("--seats steady,novis", 'did you mean "novice"'),
+        ("--seats steady,novice --builder expert", "leave out --builder"),
         ("--out tiny.toml", "is a file"),
         ("--out tiny.toml/run", "cannot be written"),
     ],
