@@ -6,7 +6,6 @@ from kippelino_sim.model.pieces import Pieces, board_indices
 from kippelino_sim.model.tower import Collapse
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.fast.compiling import stepper
-from kippelino_sim.physics.fast.settings import GIVE_UP_S
 from kippelino_sim.physics.fast.world import COLLAPSED, UNDECIDED, world_of
 from kippelino_sim.physics.kinematics import lengths
 from kippelino_sim.physics.settings import Settings
@@ -18,7 +17,7 @@ def play(
     """The pieces at rest or at the collapse, or None if the stepper could not take or settle them."""
     world, order = world_of(structure, settings)
     scene, bodies = world.scene[0], world.bodies[: len(order)]
-    scene["at_least"], scene["until"] = at_least_s, at_least_s + GIVE_UP_S
+    scene["at_least"], scene["until"] = at_least_s, at_least_s + settings.give_up_s
     centres_mm, quats = bodies["centre"].copy(), bodies["quat"].copy()
     ending = stepper()(world)
     if ending == UNDECIDED:

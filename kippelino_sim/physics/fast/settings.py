@@ -1,30 +1,28 @@
 """The stepper's own numbers, each with its reason. Those that all engines share arrive in the `Scene`."""
 
-# Contacts are springs with dampers, as no solver makes stiff card and wood exactly rigid.
-# One point sinks this far under the heaviest piece, so under twenty levels a joint gives by about the slop.
-SINK_MM = 0.001
-# The damper's time: about twice the spring's own, √(SINK / g) = 0.3 ms, is critical for one piece, and this
-# is a little more. Nothing bounces.
-RELAX_S = 0.001
-# Edges are rounded by this much, which lets distances between cores stand in for depths. It is three times
-# what twenty levels sink on a single point. Faces and outlines keep their true size.
+# A contact is a spring, so stiff that the whole tower on one point sinks by the slop. One piece of a full
+# tower then sinks by d = 0.001 mm, and this damper is critical for it: 2 √(d / g). Nothing bounces.
+RELAX_S = 0.00064
+# Edges are rounded by this much, six times the slop, so that even under a blow the distance between two cores
+# tells the depth. Flat sides and outlines keep their true size.
 SKIN_MM = 0.12
-# Rolling that is slower is resisted in proportion, which keeps the cost smooth: 0.6° a second.
-SLOW_ROLL_RAD_S = 0.01
+# Rolling that is slower is resisted in proportion, which keeps the cost smooth. A piece that this lets
+# creep is at a fifth of the speed that counts as rest, 50 mm from its pivot.
+SLOW_ROLL_RAD_S = 0.002
 
-# Steps shrink from the longest to the shortest so that no point travels further than this in one.
-# A step of 8 ms damps a blow enough to hide about one fall in seventy, so it is kept for slow motion.
-SHORTEST_STEP_S = 0.002
-LONGEST_STEP_S = 0.008
+# Steps shrink from the longest to the shortest so that no point travels further than this in one. A step
+# damps a blow: against steps of 0.5 to 1 ms, these hide about one fall in 100, and twice these hide four.
+SHORTEST_STEP_S = 0.001
+LONGEST_STEP_S = 0.004
 STEP_TRAVEL_MM = 0.3
 
 # Newton's method stops when what is left is this share of the top speed, plus what gravity adds in a step.
 TOLERANCE = 0.01
 MOST_ITERATIONS = 40  # it mostly takes two or three
 
-# Rest is this speed for this long, and not rising. A load that is past its support by more than the
-# rolling resistance gathers speed all that time.
+# Rest is this speed for this long. It must not rise by a tenth meanwhile, as a topple's does: that grows
+# e-fold in about √(height / g), so by over a fifth in this time, even in a tower of 200 mm.
 REST_MM_S = 0.5
 REST_S = 0.03
-# Falls take well under a second. What still moves after this long goes to PyBullet.
-GIVE_UP_S = 3.0
+# Falls are mostly over by now. From here on, what only creeps is at rest by the rule of the other engines.
+LATE_S = 1.0

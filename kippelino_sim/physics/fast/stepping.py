@@ -6,6 +6,7 @@ from kippelino_sim.physics.fast.algebra import (
     ZERO,
     ZERO_6,
     Record,
+    Stored,
     Vec,
     add,
     add_mul,
@@ -26,6 +27,7 @@ from kippelino_sim.physics.fast.algebra import (
 from kippelino_sim.physics.fast.collision import collide, look_under_boards
 from kippelino_sim.physics.fast.contact_model import prepare, stretch_springs
 from kippelino_sim.physics.fast.settings import (
+    LATE_S,
     LONGEST_STEP_S,
     REST_MM_S,
     REST_S,
@@ -37,6 +39,7 @@ from kippelino_sim.physics.fast.world import AT_REST, COLLAPSED, NONE, UNDECIDED
 
 _UNIT_AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 _SEATING_STEPS = 3
+_NOISE_MM_S = REST_MM_S / 100
 
 
 def run(world: World) -> int:
@@ -49,11 +52,12 @@ def run(world: World) -> int:
             bodies[i].mass_centre,
             add(vec(bodies[i].centre), to_world(bodies[i], vec(bodies[i].own_mass_centre))),
         )
-    steps, speed, quiet, quiet_speed = 0, 0.0, 0.0, 0.0
+    steps, speed = 0, 0.0
+    quiet_since = quiet_speed = still_since = 0.0
     while scene.time < scene.until:
         # The springs start slack. A hand lets them take the load, so the first steps leave no speed behind.
         is_seating = steps < _SEATING_STEPS
-        scene.step = 2 * SHORTEST_STEP_S if is_seating else _step_for(speed, scene.gravity)
+        scene.step = LONGEST_STEP_S if is_seating else _step_for(speed, scene.gravity)
         _step(world)
         steps += 1
         speed = _top_speed(world)
@@ -67,11 +71,13 @@ def run(world: World) -> int:
             scene.time += scene.step
         if scene.fallen != NONE:
             return COLLAPSED
-        if is_seating or speed > min(REST_MM_S, max(quiet_speed, REST_MM_S / 10)):
-            quiet, quiet_speed = 0.0, speed
-        else:
-            quiet += scene.step
-        if quiet >= REST_S and scene.time >= scene.at_least:
+        if speed > min(REST_MM_S, max(1.1 * quiet_speed, _NOISE_MM_S)):
+            quiet_since, quiet_speed = scene.time, speed
+        if scene.time < LATE_S or _has_stirred(scene, bodies):
+            still_since = scene.time
+            _mark_poses(bodies)
+        is_at_rest = scene.time - quiet_since >= REST_S or scene.time - still_since >= scene.still_span
+        if is_at_rest and scene.time >= scene.at_least:
             return AT_REST
     return UNDECIDED
 
@@ -175,7 +181,7 @@ def _stop(body: Record) -> None:
 
 @kernel
 def _top_speed(world: World) -> float:
-    """That of all but the discs that are on the table, out of any piece's reach. They can roll for metres."""
+    """That of the fastest point of any piece that is not astray."""
     scene, bodies = world.scene[0], world.bodies
     for i in range(scene.count):
         bodies[i].is_on_table = bodies[i].touches_piece = False
@@ -190,6 +196,30 @@ def _top_speed(world: World) -> float:
         body = bodies[i]
         if math.isnan(body.speed):
             return math.nan
-        if body.touches_piece or not body.is_on_table:
+        if not _is_astray(body):
             speed = max(speed, body.speed)
     return speed
+
+
+@kernel
+def _is_astray(body: Record) -> bool:
+    """A disc on the table that is out of any piece's reach is not waited for. It can roll for metres."""
+    return body.is_on_table != 0 and body.touches_piece == 0
+
+
+@kernel
+def _has_stirred(scene: Record, bodies: Stored) -> bool:
+    for i in range(scene.count):
+        body = bodies[i]
+        has_moved = length(sub(vec(body.centre), vec(body.marked_centre))) > scene.still_travel
+        has_tilted = length(sub(vec(body.z_axis), vec(body.marked_z_axis))) > scene.still_tilt
+        if not _is_astray(body) and (has_moved or (has_tilted and not body.is_disc)):
+            return True
+    return False
+
+
+@kernel
+def _mark_poses(bodies: Stored) -> None:
+    for i in range(len(bodies)):
+        put(bodies[i].marked_centre, vec(bodies[i].centre))
+        put(bodies[i].marked_z_axis, vec(bodies[i].z_axis))

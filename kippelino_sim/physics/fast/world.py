@@ -4,6 +4,7 @@ A body's velocity is a twist (u, ω) about the world's origin: its point p moves
 as one therefore have the same twist, and a pair's stiffness needs no change of frame.
 """
 
+import math
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ import shapely
 
 from kippelino_sim.model.pieces import Array, pose_array
 from kippelino_sim.physics.contacts import PLATE, TABLE, Structure
-from kippelino_sim.physics.fast.settings import SINK_MM, SKIN_MM
+from kippelino_sim.physics.fast.settings import SKIN_MM
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
 from kippelino_sim.physics.shapes import Shape, Shapes, half_planes
 
@@ -63,6 +64,8 @@ BODY = _record(
     speed=_REAL,  # no point is faster
     is_on_table=_INT,
     touches_piece=_INT,
+    marked_centre=_VEC,  # where it was when the tower last stirred
+    marked_z_axis=_VEC,
     # The solver's.
     twist=_SIX,
     mass_matrix=_MATRIX,
@@ -114,6 +117,9 @@ SCENE = _record(
     touch=_REAL,
     overlap=_REAL,
     stiffness=_REAL,
+    still_span=_REAL,
+    still_travel=_REAL,
+    still_tilt=_REAL,
     at_least=_REAL,
     until=_REAL,
     count=_INT,  # of moving bodies: discs, then boards from the top. The plate and the table follow
@@ -174,7 +180,9 @@ def world_of(structure: Structure, settings: Settings) -> tuple[World, list[int]
     scene["friction"] = friction = structure.shapes.deck.friction
     scene["rolling_resistance"] = settings.rolling_resistance_mm if friction else 0.0
     scene["touch"], scene["overlap"] = settings.touch_mm, settings.overlap_mm
-    scene["stiffness"] = bodies["mass"].max() * GRAVITY_MM_S2 / SINK_MM
+    scene["stiffness"] = bodies["mass"].sum() * GRAVITY_MM_S2 / settings.slop_mm
+    scene["still_span"], scene["still_travel"] = settings.still_s, settings.still_mm
+    scene["still_tilt"], scene["until"] = math.radians(settings.still_deg), settings.give_up_s
     return world, order
 
 
