@@ -163,6 +163,9 @@ class Towers:
         if discs_mm.size:
             self.pairs_mm[level + 1] = origins_mm[:, None] + discs_mm * headings[:, None]
         uncovered_mm = np.clip(-self.depths_mm(slice(None), origins_mm, headings), 0, deck.disc.radius_mm)
+        # A disc that is barely covered may be pinched out, and leaves no room for a nudge.
+        spare_mm = deck.disc.radius_mm - 2 * np.maximum(uncovered_mm[:, 0], uncovered_mm[:, 1])
+        self.least_mm = np.minimum(self.least_mm, spare_mm)
         half_chords_mm = np.sqrt(deck.disc.radius_mm**2 - uncovered_mm**2)
         self.radii_mm[level] = (half_chords_mm[:, 0] + half_chords_mm[:, 1]) / 2
         self.height += 1
