@@ -1,7 +1,8 @@
 """The table of docs/speed.md: python -m benchmarks.against_release [COMMIT] [--games N]
 
 An earlier commit, `auto`, `fast` and MuJoCo take turns to play the same few deals, so that a machine whose
-speed drifts does not bend the ratios. Times are CPU time, without start-up. It needs git.
+speed drifts does not bend the ratios. `auto` and MuJoCo, being slow, play one round in five. Times are CPU
+time, without start-up. It needs git.
 """
 
 import argparse
@@ -26,8 +27,9 @@ ROOT = Path(__file__).resolve().parent.parent
 RELEASE = "71edc3f"
 DECKS = ("classic", "treehouse", "hard", "lopsided")
 LOPSIDED_SHARE = 0.1  # of the games: nearly every move of one is a long fall
-ROUND_GAMES = 4
-WARM_UP_SEEDS = list(range(10**6, 10**6 + 4))
+ROUND_GAMES = 2
+SLOW = ("auto", PEER)
+SLOW_EVERY = 5  # rounds
 
 
 class Contestant(subprocess.Popen):
@@ -55,13 +57,21 @@ def export(commit: str, folder: Path) -> Path:
     return folder
 
 
-def race_ms(contestants: dict[str, Contestant], deck: str, seeds: list[int]) -> dict[str, float]:
-    """Each contestant's time for a game."""
-    times_s = dict.fromkeys(contestants, 0.0)
-    for first in range(0, len(seeds), ROUND_GAMES):
-        for name, contestant in contestants.items():
-            times_s[name] += contestant.play_s(deck, seeds[first : first + ROUND_GAMES])
-    return {name: 1000 * time_s / len(seeds) for name, time_s in times_s.items()}
+def race(contestants: dict[str, Contestant], deck: str, seeds: list[int]) -> tuple[float, list[float]]:
+    """The seconds of a game on `fast`, and how many times as long each other one takes on the same deals."""
+    rounds = []
+    for number, first in enumerate(range(0, len(seeds), ROUND_GAMES)):
+        names = [name for name in contestants if name not in SLOW or number % SLOW_EVERY == 0]
+        rounds.append(
+            {name: contestants[name].play_s(deck, seeds[first : first + ROUND_GAMES]) for name in names}
+        )
+
+    def ratio(name: str) -> float:
+        shared = [times_s for times_s in rounds if name in times_s]
+        return sum(times_s[name] for times_s in shared) / sum(times_s["fast"] for times_s in shared)
+
+    game_s = sum(times_s["fast"] for times_s in rounds) / len(seeds)
+    return game_s, [ratio(name) for name in contestants if name != "fast"]
 
 
 def print_row(*cells: object) -> None:
@@ -86,18 +96,13 @@ def main() -> None:
         columns = {options.commit: (export(options.commit, folder / "tree"), "auto")}
         columns |= {engine: (ROOT, engine) for engine in ("auto", "fast", PEER)[: 3 - options.no_peer]}
         contestants = {name: stack.enter_context(Contestant(*column)) for name, column in columns.items()}
-        race_ms(contestants, "classic", WARM_UP_SEEDS)
-        others = [name for name in contestants if name != "fast"]
-        print_row(
-            "Deck", "Games", *(f"{name}, ms" for name in contestants), *(f"{name} ÷ fast" for name in others)
-        )
+        print_row("Deck", "Games", "fast, ms", *(f"{name} ÷ fast" for name in contestants if name != "fast"))
         for deck in options.decks:
             is_lopsided = deck == "lopsided"
             count = max(1, round(options.games * LOPSIDED_SHARE)) if is_lopsided else options.games
             seeds = list(range(options.seed, options.seed + count))
-            times_ms = race_ms(contestants, str(folder / "lopsided.toml") if is_lopsided else deck, seeds)
-            ratios = (f"{times_ms[name] / times_ms['fast']:.1f}" for name in others)
-            print_row(deck, count, *(f"{time_ms:,.0f}" for time_ms in times_ms.values()), *ratios)
+            game_s, ratios = race(contestants, str(folder / "lopsided.toml") if is_lopsided else deck, seeds)
+            print_row(deck, count, f"{1000 * game_s:.0f}", *(f"{ratio:.1f}" for ratio in ratios))
     if options.memory_games:
         peak_mb, growth_mb = memory_mb(stress(options.memory_games, 1, "novice")[2])
         print(

@@ -8,9 +8,11 @@ import json
 import sys
 import time
 from functools import cache
+from importlib import import_module
 
 from kippelino_sim import build_tower, load_deck
 from kippelino_sim.model.deck import Deck
+from kippelino_sim.physics.shapes import shapes_of
 
 PEER = "MuJoCo"
 
@@ -34,9 +36,23 @@ def peer_games_s(deck: Deck, seeds: list[int]) -> float:
     return peer.cpu_s
 
 
+def warm_deck(name: str) -> Deck:
+    """A deck whose meshes have been measured, which is part of start-up."""
+    deck = load_deck(name)
+    shapes = shapes_of(deck)
+    for board_id in deck.ids:
+        shapes.board(board_id)
+    return deck
+
+
 def main() -> None:
     (engine,) = sys.argv[1:]
-    deck_named = cache(load_deck)
+    # Or else some game would pay for loading these.
+    import_module("highspy")
+    import_module("kippelino_sim.physics.bullet").library()
+    if engine == "fast":
+        import_module("kippelino_sim.physics.fast.compiling").stepper()
+    deck_named = cache(warm_deck)
     for line in sys.stdin:
         name, seeds = json.loads(line)
         deck = deck_named(name)

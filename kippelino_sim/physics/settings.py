@@ -6,7 +6,7 @@ Elsewhere there are only guards against rounding, of a millionth or less.
 import platform
 import sys
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.tower import EngineStamp
@@ -18,14 +18,9 @@ GRAVITY_MM_S2 = 9810.0
 _LIBRARIES = ("pybullet", "pybullet-arm64", "numpy", "shapely", "highspy")
 
 
-class _Slops:
+def _slops(multiple: float) -> cached_property[float]:
     """A length that is a multiple of the slop."""
-
-    def __init__(self, multiple: float) -> None:
-        self._multiple = multiple
-
-    def __get__(self, settings: "Settings", _owner: type) -> float:
-        return round(self._multiple * settings.slop_mm, 9)
+    return cached_property(lambda settings: round(multiple * settings.slop_mm, 9))
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,7 @@ class Settings:
     # PyBullet's own 240 Hz fells every sound tower. `bullet`, which locks nothing, takes half of this.
     step_s: float = 0.001
     # Steps shrink so that no point travels further in one. Bullet sees a contact coming about 1 mm ahead.
-    step_travel_mm = _Slops(40)
+    step_travel_mm = _slops(40)
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
     chunk_s: float = 0.01
     most_steps_a_chunk: int = 200  # however fast a piece flies
@@ -58,20 +53,20 @@ class Settings:
     # at 0.05, loaded pieces stay sunk in each other by 0.1 mm.
     push_out: float = 0.1
     # How far a new disc's rim is dipped, unstepped, so that PyBullet finds its contact points.
-    rock_mm = _Slops(1.5)
+    rock_mm = _slops(1.5)
     board_rock_share: float = 0.4  # of that angle, for the wider boards
     # A verdict warns above this ratio of a piece's load to its own mass. At 700, sound towers lean.
     most_mass_ratio: float = 200.0
 
     # Contacts.
     # A board this near the table or the plate touches it, and a tilted rim bears over this width.
-    touch_mm = _Slops(1)
+    touch_mm = _slops(1)
     # Statics counts a gap this small as contact. Less rejects the solver's own noise; more freezes early.
-    contact_mm = _Slops(2.5)
+    contact_mm = _slops(2.5)
     # An overlap this deep between two faces means that the pieces lie side by side instead.
-    overlap_mm = _Slops(15)
+    overlap_mm = _slops(15)
     # The width that gives a point or a line of contact an outline.
-    sliver_mm = _Slops(0.005)
+    sliver_mm = _slops(0.005)
     # Faces this near to parallel lie flat on each other. Beyond it, a seated disc is asked whether it
     # would tip: at 1° it rolls over too late, which can hide a fall.
     flat_deg: float = 0.25
@@ -83,7 +78,7 @@ class Settings:
     # Lowering a piece.
     # What lies within this distance and angle of a board comes along when it is lifted.
     # A disc that is tilted further shows its side from above.
-    grip_mm = _Slops(15)
+    grip_mm = _slops(15)
     grip_deg: float = 1.0
     # How often a board may pivot on an obstacle.
     most_pivots: int = 3
@@ -91,25 +86,25 @@ class Settings:
     # Locks.
     # A locked joint is freed once its real load would have moved it this far. Whether a blow topples a
     # level depends on how the other joints give: 0.15 mm hides falls, and at 0.001 mm a stack sags.
-    lock_slip_mm = _Slops(1)
+    lock_slip_mm = _slops(1)
     # The braking that is assumed for a joint which gravity does not bring back.
     least_braking_mm_s2: float = 100.0
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
     # A contact point this near to a disc is on it.
-    disc_skin_mm = _Slops(5)
+    disc_skin_mm = _slops(5)
 
     # Rest.
     # `auto` asks statics for a proof once nothing has moved this far in this time.
-    quiet_mm = _Slops(25)
+    quiet_mm = _slops(25)
     quiet_s: float = 0.02
     # Small margins call for less than `quiet_mm`, down to this, which is the solver's own noise.
-    dead_mm = _Slops(2)
+    dead_mm = _slops(2)
     # Or for staying within this distance for this long, in which a topple would show.
-    linger_mm = _Slops(15)
+    linger_mm = _slops(15)
     linger_s: float = 0.1
     # With no proof, and always in `bullet`, which jitters for ever, this counts as rest.
-    still_mm = _Slops(50)
+    still_mm = _slops(50)
     still_deg: float = 0.5
     still_s: float = 0.5
     give_up_s: float = 10.0
@@ -118,7 +113,7 @@ class Settings:
     # A recorded collapse is played on for this long after the touch,
     # or until nothing has moved this far in `linger_s`.
     play_out_s: float = 1.5
-    played_out_mm = _Slops(10)
+    played_out_mm = _slops(10)
 
 
 SETTINGS = Settings()

@@ -222,7 +222,8 @@ def _storeys_of(deck: Deck, pieces: Pieces) -> list[_Storey]:
         own = [(shapes.of(piece), piece) for piece in pieces[board : board + 3]]
         mass_g = sum(shape.mass_g for shape, _ in own)
         moment = sum(
-            shape.mass_g * complex(*piece.to_table(shape.mass_centre_mm)[:2]) for shape, piece in own
+            shape.mass_g * complex(*piece.table_place(shape.mass_centre_mm.tolist())[:2])
+            for shape, piece in own
         )
         centre_mm = moment / mass_g
         storeys.append(_Storey(mass_g, centre_mm, _between_discs(centre_mm, pieces[board - 2 : board])))

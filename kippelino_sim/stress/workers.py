@@ -20,6 +20,7 @@ from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.game.builders import Builder, load_builder
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
+from kippelino_sim.game.player import Player
 from kippelino_sim.model.errors import BadInput, IllegalMove, KippelinoError, describe_exception
 from kippelino_sim.model.moves import Adjust, Move
 from kippelino_sim.model.pieces import pose_array
@@ -82,7 +83,9 @@ def play(
         builders=builders,
         order=task.pile,
     )
-    result = _played_out(match, task, timer)
+    # A strategy never searches, so it cannot hang. Timing each move would add a third to its game.
+    may_hang = not all(type(builder) is Player for builder in builders.values())
+    result = _played_out(match, task, timer if may_hang else nullcontext)
     steps = [step for tower in match.earlier for step in tower.saved_steps] + list(match.game.steps)
     result = replace(result, moves_to_pybullet=sum(step.handed_over for step in steps))
     if task.engine == "fast" and not result.is_decided and not _pybullet_repeats(match.game):
