@@ -49,7 +49,7 @@ def main() -> None:
     (engine,) = sys.argv[1:]
     # Or else some game would pay for loading these.
     import_module("highspy")
-    import_module("kippelino_sim.physics.bullet").library()
+    import_module("pybullet")
     if engine == "fast":
         import_module("kippelino_sim.physics.fast.compiling").stepper()
     deck_named = cache(warm_deck)
