@@ -12,7 +12,6 @@ from importlib import import_module
 
 from kippelino_sim import build_tower, load_deck
 from kippelino_sim.model.deck import Deck
-from kippelino_sim.physics.shapes import shapes_of
 
 PEER = "MuJoCo"
 
@@ -39,9 +38,7 @@ def peer_games_s(deck: Deck, seeds: list[int]) -> float:
 def warm_deck(name: str) -> Deck:
     """A deck whose meshes have been measured, which is part of start-up."""
     deck = load_deck(name)
-    shapes = shapes_of(deck)
-    for board_id in deck.ids:
-        shapes.board(board_id)
+    build_tower(deck, "expert", record=False)
     return deck
 
 
