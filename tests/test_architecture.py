@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ONLY_IN = {
     "pybullet": ("physics/bullet.py",),
     "pyglet": ("render/gl.py", "render/context.py", "viewer/"),
+    "numba": ("physics/fast/algebra.py", "physics/fast/compiling.py"),
     "mujoco": (),
     "gymnasium": ("env.py",),
     "pandas": (),
@@ -55,7 +56,7 @@ def test_iceberg_needs_only_the_standard_library_and_a_decoder():
         ("from kippelino_sim.files.towers import load_tower", {"pybullet", "highspy", "pyglet"}),
         (
             "import kippelino_sim as k; k.build_tower(k.load_deck('classic'))",
-            {"pybullet", "highspy", "pyglet"},
+            {"pybullet", "highspy", "pyglet", "numba"},
         ),
     ],
 )

@@ -130,8 +130,9 @@ def engine_stamp(engine: str) -> EngineStamp:
     from importlib import metadata  # late: only saves need it
 
     require_engine(engine)
+    libraries = (*_LIBRARIES, "numba") if engine == "fast" else _LIBRARIES
     versions = [
-        f"{name} {found.version}" for name in _LIBRARIES for found in metadata.distributions(name=name)
+        f"{name} {found.version}" for name in libraries for found in metadata.distributions(name=name)
     ]
     build = ", ".join(
         [f"kippelino-sim {VERSION}", *dict.fromkeys(versions), f"{sys.platform} {platform.machine()}"]

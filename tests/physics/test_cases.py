@@ -16,7 +16,7 @@ def faults(case, engine="auto"):
         verdict = check(tower, engine)
         result = verdict.to_json()
         if "tilt_moves_deg" in case["expect"]:
-            result["tilt_moves_deg"] = tilt_limits(tower.deck, verdict.pieces).moves.tilt_deg
+            result["tilt_moves_deg"] = tilt_limits(tower.deck, verdict.pieces, engine).moves.tilt_deg
     except KippelinoError:
         result = {"error": True}
     return wrong_keys(case["expect"], result)
@@ -27,9 +27,10 @@ def each(*names, groups=None):
     return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
 
 
+@pytest.mark.parametrize("engine", ["auto", "fast"])
 @each("rules", "balance", "falls", "agreement", "published")
-def test_auto_is_right(case):
-    assert faults(case) == []
+def test_an_engine_is_right(case, engine):
+    assert faults(case, engine) == []
 
 
 def test_a_bump_fells_a_close_call_wherever_the_last_bits_fall():
@@ -42,9 +43,10 @@ def test_a_bump_fells_a_close_call_wherever_the_last_bits_fall():
     assert right >= 5
 
 
-def test_auto_gets_95_in_100_of_the_falls_from_games():
+@pytest.mark.parametrize("engine", ["auto", "fast"])
+def test_an_engine_gets_95_in_100_of_the_falls_from_games(engine):
     cases = load_cases("game-falls")
-    wrong = [case["name"] for case in cases if faults(case)]
+    wrong = [case["name"] for case in cases if faults(case, engine)]
     assert len(wrong) <= 0.05 * len(cases), wrong
 
 
