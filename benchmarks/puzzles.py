@@ -18,7 +18,7 @@ PLAYERS = ("novice", "steady")
 
 
 def _move_by(name: str, rng: Random, view: View) -> Move:
-    view.random.seed(rng.random())  # or every try would misjudge alike
+    view = View(view._position, str(rng.random()))  # or every try would misjudge alike
     return BUILDERS[name].hand.with_error(BUILDERS[name](view), view, rng)
 
 

@@ -22,7 +22,7 @@ def _between(start: str, end: str, share: float) -> str:
         return end if share else start
     if share > 0.5:
         start, end, share = end, start, 1 - share
-    return f"{start} (moved {_way(share)} to {end})"
+    return f"{start} (shifted {_way(share)} to {end})"
 
 
 def _last(strategy: Strategy, noun: str) -> str:
@@ -33,7 +33,7 @@ def _discs(strategy: Strategy, middle: str) -> str:
     when = "" if strategy.preloads else "once the board is down, "
     if not strategy.pull:
         return f"{when}put the discs on the centres of their spots"
-    far = "as far as their spots allow" if strategy.pull == 1 else f"{_way(strategy.pull)} off their spots"
+    far = "as far as their spots allow" if strategy.pull == 1 else f"{_way(strategy.pull)} to the limit"
     if strategy.square:
         return f"{when}pull both discs toward the board's long centre line, {far}"
     wide = f", keeping them {'fairly ' * (strategy.spread < 1)}wide apart" if strategy.spread else ""
@@ -41,19 +41,17 @@ def _discs(strategy: Strategy, middle: str) -> str:
 
 
 def _aim(strategy: Strategy, middle: str) -> str:
-    nearest = f"the part of the discs' gap nearest to the {middle}"
-    point = _between(nearest, "the centre of the discs' gap", strategy.centred)
-    if not strategy.gap:
-        point = f"the board's {middle}"
-    elif strategy.gap < 1:
-        point = f"the point {_way(strategy.gap)} from the {middle} to {point}"
-    pairs = f"the centre of {_last(strategy, 'pair')}"
-    axis = _between("the plate's centre", pairs, 1 - strategy.upright)
+    point = _between(
+        f"the point between the discs nearest the {middle}", "the discs' midpoint", strategy.centred
+    )
+    axis = _between("the plate's centre", f"the centre of {_last(strategy, 'pair')}", 1 - strategy.upright)
     if strategy.on_pair == 1:
-        target = f"the pair below, where that is nearest to {axis}"
+        target = f"on the pair below, as near as you can to {axis}"
     else:
-        target = f"{axis}, shifted {_way(strategy.on_pair)} to the pair below" if strategy.on_pair else axis
-    return f"set {point} over {target}"
+        target = f"over {axis}" + f", but {_way(strategy.on_pair)} to the pair below" * bool(strategy.on_pair)
+    if 0 < strategy.gap < 1:
+        return f"from {point}, go {_way(1 - strategy.gap)} to the {middle}, and set that {target}"
+    return f"set {point if strategy.gap else f'the {middle}'} {target}"
 
 
 def _turn(strategy: Strategy) -> str:

@@ -38,7 +38,7 @@ _CHOICES: dict[str, Sequence[Any]] = {
     "swing": _HALVES,
     "nudge_mm": (2.0, 3.0, 4.0, 6.0),
 }
-_COST_OF_A_CLAUSE = 0.002  # in merit: of two rules that do as well, the shorter is easier to follow
+_COST_OF_A_CLAUSE = 0.006  # in merit, about half a point: a shorter rule is easier to follow
 # Effort is counted, and never timed, so that a search repeats. These are for twelve boards.
 _MOST_TRIALS = 160
 _CLIMBING_GAMES = 300

@@ -80,7 +80,7 @@ MENU_KEYS = KeyTable(
 )
 _MENU_WIDTH = 380.0
 _MENU_GAP, _RAVEN_HEIGHT = 10.0, 96.0
-FIRST_DECK = "treehouse"  # for a player with no last game: on the others, a mere habit wins
+FIRST_DECK = "treehouse"  # for a player with no last game: on the others, most leans hold
 DECK_SUFFIXES = (".toml", ".json", ".csv", ".xlsx", ".ods", ".svg")
 TOWER_SUFFIXES = (".json", ".toml", ".iceberg")
 
