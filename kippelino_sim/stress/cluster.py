@@ -13,6 +13,7 @@ from kippelino_sim.model.errors import BadInput, KippelinoError
 from kippelino_sim.model.text import how_to_install
 from kippelino_sim.model.tower import EngineStamp
 from kippelino_sim.physics import fast
+from kippelino_sim.physics.fast.compiling import cache_folder
 from kippelino_sim.physics.settings import engine_stamp
 from kippelino_sim.stress.plan import Task
 from kippelino_sim.stress.workers import PlayedGame, Worker, crashed
@@ -44,8 +45,9 @@ def _worker_stamp() -> EngineStamp:
     return engine_stamp("auto")
 
 
-def _fast_engine_state() -> tuple[bool, bool, EngineStamp]:
-    return fast.is_available(), fast.is_compiled(), engine_stamp("fast")
+def _fast_engine_state() -> tuple[str, bool] | None:
+    """Which stepper a Dask worker has, and whether it is compiled. None without numba."""
+    return (cache_folder().name, fast.is_compiled()) if fast.is_available() else None
 
 
 class DaskPool:
@@ -96,12 +98,12 @@ class DaskPool:
         """A machine compiles it once, under a lock, for its first game. Untold, that is a silent wait."""
         self._has_checked_fast = True
         states = self._client.run(_fast_engine_state).values()
-        if not all(is_available for is_available, _, _ in states):
+        if not all(states):
             cause = "a worker has no numba, so its games would differ; install it there, or use --engine auto"
             raise BadInput(cause, place=f"scheduler {self._address}")
-        if others := {stamp.build for _, _, stamp in states if stamp != engine_stamp("fast")}:
-            self._warn(f"some workers have another fast engine ({min(others)}), so their games may differ")
-        if not all(is_compiled for _, is_compiled, _ in states):
+        if any(stepper != cache_folder().name for stepper, _ in states):
+            self._warn("some workers have another numba, Python or fast engine, so their games may differ")
+        if not all(is_compiled for _, is_compiled in states):
             self._warn(
                 "some workers compile the fast engine first, once on each machine, in about half a minute"
             )

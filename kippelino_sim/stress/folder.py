@@ -27,6 +27,7 @@ from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.io import CannotWrite, describe_os_error, write_atomically
 from kippelino_sim.game.builders import load_builder, stated_numbers
 from kippelino_sim.model.errors import BadInput, printable
+from kippelino_sim.physics.fast.compiling import cache_folder
 from kippelino_sim.physics.settings import engine_stamp
 from kippelino_sim.stress.plan import Plan, Variant, setting_text
 from kippelino_sim.stress.results import Result
@@ -354,9 +355,14 @@ def _identity_of(plan: Plan) -> dict[str, Any]:
         "builders' numbers or code": [
             [_builder_identity(variant.spelling_of(spec)) for spec in plan.builders] for variant in variants
         ],
-        _ENGINE: asdict(engine_stamp(plan.engine)),
+        _ENGINE: _engine_identity(plan.engine),
     }
     return dict(json.loads(json.dumps(identity)))
+
+
+def _engine_identity(engine: str) -> dict[str, Any]:
+    """The fast engine's cache is named after its code, its settings and its compiler."""
+    return asdict(engine_stamp(engine)) | ({"stepper": cache_folder().name} if engine == "fast" else {})
 
 
 def _deck_identity(variant: Variant) -> str:

@@ -170,6 +170,8 @@ def _first_game(tallies: Sequence[Tally]) -> Answer | None:
         headline = "Hard: most first towers fall."
     elif all(rate.low > 0.5 for rate in rates):
         headline = "Easy: most first towers stand."
+    elif any(rate.high - rate.low > 0.5 for rate in rates):
+        headline = "Too few games to tell."
     else:
         headline = "It may go either way."
     return Answer("How hard is a first game?", headline, f"Of these deals, {_finishing(first)}.")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from queue import LifoQueue
 from typing import Protocol, TypeVar, cast
@@ -21,6 +21,7 @@ from kippelino_sim.game.builders import Builder, load_builder
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
 from kippelino_sim.game.player import Player
+from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, IllegalMove, KippelinoError, describe_exception
 from kippelino_sim.model.moves import Adjust, Move
 from kippelino_sim.model.pieces import pose_array
@@ -75,7 +76,7 @@ def play(
         builders = {f"seat {number}": load(spec) for number, spec in enumerate(task.seats, start=1)}
     seats = tuple(Seat(name, name) for name in builders)
     match = Match(
-        task.deck,
+        task.deck if task.keeps_tower else _known(task.deck),
         MatchSetup(seats, "versus" if task.is_match else "team", seed=task.seed),
         rules=task.rules,
         engine=task.engine,
@@ -97,6 +98,12 @@ def play(
     if task.keeps_tower or not result.is_decided:
         tower = _tower_bytes(match.game.to_tower(), task, result)
     return PlayedGame(task.case, result, task.engine, time.perf_counter() - start_s, tower)
+
+
+@lru_cache(maxsize=16)
+def _known(deck: Deck) -> Deck:
+    """The first copy of this deck to arrive. Each task brings a new one, which every cache would compare."""
+    return deck
 
 
 def _pybullet_repeats(game: Game) -> bool:

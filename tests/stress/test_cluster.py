@@ -42,7 +42,7 @@ def address_once_ready(folder, workers):
 
 def test_a_worker_killed_during_the_run_changes_no_game(tmp_path, dask, stress_lines):
     furnish(tmp_path)
-    command = ["tiny.toml", "--builder", "mine:gated", "--games", "40", "--json"]
+    command = ["tiny.toml", "--builder", "mine:gated", "--games", "40", "--cross-check", "0", "--json"]
     (local,) = stress_lines(*command, "--workers", "1")
 
     (tmp_path / "gate").touch()
@@ -68,7 +68,7 @@ def test_a_builder_that_dies_or_hangs_costs_only_its_own_games(tmp_path, dask, s
     worker = dask("worker", "--nthreads", "2", "--no-nanny")
     address = address_once_ready(tmp_path, workers=1)
     command = ["tiny.toml", "--builder", "mine:dies", "--builder", "mine:stuck_in_c", "--games", "5"]
-    command += ["--move-seconds", "1", "--json"]
+    command += ["--move-seconds", "1", "--cross-check", "0", "--json"]
     local = stress_lines(*command)
     remote = lines_of(started(tmp_path, *command, "--scheduler", address))
     assert [line["digest"] for line in remote] == [line["digest"] for line in local]
@@ -84,7 +84,18 @@ def test_the_loss_of_the_last_worker_is_told_and_its_games_are_played_elsewhere(
     dask("scheduler", "--port", "0")
     victim = dask("worker", "--nthreads", "1", "--no-nanny")
     address = address_once_ready(tmp_path, workers=1)
-    command = ["tiny.toml", "--builder", "mine:gated", "--games", "10", "--out", "run", "--json"]
+    command = [
+        "tiny.toml",
+        "--builder",
+        "mine:gated",
+        "--games",
+        "10",
+        "--cross-check",
+        "0",
+        "--out",
+        "run",
+        "--json",
+    ]
     process = started(tmp_path, *command, "--scheduler", address)
     deadline = threading.Timer(120, process.kill)  # or silence would hang the test
     deadline.start()

@@ -99,7 +99,7 @@ def test_the_ladder_answers_three_questions():
 
 def test_a_few_games_call_no_first_game_hard():
     (found,) = ladders(3, {"novice": ()})
-    assert [answer.headline for answer in answers_of(found)] == ["It may go either way."]
+    assert [answer.headline for answer in answers_of(found)] == ["Too few games to tell."]
 
 
 @pytest.mark.parametrize("pairs", [4, 10, 40, 100])
