@@ -1,13 +1,12 @@
 """How a run's rates move if people see half or twice as well as we estimate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from kippelino_sim.game.builders import is_own_builder, load_builder, stated_numbers
 from kippelino_sim.stress.findings import Difference, difference_of
 from kippelino_sim.stress.progress import counting
-from kippelino_sim.stress.results import Tally
-from kippelino_sim.stress.run import by_case
+from kippelino_sim.stress.results import Result, Tally
 from kippelino_sim.stress.workers import Pool
 
 _MOST_DEALS = 100  # each is played twice more, and this tells a change to about 10 points
@@ -37,31 +36,39 @@ def with_eye_scaled(spec: str, factor: float) -> str | None:
     return f"{spec}{',' if ':' in spec else ':'}{','.join(changes)}" if changes else None
 
 
-def try_eyes(tallies: Sequence[Tally], pool: Pool) -> dict[int, EyeTrial]:
-    """By case, for those of these whose builder has an eye. A veteran keeps its rule."""
+def start_eye_trials(tallies: Sequence[Tally], pool: Pool) -> Callable[[], dict[int, EyeTrial]]:
+    """Set the workers going, and give the function that waits for the trials, by case.
+
+    Only a builder with an eye has one. A veteran keeps its rule.
+    """
     plan = tallies[0].plan
     deals = min(plan.games, _MOST_DEALS)
-    spellings = {tally.number: tally.case.variant.spelling_of(tally.case.builder) for tally in tallies}
-    seeing = [tally for tally in tallies if with_eye_scaled(spellings[tally.number], 1)]
-    replayed = []
-    with counting("games with other eyes", len(_ERROR_FACTORS) * deals * len(seeing)) as advance:
-        for factor in _ERROR_FACTORS:
-            tasks = (
-                replace(plan.task(tally.number, game), seats=(spelling,))
-                for tally in seeing
-                if (spelling := with_eye_scaled(spellings[tally.number], factor))
-                for game in range(1, deals + 1)
-            )
-            games = []
-            for played in pool.play(tasks):
-                games.append(replace(played, tower=None))
+    rows = [
+        (tally, spelling)
+        for tally in tallies
+        for factor in _ERROR_FACTORS
+        if (spelling := with_eye_scaled(tally.case.variant.spelling_of(tally.case.builder), factor))
+    ]
+    tasks = [
+        replace(plan.task(tally.number, game), case=row, seats=(spelling,))
+        for row, (tally, spelling) in enumerate(rows)
+        for game in range(1, deals + 1)
+    ]
+    games = pool.play(tasks)
+
+    def collect() -> dict[int, EyeTrial]:
+        results: dict[tuple[int, int], Result] = {}
+        with counting("games with other eyes", len(tasks)) as advance:
+            for played in games:
+                results[played.case, played.result.game] = played.result
                 advance()
-            replayed.append(by_case(plan, games))
-    worse, better = replayed
-    return {
-        case: EyeTrial(
-            *(Tally(plan, case, each) for each in (worse[case], tally.results[:deals], better[case]))
-        )
-        for tally in seeing
-        for case in [tally.number]
-    }
+        others = [
+            Tally(plan, tally.number, tuple(results[row, game] for game in range(1, deals + 1)))
+            for row, (tally, _) in enumerate(rows)
+        ]
+        return {
+            tally.number: EyeTrial(worse, Tally(plan, tally.number, tally.results[:deals]), better)
+            for (tally, _), worse, better in zip(rows[::2], others[::2], others[1::2], strict=True)
+        }
+
+    return collect

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kippelino_sim.analysis.statistics import holm_significant, non_inferiority_test, sign_test
-from kippelino_sim.game.builders import HABITS, is_own_builder
+from kippelino_sim.game.builders import HABITS, is_own_builder, load_builder
+from kippelino_sim.game.player import Player
 from kippelino_sim.model.text import listed, percent
 from kippelino_sim.stress.findings import Difference, by_variant, difference_of
 from kippelino_sim.stress.plan import Variant
@@ -120,8 +121,12 @@ def _name(tally: Tally) -> str:
 
 
 def _is_trick(tally: Tally) -> bool:
-    """Whether it may be a rule of thumb: a habit, the veteran's rule, or a user's own builder."""
-    return _name(tally) in (*HABITS, "veteran") or is_own_builder(tally.case.builder)
+    """A habit, the veteran, a user's own builder, or a built-in one with its strategy changed."""
+    spec = tally.case.builder
+    if is_own_builder(spec) or _name(tally) in (*HABITS, "veteran"):
+        return True
+    changed, named = load_builder(spec), load_builder(_name(tally))
+    return isinstance(changed, Player) and isinstance(named, Player) and changed.strategy != named.strategy
 
 
 def _named(tallies: Sequence[Tally], *names: str) -> list[Tally]:

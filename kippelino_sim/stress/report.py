@@ -35,7 +35,7 @@ from kippelino_sim.physics.settings import engine_stamp
 from kippelino_sim.render.art import COLOUR_RGB, board_front, extent_mm
 from kippelino_sim.render.picture import picture
 from kippelino_sim.stress import findings, ladder, matches
-from kippelino_sim.stress.eyes import try_eyes
+from kippelino_sim.stress.eyes import start_eye_trials
 from kippelino_sim.stress.findings import ALLOWED_RATIO, BLAMED_RATIO, compare, risks_of
 from kippelino_sim.stress.folder import Folder, replay_name, tower_name
 from kippelino_sim.stress.ladder import AS_WELL, HABIT_MARGIN, ladders_of
@@ -102,6 +102,8 @@ def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[
     wanted = {(tally.number, kind): games for tally in tallies for kind, games in _typical_failures(tally)}
     wanted |= {(each.leading.number, _SHORTEST): _shortest_losses(each.leading) for each in ladders}
     kept = _keep_confirmed(wanted, plan, pool, folder)
+    studied = ladders[:_STUDIED_DECKS]
+    eye_trials = start_eye_trials([tally for each in studied for tally in each.tallies], pool)
     failures = [
         {kind: kept.get((case, kind)) for case, kind in wanted if case == tally.number and kind != _SHORTEST}
         for tally in tallies
@@ -111,13 +113,11 @@ def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[
         for case, typical in enumerate(failures)
         for result in filter(None, typical.values())
     }
-    studied = ladders[:_STUDIED_DECKS]
     advised = [each.leading for each in studied if risks[each.leading.number].boards]
     faces: dict[object, _CardFace] = {}
     return {
         "risks": risks,
         "ladders": ladders,
-        "eyes": try_eyes([tally for each in studied for tally in each.tallies], pool),
         "comparisons": compare(tallies),
         "charts": _charts(tallies),
         "failures": failures,
@@ -127,6 +127,7 @@ def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[
         "replays": _write_replays(pictures, plan, folder),
         "faces": faces,
         "face_of": partial(_face, faces),
+        "eyes": eye_trials(),  # last, as the workers play them while the rest is drawn
     }
 
 

@@ -75,12 +75,12 @@ class Run:
             on_game()
 
     def tallies(self) -> list[Tally]:
-        results = by_case(self.plan, self.played)
-        checks = by_case(self.plan, self.checks)
+        results = _by_case(self.plan, self.played)
+        checks = _by_case(self.plan, self.checks)
         return [Tally(self.plan, case, results[case], checks[case]) for case in range(len(results))]
 
 
-def by_case(plan: Plan, games: Iterable[PlayedGame]) -> list[tuple[Result, ...]]:
+def _by_case(plan: Plan, games: Iterable[PlayedGame]) -> list[tuple[Result, ...]]:
     """Each case's results, in game order."""
     results: list[list[Result]] = [[] for _ in plan.cases]
     for played in sorted(games, key=lambda played: played.result.game):

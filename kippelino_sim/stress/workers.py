@@ -317,11 +317,15 @@ class LocalPool:
             self._idle.put(worker)
 
     def play(self, tasks: Iterable[Task]) -> Iterator[PlayedGame]:
-        waiting = iter(tasks)
-        running: set[Future[PlayedGame]] = set()
+        """A list is handed out at once, so that the caller can do other work before it collects the games."""
+        if isinstance(tasks, list):
+            return self._collect({self._threads.submit(self._play, task) for task in tasks}, iter(()))
+        return self._collect(set(), iter(tasks))
+
+    def _collect(self, running: set[Future[PlayedGame]], waiting: Iterator[Task]) -> Iterator[PlayedGame]:
         while True:
             # Each worker's next game is ready before the caller deals with its last one.
-            room = 2 * len(self._workers) - len(running)
+            room = max(2 * len(self._workers) - len(running), 0)
             running |= {self._threads.submit(self._play, task) for task in islice(waiting, room)}
             if not running:
                 return

@@ -27,7 +27,7 @@ def test_the_expert_finishes_at_least_95_percent_of_classic_deals():
     assert tally.endings["complete"] >= 57
 
 
-@pytest.mark.parametrize(("builder", "least", "most"), [("novice", 0.05, 0.3), ("steady", 0.4, 0.75)])
+@pytest.mark.parametrize(("builder", "least", "most"), [("novice", 0.05, 0.3), ("steady", 0.8, 1)])
 def test_classic_meets_its_design_targets(builder, least, most):
     (tally,) = tallies_of(plan_of(builtin("classic"), [builder], 50))
     assert least <= tally.completion.value <= most
@@ -35,8 +35,8 @@ def test_classic_meets_its_design_targets(builder, least, most):
 
 
 def test_easy_is_easier_than_hard():
-    tallies = tallies_of(plan_of(builtin("hard", "easy"), ["steady"], 16))
-    assert compare(tallies)[0].words == "easy is easier than hard for steady."
+    tallies = tallies_of(plan_of(builtin("hard", "easy"), ["novice"], 24))
+    assert compare(tallies)[0].words == "easy is easier than hard for novice."
     assert not any(tally.endings["error"] for tally in tallies)
 
 

@@ -72,7 +72,7 @@ def test_many_decks_share_a_sentence_for_each_verdict():
     assert "--builder veteran" in advice
 
 
-@pytest.mark.parametrize("winner", ["mine:waist", "veteran", "veteran:plumb_mm=0"])
+@pytest.mark.parametrize("winner", ["mine:waist", "veteran", "veteran:plumb_mm=0", "steady:levels=59"])
 def test_no_word_denies_a_trick_that_wins_in_the_table(winner):
     won = {"steady": range(60), "stacker": range(20), winner: range(96), "expert": range(98)}
     (found,) = ladders(100, won)

@@ -28,7 +28,9 @@ def test_a_folder_holds_no_path_and_its_rows_hold_their_errors(tmp_path, monkeyp
     decks = [home / version / "deck.toml" for version in ("first try", "second try")]
     for path in decks:
         path.parent.mkdir(parents=True)
-        save_deck(with_setting(deck_of(EVEN, 3), "board.mass", "50"), path)
+        save_deck(
+            with_setting(with_setting(deck_of(EVEN, 3), "board.thickness", "3"), "board.mass", "50"), path
+        )
     (home / "flaky.py").write_text(FLAKY)
     options = ["--builder", "flaky:build", "--workers", "1", "--out", str(home / "run")]
     monkeypatch.chdir(home)
