@@ -32,7 +32,8 @@ from kippelino_sim.arguments import (
     warn_of,
 )
 from kippelino_sim.design.aims import read_aims, read_limits
-from kippelino_sim.design.designer import USUAL_GAMES, Design, Designer, Unwatched, advice_on, best_so_far
+from kippelino_sim.design.designer import USUAL_GAMES, Designer, Unwatched
+from kippelino_sim.design.outcome import Design, advice_on, best_so_far
 from kippelino_sim.files import decks, towers
 from kippelino_sim.files.deck_format import check_marks
 from kippelino_sim.files.io import check_ending
@@ -232,6 +233,7 @@ def design_deck(
     games: int = USUAL_GAMES,
     seed: int = 0,
     workers: int | None = None,
+    engine: str | None = None,
 ) -> Design:
     """Search for a deck that each builder finishes as often as you ask, in per cent.
 
@@ -244,6 +246,8 @@ def design_deck(
     games = as_count(games, "games", MOST_GAMES)
     workers = usable_cores() if workers is None else as_count(workers, "workers", MOST_WORKERS)
     seed = as_whole(seed, "seed")
+    if engine is not None:
+        require_engine(engine)
     first = as_deck(deck)
     ranges = [_range(key, ends) for key, ends in _items(vary, "vary")]
     kept = None if isinstance(keep, str) else as_items(keep)
@@ -251,12 +255,12 @@ def design_deck(
     limits = read_limits(first, [keep] if kept is None else kept, most_move, ranges)
     limits.check_stock(first, first.name if isinstance(deck, Deck) else os.fspath(deck))
     if aims:
-        designer = Designer(replace(first, name="designed"), aims, limits, seed, games)
+        designer = Designer(replace(first, name="designed"), aims, limits, seed, games, engine_to_use(engine))
         with closing(LocalPool(workers)) as pool:
             designer.finish(pool, Unwatched())
         found = best_so_far(first, designer)
     elif ranges:
-        raise BadInput('needs an aim, such as targets={"steady": 75}', place="vary")
+        raise BadInput('needs an aim, such as targets={"novice": 50}', place="vary")
     else:
         found = advice_on(first, limits, seed)
     return replace(found, wall_s=time.perf_counter() - start_s)

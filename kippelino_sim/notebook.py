@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kippelino_sim.analysis.review import Review
 from kippelino_sim.analysis.review_words import answers
-from kippelino_sim.design.designer import Design
+from kippelino_sim.design.outcome import Design
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.verdict import Verdict, recorded
 from kippelino_sim.model.deck import Deck

@@ -1,4 +1,4 @@
-"""Moving a deck's spots: where one may go, and which one move would help the steady builder most."""
+"""Moving a deck's spots: where one may go, and which one move would help a builder most."""
 
 import math
 from collections.abc import Collection
@@ -10,7 +10,7 @@ import numpy as np
 from kippelino_sim.analysis.deck import span_mm
 from kippelino_sim.analysis.quick import off_balance_mm, screen
 from kippelino_sim.analysis.statistics import paired_difference
-from kippelino_sim.game.player import STEADY
+from kippelino_sim.game.player import NOVICE, STEADY, Player
 from kippelino_sim.game.quick import QuickModel, depths_mm
 from kippelino_sim.model.deck import COLOURS, Deck, Point
 from kippelino_sim.model.geometry import Points, board_polygon
@@ -25,6 +25,8 @@ _PLACES_DRAWN = 400  # for each spot
 _CHOOSING_DEALS = 4_000
 _CHECKING_DEALS = 6_000
 _MOST_SUGGESTIONS = 5
+_PLAYERS = {"novice": NOVICE, "steady": STEADY}
+_NO_ROOM_TO_GAIN = 0.9  # a rate
 _LEAST_GAIN = 0.005
 _COST_OF_MOVING = 0.02  # mm off balance for each mm moved, so that the shorter of two good moves wins
 
@@ -72,7 +74,7 @@ def _unless_slight(lacking_mm: Array) -> Array:
 
 @dataclass(frozen=True)
 class Suggestion:
-    """One move of one spot. `gain` is in the steady builder's rate, 0 to 1, if no other spot moves."""
+    """One move of one spot. `gain` is in the rate of `builder_to_help`, 0 to 1, for this move alone."""
 
     board: str
     colour: str
@@ -90,6 +92,12 @@ class Suggestion:
         }
 
 
+def builder_to_help(model: QuickModel) -> str:
+    """The steady builder, or the novice on a deck that the steady one nearly always finishes."""
+    stood = model.boards_standing(STEADY, model.affordable(_CHOOSING_DEALS), 0)
+    return "steady" if np.mean(stood == len(model.spots_mm)) < _NO_ROOM_TO_GAIN else "novice"
+
+
 def suggest_moves(
     model: QuickModel, *, seed: int = 0, keep: Collection[str] = (), most_move_mm: float = math.inf
 ) -> tuple[Suggestion, ...]:
@@ -97,6 +105,7 @@ def suggest_moves(
 
     Moves are chosen on one set of deals. Gains come from another, and any that could be luck is left out.
     """
+    player = _PLAYERS[builder_to_help(model)]
     rng = np.random.default_rng(abs(seed))
     choosing_seed, checking_seed = map(int, rng.integers(2**32, size=2))
     spots_mm = model.spots_mm
@@ -108,11 +117,11 @@ def suggest_moves(
     for board in boards:
         for colour in range(len(COLOURS)):
             layouts_mm[1 + colour, board] = _best_balanced(model, room, board, colour, most_move_mm, rng)
-    means = screen(model, STEADY, layouts_mm, model.affordable(_CHOOSING_DEALS), choosing_seed)
+    means = screen(model, player, layouts_mm, model.affordable(_CHOOSING_DEALS), choosing_seed)
     gains = np.where((layouts_mm != spots_mm).any(axis=2), means - means[0], 0)[1:]
     chosen = sorted(boards, key=lambda board: -gains[:, board].max())[:_MOST_SUGGESTIONS]
     moves = [(board, int(gains[:, board].argmax())) for board in chosen if gains[:, board].max() > 0]
-    return _checked(model, layouts_mm, moves, checking_seed)
+    return _checked(model, player, layouts_mm, moves, checking_seed)
 
 
 def _best_balanced(
@@ -137,16 +146,16 @@ def _best_balanced(
 
 
 def _checked(
-    model: QuickModel, layouts_mm: Points, moves: list[tuple[int, int]], seed: int
+    model: QuickModel, player: Player, layouts_mm: Points, moves: list[tuple[int, int]], seed: int
 ) -> tuple[Suggestion, ...]:
     deals = model.affordable(_CHECKING_DEALS)
     count = len(model.spots_mm)
-    before = model.boards_standing(STEADY, deals, seed) == count
+    before = model.boards_standing(player, deals, seed) == count
     suggestions = []
     for board, colour in moves:
         spots_mm = model.spots_mm.copy()
         spots_mm[board] = layouts_mm[1 + colour, board]
-        after = model.boards_standing(STEADY, deals, seed, spots_mm) == count
+        after = model.boards_standing(player, deals, seed, spots_mm) == count
         gain = paired_difference(int(np.sum(after & ~before)), int(np.sum(before & ~after)), deals)
         if gain.low > 0 and gain.value >= _LEAST_GAIN:
             from_mm = as_xy(model.spots_mm[board, colour])

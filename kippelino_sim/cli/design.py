@@ -14,7 +14,9 @@ import typer
 
 from kippelino_sim.cli.deck import print_doubts, print_estimates
 from kippelino_sim.cli.output import (
+    ENGINE_HELP,
     INTERRUPTED_STATUS,
+    Engine,
     as_flags,
     deck_with_warnings,
     error_as_json,
@@ -23,7 +25,7 @@ from kippelino_sim.cli.output import (
     print_wrapped,
     replacing,
 )
-from kippelino_sim.cli.stress import SchedulerOption, WorkersOption, check_games, open_pool
+from kippelino_sim.cli.stress import SchedulerOption, WorkersOption, check_games, open_pool, read_engine
 from kippelino_sim.files.io import check_ending, files_read
 from kippelino_sim.model.errors import BadInput, printable
 from kippelino_sim.model.limits import TEXT_LENGTH
@@ -31,16 +33,17 @@ from kippelino_sim.model.text import counted, listed, percent, percent_range
 
 if TYPE_CHECKING:
     from kippelino_sim.design.aims import Goal, Limits, Wish
-    from kippelino_sim.design.designer import Design, Designer, DesignOutcome, Trial
+    from kippelino_sim.design.designer import Designer, Trial
+    from kippelino_sim.design.outcome import Design, DesignOutcome
     from kippelino_sim.model.deck import Deck
     from kippelino_sim.stress.workers import Pool
 
 
 EXAMPLES = """\
 kippelino design mine.csv
-kippelino design --target novice=50 --target steady=90 --out family.toml
-kippelino design mine.csv --target steady=75 --keep 1,2,3 --most-move 8 --out better.csv
-kippelino design --target steady=65 --at-most stacker=40 --vary disc.height=4..9 --out tall.toml
+kippelino design --target novice=50 --target steady=98 --out family.toml
+kippelino design mine.csv --target novice=30 --keep 1,2,3 --most-move 8 --out better.csv
+kippelino design --target steady=90 --at-most stacker=40 --vary disc.height=4..9 --out tall.toml
 """
 _MISSED_STATUS = 1
 _QUIET_S = 10.0  # between lines of progress, where there is no terminal to redraw one
@@ -76,10 +79,11 @@ def design(
     games: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="Real games that measure an aim near 50%; others get fewer. [default: 300]"
+            metavar="N", help="Real games that measure an aim near 50%; others get fewer. [default: 1100]"
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="S", help="Decides the search, the deals and the errors.")] = 0,
+    engine: Annotated[Engine | None, typer.Option(help=f"{ENGINE_HELP} [default: fast]")] = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     out: Annotated[
@@ -90,7 +94,8 @@ def design(
     """Search for a deck that is as hard as you ask. With no aim, say which spot to move where."""
     start_s = time.perf_counter()
     from kippelino_sim.design.aims import read_aims, read_limits
-    from kippelino_sim.design.designer import USUAL_GAMES, Designer, advice_on, best_so_far
+    from kippelino_sim.design.designer import USUAL_GAMES, Designer
+    from kippelino_sim.design.outcome import advice_on, best_so_far
 
     is_finished = True
     with error_as_json(source, as_json):
@@ -107,12 +112,16 @@ def design(
             games = USUAL_GAMES if games is None else games
             check_games(games)
             with closing(open_pool(workers, scheduler)) as pool, replacing(out):
-                designer = Designer(replace(deck, name=_name_for(out)), aims, limits, seed, games)
+                designer = Designer(
+                    replace(deck, name=_name_for(out)), aims, limits, seed, games, read_engine(engine)
+                )
                 is_finished = _work(designer, pool, out)
             found = replace(best_so_far(deck, designer), file=out)
             print_warnings(out, found.warnings)
         else:
-            _refuse_without_aim(vary=vary, games=games, workers=workers, scheduler=scheduler, out=out)
+            _refuse_without_aim(
+                vary=vary, games=games, engine=engine, workers=workers, scheduler=scheduler, out=out
+            )
             found = advice_on(deck, limits, seed)
     found = replace(found, wall_s=time.perf_counter() - start_s)
     if as_json:
@@ -151,7 +160,7 @@ def _ranges(texts: Sequence[str]) -> list[tuple[str, str, str]]:
 def _refuse_without_aim(**flags: object) -> None:
     for name, value in flags.items():
         if value is not None:
-            raise BadInput("needs an aim, such as --target steady=75", place=f"--{name}")
+            raise BadInput("needs an aim, such as --target novice=50", place=f"--{name}")
 
 
 def _checked_out(out: str | None, deck: Deck, limits: Limits) -> str:
@@ -175,39 +184,49 @@ def _name_for(out: str) -> str:
 def _work(designer: Designer, pool: Pool, out: str) -> bool:
     """Run the search, and say whether it got to the end. However it ends, the best deck is written."""
     from kippelino_sim.export.sheets import save_deck
+    from kippelino_sim.stress.progress import compile_engine
 
+    is_finished = True
     try:
+        compile_engine(designer.engine)
         with closing(_Progress(designer.aims, lambda deck: save_deck(deck, out))) as progress:
             designer.finish(pool, progress)
     except KeyboardInterrupt:
-        save_deck(designer.search.best.deck, out)
-        return False
-    return True
+        is_finished = False
+    save_deck(designer.deck, out)
+    return is_finished
 
 
 def _print_advice(design: Design) -> None:
     print_wrapped(f"{design.deck.name}:")
     print_estimates(design.estimates, design.doubts)
     if not design.suggestions:
-        print("\nNo move of one spot was found that clearly helps the steady builder.")
+        print(f"\nNo move of one spot was found that clearly helps the {design.suggested_for} builder.")
     else:
-        print(
-            "\nTo make it easier, with the estimated gain in the steady builder's rate for each move alone:"
-        )
+        print(f"\nTo make it easier, with the estimated gain for {design.suggested_for} by each move alone:")
     for each in design.suggestions:
         move = "from [{:g}, {:g}] to [{:g}, {:g}]".format(*each.from_mm, *each.to_mm)
         print(printable(f"  {100 * each.gain:+5.1f} points  board {each.board}: move {each.colour} {move}"))
-    print("\nFor a deck that meets an aim, add for example --target steady=75 --out new.toml.")
+    print("\nFor a deck that meets an aim, add for example --target novice=50 --out new.toml.")
 
 
 def _print_outcomes(design: Design) -> None:
     if all(outcome.measured for outcome in design.aims):
-        print("Measured by real games, on deals that the search never saw:")
+        print("Measured by real games, on deals that had no part in making this deck:")
         for outcome in design.aims:
             print(printable(f"  {_measurement(outcome)}"))
         _print_verdict(design)
+        for outcome in design.aims:
+            if learned := outcome.trial and outcome.trial.learned:
+                print_wrapped(f"On this deck, {outcome.aim.builder}'s rule is: {learned.sentence}")
     else:
         print("Stopped. This is the best deck so far, and its rates have not been measured.")
+    for aim in (outcome.aim for outcome in design.aims):
+        if aim.stand_in:
+            print_wrapped(
+                f"The quick model cannot play {aim.builder}, so {aim.stand_in} stood in for it in the "
+                f"search. Only the real games are {aim.builder}'s own."
+            )
     changes = [f"{counted(len(design.moves_mm), 'spot')} moved"]
     if design.moves_mm:
         changes[0] += f", by at most {max(design.moves_mm):.1f} mm"
@@ -235,6 +254,10 @@ def _print_verdict(design: Design) -> None:
         has_target = any(not outcome.aim.is_ceiling for outcome in design.aims)
         print("Every aim is met" + f", each target within {100 * TOLERANCE:.0f} points" * has_target + ".")
         return
+    if not design.moves_mm and not design.varied:
+        print(
+            "No deck was found that is clearly nearer to the aims than the given one, so that is unchanged."
+        )
     missed = [outcome for outcome in design.aims if not outcome.is_met]
     if far := [outcome.aim.builder for outcome in missed if not outcome.may_be_luck]:
         print_wrapped(
@@ -251,7 +274,7 @@ def _print_verdict(design: Design) -> None:
 
 
 class _Progress:
-    """Shows a line for each stage, and one that is kept up to date. `save` gets each deck that is played."""
+    """Shows a line for each stage, and one that is kept up to date. `save` gets each new deck."""
 
     def __init__(self, aims: Sequence[Goal], save: Callable[[Deck], None]) -> None:
         from rich.console import Console
@@ -265,28 +288,29 @@ class _Progress:
         self._games = 0
         self._played = 0
         self._told_s = 0.0
-        self._tell("Searching with the quick model. Ctrl-C keeps the best deck so far.")
+        self._tell("Ctrl-C keeps the best deck so far.")
         if self._is_terminal:
             self._live.start()
 
     def searched(self, expected: Sequence[float]) -> None:
         self._update(f"  estimated so far: {self._rates(expected)}")
 
-    def playing(self, deck: Deck, games: int, *, is_final: bool) -> None:
-        self._save(deck)
+    def playing(self, deck: Deck, games: int, *, is_given: bool) -> None:
+        if not is_given:
+            self._save(deck)
         self._games = games
         self._played = 0
-        purpose = "on fresh deals, to measure the deck" if is_final else "to correct the model"
-        self._tell(f"Playing {counted(games, 'real game')} {purpose}.")
+        self._tell(
+            f"Playing up to {counted(games, 'real game')} of the {'given' if is_given else 'new'} deck."
+        )
 
     def played_one(self) -> None:
         self._played += 1
         self._update(f"  {self._played:,}/{self._games:,} games")
 
     def tried(self, trials: Sequence[Trial]) -> None:
-        self._tell(
-            f"  They gave {self._rates([trial.won / trial.games for trial in trials])}. Searching again."
-        )
+        rates = self._rates([trial.rate for trial in trials])
+        self._tell(f"  {counted(self._played, 'game')} gave {rates}. Searching with the quick model.")
 
     def close(self) -> None:
         if self._is_terminal:

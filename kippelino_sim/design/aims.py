@@ -7,10 +7,13 @@ from numbers import Real
 
 import numpy as np
 
+from kippelino_sim.analysis.quick import stand_in
 from kippelino_sim.analysis.stock import require_rigid
 from kippelino_sim.files.deck_format import deck_to_data
 from kippelino_sim.files.decks import with_setting
-from kippelino_sim.game.builders import BUILDERS
+from kippelino_sim.game.builders import BUILDERS, load_builder, spelling
+from kippelino_sim.game.player import Player
+from kippelino_sim.game.veteran import Veteran
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import MOVE_SECONDS
@@ -18,8 +21,8 @@ from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.spelling import plain_key, read_id, read_number, unknown
 from kippelino_sim.stress.run import read_builders
 
-TOLERANCE = 0.07
-_UNDER_A_CEILING = 0.06  # the search stays this far under, so that a measurement's luck seldom crosses it
+TOLERANCE = 0.03
+_UNDER_A_CEILING = 0.03  # the search stays this far under, so that a measurement's luck seldom crosses it
 _SLIGHT = 1e-9
 _STEPS = 20  # a range has at least this many values, each a round number
 
@@ -39,20 +42,29 @@ class Goal:
         """The rate that the search steers for."""
         return self.wanted - min(_UNDER_A_CEILING, self.wanted / 2) if self.is_ceiling else self.wanted
 
-    def is_met_by(self, rate: float) -> bool:
-        if self.is_ceiling:
-            return rate <= self.wanted + _SLIGHT
-        return abs(rate - self.wanted) <= TOLERANCE + _SLIGHT
+    @property
+    def stand_in(self) -> str | None:
+        """The builder that the quick model plays in its place, if it cannot play this one."""
+        builder = load_builder(self.builder)
+        return None if isinstance(builder, Player | Veteran) else spelling(stand_in(builder))
+
+    def miss(self, rate: float) -> float:
+        """How far a rate is from what is wanted."""
+        return max(rate - self.wanted, 0) if self.is_ceiling else abs(rate - self.wanted)
+
+    def is_met_by(self, rate: float, luck: float = 0.0) -> bool:
+        """Whether the rate, or one within `luck` of it, meets the aim."""
+        return self.miss(rate) <= TOLERANCE * (not self.is_ceiling) + luck + _SLIGHT
 
 
 def read_aims(targets: Iterable[Wish], ceilings: Iterable[Wish]) -> tuple[Goal, ...]:
     """The aims, or BadInput. A builder of the user's own is loaded, which runs its module."""
     aims: dict[str, Goal] = {}
     for parameter, wishes in (("targets", targets), ("at_most", ceilings)):
-        for spelling, percentage in wishes:
-            place = f"{parameter} {spelling}={percentage}"
+        for given, percentage in wishes:
+            place = f"{parameter} {given}={percentage}"
             wanted = _share(percentage, place)
-            for name in read_builders([spelling], MOVE_SECONDS):
+            for name in read_builders([given], MOVE_SECONDS):
                 builder = name.lower() if name.lower() in BUILDERS else name
                 if builder in aims:
                     raise BadInput(f"{builder} has an aim already", place=place)

@@ -1,38 +1,36 @@
-"""Designing a deck: search, correct by real games, search again, and at last measure on fresh deals."""
+"""Designing a deck: real games measure it, and while they show it to be off, they correct a further search.
+
+The designer's own deck is measured first, so it comes back unchanged if it meets the aims, or if nothing
+nearer is found. Each deck has deals of its own, which had no part in the search that made it.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from kippelino_sim.analysis.deck import deck_warnings
-from kippelino_sim.analysis.quick import estimate_rates
-from kippelino_sim.analysis.spots import Suggestion, suggest_moves
-from kippelino_sim.analysis.statistics import Estimate, proportion
-from kippelino_sim.design.aims import Goal, Limits, measurements
+from kippelino_sim.design.aims import TOLERANCE, Goal, Limits
 from kippelino_sim.design.search import Correction, LayoutSearch
-from kippelino_sim.game.quick import QuickModel, spots_of
+from kippelino_sim.game.builders import Learned
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
-from kippelino_sim.model.showing import Shown, short_repr
-from kippelino_sim.model.text import listed
 from kippelino_sim.stress.plan import Plan, Variant
 from kippelino_sim.stress.results import Result
+from kippelino_sim.stress.run import prepared
 from kippelino_sim.stress.workers import Pool
 
-USUAL_GAMES = 300
-_FIRST_ROUNDS = 30
-_LATER_ROUNDS = 12
-_FIRST_TRIAL = 0.25  # as shares of the last measurement's games
-_LATER_TRIAL = 0.75
-_MOST_TRIALS = 4
-_SURPRISE = 0.05  # between a trial and what was expected, beyond two standard errors
-_LEAST_SHARE = 0.5
+USUAL_GAMES = 1_100  # for a 95% interval of 3 points either way, at 50%
+_LEAST_SHARE = 0.3  # of those, for an aim near 0 or 100%
+_STAGES = (0.06, 0.2, 0.45, 1.0)  # shares of a measurement. After each, a deck that is off is given up
+_FEWEST_GAMES = 20  # for each aim, in a stage that is not the last
+_MOST_MEASUREMENTS = 1.9  # once it has played the games of so many, it settles for the deck that it has
+_MOST_SEARCHES = 5
+_FIRST_ROUNDS = 18
+_LATER_ROUNDS = 5
 _FIRST_STRESS_SEED = 1_000  # clear of the seeds with which people check a deck
 _SEEDS_PER_RUN = 10
-_PAIRS = {"ci95": ("ci95_low", "ci95_high"), "from": ("from_x", "from_y"), "to": ("to_x", "to_y")}
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,17 @@ class Trial:
     won: int
     games: int  # that were won or lost
     undecided: int  # errors, and falls that never came to rest
+    learned: Learned | None = None  # a veteran's rule for this deck
+
+    @property
+    def rate(self) -> float:
+        return self.won / self.games
+
+    @property
+    def error(self) -> float:
+        """The rate's standard error, with two games added each way for the sake of a clean sweep."""
+        rate = (self.won + 2) / (self.games + 4)
+        return math.sqrt(rate * (1 - rate) / (self.games + 4))
 
 
 class Watcher(Protocol):
@@ -51,13 +60,13 @@ class Watcher(Protocol):
     def searched(self, expected: Sequence[float]) -> None:
         """After each round, with the estimated rate for each aim."""
 
-    def playing(self, deck: Deck, games: int, *, is_final: bool) -> None:
-        """Before real games of the best deck so far."""
+    def playing(self, deck: Deck, games: int, *, is_given: bool) -> None:
+        """Before at most so many real games, of the deck that was given or of the best so far."""
 
     def played_one(self) -> None: ...
 
     def tried(self, trials: Sequence[Trial]) -> None:
-        """After real games that correct the model."""
+        """After real games that call for a further search."""
 
 
 class Unwatched:
@@ -65,209 +74,161 @@ class Unwatched:
 
     def searched(self, expected: Sequence[float]) -> None: ...
 
-    def playing(self, deck: Deck, games: int, *, is_final: bool) -> None: ...
+    def playing(self, deck: Deck, games: int, *, is_given: bool) -> None: ...
 
     def played_one(self) -> None: ...
 
     def tried(self, trials: Sequence[Trial]) -> None: ...
 
 
-class Designer:
-    """One design's work. Nothing depends on the clock or the order in which games end, so a seed repeats."""
+class Measurement:
+    """Real games of one deck, played a stage at a time."""
 
-    def __init__(self, deck: Deck, aims: Sequence[Goal], limits: Limits, seed: int, games: int) -> None:
+    def __init__(self, deck: Deck, aims: Sequence[Goal], games: int, seed: int, engine: str) -> None:
+        self.deck = deck
         self.aims = aims
-        self.search = LayoutSearch(deck, aims, limits, seed)
-        self.measured: tuple[Trial, ...] = ()  # of the best deck, once the work is done
-        self._games = games
-        self._corrections = [Correction(aim.sought) for aim in aims]
-        self._stress_seed = _FIRST_STRESS_SEED + _SEEDS_PER_RUN * seed
+        self._counts = [math.ceil(round(games * _share_of_games(aim), 6)) for aim in aims]
+        builders = tuple(aim.builder for aim in aims)
+        self._plan = prepared(Plan((Variant(deck.name, deck),), builders, max(self._counts), seed, engine))
+        self._results: list[list[Result]] = [[] for _ in aims]
 
-    def finish(self, pool: Pool, watcher: Watcher) -> None:
-        self._improve(_FIRST_ROUNDS, watcher)
-        for number in range(_MOST_TRIALS):
-            expected = self.search.expected
-            trials = self._play(_LATER_TRIAL if number else _FIRST_TRIAL, pool, watcher, is_final=False)
-            self._learn_from(trials, watcher)
-            if number and not any(map(_is_surprise, trials, expected)):
-                break
-        measured = self._play(1, pool, watcher, is_final=True)
-        was_in_reach = self._are_met(list(self.search.expected))
-        if was_in_reach and not self._are_met([trial.won / trial.games for trial in measured]):
-            # One more try. Those games now belong to the search, so the new deck needs fresh ones.
-            tried = self.search.best
-            self._learn_from(measured, watcher)
-            if self.search.best is not tried:
-                measured = self._play(1, pool, watcher, is_final=True)
-        self.measured = measured
+    @property
+    def total(self) -> int:
+        return sum(self._counts)
 
-    def _are_met(self, rates: Sequence[float]) -> bool:
-        return all(aim.is_met_by(rate) for aim, rate in zip(self.aims, rates, strict=True))
+    @property
+    def played(self) -> int:
+        return sum(map(len, self._results))
 
-    def _improve(self, rounds: int, watcher: Watcher) -> None:
-        self.search.improve(rounds, lambda: watcher.searched(list(self.search.expected)))
+    @property
+    def is_whole(self) -> bool:
+        return self.played == self.total
 
-    def _play(self, share: float, pool: Pool, watcher: Watcher, *, is_final: bool) -> tuple[Trial, ...]:
-        counts = [math.ceil(round(self._games * share * _share_of_games(aim), 6)) for aim in self.aims]
-        deck = self.search.best.deck
-        watcher.playing(deck, sum(counts), is_final=is_final)
-        self._stress_seed += 1
-        builders = tuple(aim.builder for aim in self.aims)
-        plan = Plan((Variant(deck.name, deck),), builders, max(counts), self._stress_seed)
-        tasks = (
-            plan.task(case, game)
-            for game in range(1, plan.games + 1)
+    @property
+    def trials(self) -> tuple[Trial, ...]:
+        return tuple(map(self._trial, self.aims, self._results))
+
+    @property
+    def distance(self) -> float:
+        """From all the aims, as a rate."""
+        return math.hypot(*(aim.miss(trial.rate) for aim, trial in zip(self.aims, self.trials, strict=True)))
+
+    @property
+    def error(self) -> float:
+        return max(trial.error for trial in self.trials)
+
+    def meets_aims(self, errors: float = 0.0) -> bool:
+        """Whether every rate meets its aim, give or take so many standard errors."""
+        pairs = zip(self.aims, self.trials, strict=True)
+        return all(aim.is_met_by(trial.rate, errors * trial.error) for aim, trial in pairs)
+
+    def play_stage(self, pool: Pool, on_game: Callable[[], None]) -> None:
+        least = min(self.total, _FEWEST_GAMES * len(self.aims))
+        stages = ([math.ceil(share * count) for count in self._counts] for share in _STAGES)
+        counts = next(each for each in stages if sum(each) > self.played and sum(each) >= least)
+        tasks = [
+            self._plan.task(case, game)
             for case, count in enumerate(counts)
-            if game <= count
-        )
-        results: list[list[Result]] = [[] for _ in builders]
+            for game in range(len(self._results[case]) + 1, count + 1)
+        ]
         for played in pool.play(tasks):
-            results[played.case].append(played.result)
-            watcher.played_one()
-        return tuple(_trial(aim, own, plan.seed) for aim, own in zip(self.aims, results, strict=True))
+            self._results[played.case].append(played.result)
+            on_game()
 
-    def _learn_from(self, trials: Sequence[Trial], watcher: Watcher) -> None:
-        watcher.tried(trials)
-        for correction, odds, trial in zip(self._corrections, self.search.best.odds, trials, strict=True):
-            correction.trials.append((odds, trial.won, trial.games))
-        self.search.offsets = np.array([correction.offset for correction in self._corrections])
-        self._improve(_LATER_ROUNDS, watcher)
-
-
-def _trial(aim: Goal, results: list[Result], seed: int) -> Trial:
-    decided = sum(result.is_decided for result in results)
-    if not decided:
-        first = min(results, key=lambda result: result.game)
-        cause = f"none of its games was won or lost; the first: {first.error or 'never came to rest'}"
-        raise BadInput(cause, place=f"builder {aim.builder}")
-    return Trial(seed, sum(result.is_won for result in results), decided, len(results) - decided)
+    def _trial(self, aim: Goal, results: list[Result]) -> Trial:
+        decided = sum(result.is_decided for result in results)
+        if not decided:
+            first = min(results, key=lambda result: result.game)
+            cause = f"none of its games was won or lost; the first: {first.error or 'never came to rest'}"
+            raise BadInput(cause, place=f"builder {aim.builder}")
+        won = sum(result.is_won for result in results)
+        learned = self._plan.variants[0].learned.get(aim.builder)
+        return Trial(self._plan.seed, won, decided, len(results) - decided, learned)
 
 
 def _share_of_games(aim: Goal) -> float:
-    """A target near 50% needs the most, as its luck is the greatest. A ceiling can be missed only one way."""
-    return _LEAST_SHARE if aim.is_ceiling else max(_LEAST_SHARE, 4 * aim.wanted * (1 - aim.wanted))
+    """An aim near 50% needs the most, as its luck is the greatest."""
+    return max(_LEAST_SHARE, 4 * aim.wanted * (1 - aim.wanted))
 
 
-def _is_surprise(trial: Trial, expected: float) -> bool:
-    error = math.sqrt(expected * (1 - expected) / trial.games)
-    return abs(trial.won / trial.games - expected) > _SURPRISE + 2 * error
+class Designer:
+    """One design's work. Nothing depends on the clock or the order in which games end, so a seed repeats."""
 
-
-@dataclass(frozen=True)
-class DesignOutcome:
-    """An aim, and the real games that measured it. A run that was stopped has none."""
-
-    aim: Goal
-    trial: Trial | None
-
-    @property
-    def measured(self) -> Estimate | None:
-        return proportion(self.trial.won, self.trial.games) if self.trial else None
-
-    @property
-    def is_met(self) -> bool:
-        return self.measured is not None and self.aim.is_met_by(self.measured.value)
+    def __init__(
+        self, deck: Deck, aims: Sequence[Goal], limits: Limits, seed: int, games: int, engine: str
+    ) -> None:
+        self.aims = aims
+        self.engine = engine
+        self.search = LayoutSearch(deck, aims, limits, seed)
+        self.chosen: Measurement | None = None  # once the work is done
+        self._games = games
+        self._corrections = [Correction(aim.sought, is_trusted=not aim.stand_in) for aim in aims]
+        self._first_seed = _FIRST_STRESS_SEED + _SEEDS_PER_RUN * seed
+        self._measurements: list[Measurement] = []
 
     @property
-    def may_be_luck(self) -> bool:
-        """Whether some rate within the measurement's interval would meet the aim."""
-        rate = self.measured
-        return rate is not None and self.aim.is_met_by(min(max(self.aim.wanted, rate.low), rate.high))
+    def deck(self) -> Deck:
+        """The result, or until there is one the best deck so far."""
+        return self.chosen.deck if self.chosen else self.search.best.deck
 
-    def to_json(self) -> dict[str, Any]:
-        measured = self.measured
-        return {
-            "builder": self.aim.builder,
-            "kind": "at-most" if self.aim.is_ceiling else "target",
-            "wanted": self.aim.wanted,
-            "measured": round(measured.value, 4) if measured else None,
-            "ci95": [round(measured.low, 4), round(measured.high, 4)] if measured else None,
-            "games": self.trial.games if self.trial else 0,
-            "undecided": self.trial.undecided if self.trial else 0,
-            "stress_seed": self.trial.seed if self.trial else None,
-            "met": self.is_met,
-        }
+    def finish(self, pool: Pool, watcher: Watcher) -> None:
+        current = self._measure_best(watcher)
+        searches = 0
+        while not (current.is_whole and current.meets_aims()):
+            if not current.is_whole:
+                current.play_stage(pool, watcher.played_one)
+            if searches < _MOST_SEARCHES and self._calls_for_a_search(current):
+                watcher.tried(current.trials)
+                self.search.improve(
+                    _LATER_ROUNDS if searches else _FIRST_ROUNDS,
+                    lambda: watcher.searched(list(self.search.expected)),
+                )
+                searches += 1
+                if self.search.best.deck != current.deck:
+                    current = self._measure_best(watcher)
+                    continue
+            if current.is_whole:
+                break
+        self.chosen = current if current.meets_aims() else self._nearest(pool, watcher)
 
+    def _measure_best(self, watcher: Watcher) -> Measurement:
+        seed = self._first_seed + len(self._measurements)
+        measurement = Measurement(self.search.best.deck, self.aims, self._games, seed, self.engine)
+        watcher.playing(measurement.deck, measurement.total, is_given=not self._measurements)
+        self._measurements.append(measurement)
+        for correction in self._corrections:
+            correction.trials.append((0.0, 0, 0))  # filled in as its games come
+        return measurement
 
-@dataclass(frozen=True)
-class Design(Shown):
-    """A deck, its estimates, and the measurement of each aim. With no aim, the deck is the one given."""
+    def _calls_for_a_search(self, current: Measurement) -> bool:
+        """Correct the model by the games so far, and say whether they show that a search could do better."""
+        search, trials = self.search, current.trials
+        search.play_as({number: each.learned.player for number, each in enumerate(trials) if each.learned})
+        for correction, odds, trial in zip(self._corrections, search.best.odds, trials, strict=True):
+            correction.trials[-1] = (odds, trial.won, trial.games)
+        search.offsets = np.array([correction.offset for correction in self._corrections])
+        if current is self._measurements[0]:  # it is given up only if it surely misses
+            return not current.meets_aims(errors=0 if current.is_whole else 2)
+        if sum(each.played for each in self._measurements) > _MOST_MEASUREMENTS * current.total:
+            return False
+        # A miss that the search knew of is no reason to search again, nor is the luck of a few games.
+        surprise = TOLERANCE / 3 if current.is_whole else TOLERANCE * 2 / 3
+        shifts = abs(search.expected - search.believed)
+        return any(
+            shift > surprise and not aim.is_met_by(trial.rate)
+            for aim, trial, shift in zip(self.aims, trials, shifts, strict=True)
+        )
 
-    deck: Deck
-    estimates: dict[str, float]
-    doubts: tuple[str, ...]
-    suggestions: tuple[Suggestion, ...]
-    aims: tuple[DesignOutcome, ...] = ()
-    moves_mm: tuple[float, ...] = ()  # of each spot that moved
-    varied: dict[str, object] = field(default_factory=dict)
-    warnings: tuple[str, ...] = ()
-    file: str | None = None
-    wall_s: float = 0.0
+    def _nearest(self, pool: Pool, watcher: Watcher) -> Measurement:
+        """The nearest deck that was measured in full, or the given one unless that is clearly further."""
+        given = self._measurements[0]
+        found = min((each for each in self._measurements if each.is_whole), key=lambda each: each.distance)
 
-    def __repr__(self) -> str:
-        found = {"met": self.met} if self.aims else {"suggestions": len(self.suggestions)}
-        return short_repr(self, deck=self.deck.name, **found)
+        def is_further(errors: float) -> bool:
+            return given.distance - found.distance > errors * math.hypot(given.error, found.error)
 
-    @property
-    def met(self) -> bool:
-        """Whether real games show every aim to be met."""
-        return all(outcome.is_met for outcome in self.aims)
-
-    def rows(self) -> list[dict[str, Any]]:
-        """A row of plain values for each aim, or with no aim for each suggestion."""
-        rows = [each.to_json() for each in self.aims or self.suggestions]
-        for row in rows:
-            for key, ends in _PAIRS.items():
-                if key in row:
-                    row.update(zip(ends, row.pop(key) or (None, None), strict=True))
-        return rows
-
-    def to_json(self) -> dict[str, Any]:
-        """The object that `kippelino design --json` prints."""
-        return {
-            "estimates": self.estimates,
-            "doubts": list(self.doubts),
-            "suggestions": [suggestion.to_json() for suggestion in self.suggestions],
-            "aims": [outcome.to_json() for outcome in self.aims],
-            "met": self.met,
-            "spots_moved": len(self.moves_mm),
-            "furthest_move_mm": round(max(self.moves_mm, default=0), 1),
-            "varied": self.varied,
-            "warnings": list(self.warnings),
-            "deck": self.file,
-            "wall_s": round(self.wall_s, 2),
-        }
-
-
-def advice_on(deck: Deck, limits: Limits, seed: int) -> Design:
-    """Estimates and suggestions, with no search and no real game."""
-    model = QuickModel(deck)
-    estimates = estimate_rates(model)
-    suggestions = suggest_moves(model, seed=seed, keep=limits.keep, most_move_mm=limits.most_move_mm)
-    return Design(deck, estimates.rates, estimates.doubts, suggestions, warnings=deck_warnings(deck))
-
-
-def best_so_far(first: Deck, designer: Designer) -> Design:
-    """The designer's best deck, whether or not the work is done. `first` is the deck that it began with."""
-    search = designer.search
-    best = search.best
-    deck = replace(best.deck, warnings=())
-    estimates = estimate_rates(QuickModel(deck))
-    trials = designer.measured or (None,) * len(designer.aims)
-    moves_mm = abs(best.spots_mm - spots_of(first)).ravel()
-    return Design(
-        deck=deck,
-        estimates=estimates.rates,
-        doubts=estimates.doubts,
-        suggestions=(),
-        aims=tuple(map(DesignOutcome, designer.aims, trials)),
-        moves_mm=tuple(float(each) for each in moves_mm if not math.isclose(each, 0)),
-        varied={each.key: measurements(deck)[each.key] for each in search.limits.ranges},
-        warnings=(*deck_warnings(deck), *best.layouts.flaws(best.spots_mm), *_outdated_art(first, deck)),
-    )
-
-
-def _outdated_art(first: Deck, deck: Deck) -> list[str]:
-    pairs = zip(first.boards, deck.boards, strict=True)
-    names = [f"board {new.id}" for old, new in pairs if new.front_art and new.spots_mm != old.spots_mm]
-    return [f"{listed(names, 3)}: spots moved, and any that are in the picture did not"] if names else []
+        if not given.is_whole and not is_further(errors=2):
+            watcher.playing(given.deck, given.total - given.played, is_given=True)
+            while not given.is_whole and not is_further(errors=2):
+                given.play_stage(pool, watcher.played_one)
+        return given if given.is_whole and (given.meets_aims() or not is_further(errors=1)) else found

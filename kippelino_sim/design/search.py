@@ -1,8 +1,9 @@
 """The search itself, on the quick model alone.
 
-Each round screens several alternatives for every board, adds up their effects in log-odds to choose a few,
-and keeps them only if the whole deck then plays better. It lowers one cost, in points of completion rate: the
-distance from the aims, plus charges for a board that is far worse than the rest and for how far spots move.
+Each round offers every board a few moves of one spot, screens them all in one batch of games, and takes the
+few that gain most, if the whole deck then plays better. Taking the strongest first is what keeps moves few.
+It lowers one cost, in points of completion rate: the distance from the aims, plus charges for each spot that
+has moved and for a board that has become far worse than the rest.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -11,11 +12,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kippelino_sim.analysis.quick import off_balance_mm, rough_places, scores, screen, stand_in
-from kippelino_sim.analysis.spots import CLEAR_MM, SpotRoom, rounded, with_spots
+from kippelino_sim.analysis.quick import scores, screen, stand_in
+from kippelino_sim.analysis.spots import with_spots
+from kippelino_sim.analysis.stock import stock_of
 from kippelino_sim.design.aims import Goal, Limits, Range
+from kippelino_sim.design.layouts import TRAITS, Layouts
 from kippelino_sim.game.builders import load_builder
-from kippelino_sim.game.quick import BoardTables, Indices, QuickModel
+from kippelino_sim.game.player import Player
+from kippelino_sim.game.quick import QuickModel, spots_of
+from kippelino_sim.game.veteran import Veteran, finalists
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.geometry import Points
@@ -23,36 +28,35 @@ from kippelino_sim.model.pieces import Array
 
 # Correcting the model.
 _LEAST_RATE = 1e-5
+_USUAL_OFFSET = 0.15  # in log-odds: under 4 points at 50%
 _DRIFT = 0.25  # of the offset, for each unit of log-odds between two decks
-_AGEING = 0.05  # of the offset, for each search that has changed the deck since
+_AGEING = 0.03  # of the offset, for each search that has changed the deck since
 
-# Drawing other places for spots.
-_DRAWN = 100  # random rows of spots, in each step
-_CLIMBING_STEPS = 5
-_OFFERED_STEPS = (0, 1, 4)
-_ALTERNATIVES = 2 * len(_OFFERED_STEPS)
-_OTHER_TRAITS = 0.3  # their usual weight, against balance
-_COST_OF_CLIMBING = 0.01  # mm of merit for each mm moved
-_STEP_SHARES = (0.04, 0.1, 0.25, 0.6)  # of a board's half length
-_REPAIR_ROUNDS = 40
-_COST_OF_REPAIR = 0.05  # mm of fault for each mm moved
-# A board is far worse than the rest if it is further off balance than mean × factor + extra.
-_WORSE_FACTOR = 1.3
-_WORSE_EXTRA_MM = 1.0
-_UNEVEN_MM = 0.5  # a flaw that is worth telling of
+# Foreseeing a move's effect, in log-odds.
+_PER_MM_OFF_BALANCE = -0.06  # the first guess
+_DOUBT_PER_MM = 0.03  # about each trait's first guess
+_UNFORESEEN = 0.06  # the part of an effect that traits do not explain
+_MEMORY = 0.8  # the weight that earlier rounds keep, as the deck changes
 
 # The search.
-_JUDGING_GAMES = 6_000
-_SCREENING_DEALS = 1_500
+_JUDGING_GAMES = 5_000
+_FEWEST_LOSSES = 10  # with fewer, decks are told apart by their margins
+_ODDS_OF_FULL_MARGIN = 5.0
+_SCREENING_DEALS = 800
+_ALTERNATIVES = 5
 _BOARDS_PER_ROUND = 12
-_MOST_IDLE_ROUNDS = 4  # rounds with little gain
+_MOVES_PER_ROUND = 6
+_ROUNDS_PER_RULE = 8  # after which a veteran looks for its rule again
+_MOST_IDLE_ROUNDS = 3  # rounds with little gain
 _LITTLE_GAIN = 0.25
-_NEAR_ENOUGH = 1.0
+_NEAR_ENOUGH = 0.9
+_FAR = 5.0
 _RANGE_STEPS = (0.1, 0.25, 0.5)
 # Costs, in points.
-_PER_LOG_ODDS = 2.0  # keeps a slope where the rate is flat, near 0 and 1
-_PER_MM_UNEVEN = 8.0
-_PER_MM_MOVED = 0.006
+_PER_LOG_ODDS = 6.0  # keeps a slope where the rate is flat, near 0 and 1
+_PER_SPOT_MOVED = 0.12
+_PER_MM_MOVED = 0.001
+_PER_MM_UNEVEN = 1.0
 _PER_MM_FAULT = 50.0
 
 
@@ -76,6 +80,7 @@ class Correction:
 
     sought: float
     trials: list[tuple[float, int, int]] = field(default_factory=list)
+    is_trusted: bool = False  # the model plays this very builder, so a few games' luck should not move it
 
     @property
     def offset(self) -> float:
@@ -90,113 +95,38 @@ class Correction:
         uncertainties = variances + (_DRIFT * distances) ** 2 + (_AGEING * ages) ** 2
         # A clean sweep is no evidence against a model that expects one.
         agrees = ((won == 0) & (model_odds < real_odds)) | ((won == games) & (model_odds > real_odds))
-        return float(np.average(np.where(agrees, 0, real_odds - model_odds), weights=1 / uncertainties))
+        offset = float(np.average(np.where(agrees, 0, real_odds - model_odds), weights=1 / uncertainties))
+        variance = 1 / float((1 / uncertainties).sum())
+        if not self.is_trusted:
+            return offset
+        # Shrink it toward none, the less the further it is beyond what luck explains.
+        doubt = max(_USUAL_OFFSET**2, offset**2 - 3 * variance)
+        return offset * doubt / (doubt + variance)
 
 
-class Layouts:
-    """Other places for a deck's spots, within the designer's limits, and the flaws that a layout may have.
+class Foresight:
+    """What a change in a board's traits does to one builder's log-odds: a Bayesian linear regression."""
 
-    It holds for one set of measurements. Moves are measured from `first_mm`, the designer's own spots.
-    """
+    def __init__(self) -> None:
+        self._precision = np.zeros((TRAITS, TRAITS))  # of the screenings alone
+        self._evidence = np.zeros(TRAITS)
 
-    def __init__(self, tables: BoardTables, first_mm: Points, limits: Limits) -> None:
-        self.tables = tables
-        self.first_mm = first_mm
-        self.most_move_mm = limits.most_move_mm
-        self.room = SpotRoom(tables.deck)
-        ids = tables.deck.ids
-        self.free = [n for n, each in enumerate(ids) if each not in limits.keep and limits.most_move_mm > 0]
+    def _posterior(self) -> tuple[Array, Array]:
+        prior = np.eye(TRAITS) / _DOUBT_PER_MM**2
+        covariance = np.linalg.inv(prior + self._precision)
+        return covariance @ (self._evidence + prior[0] * _PER_MM_OFF_BALANCE), covariance
 
-    def off_balance_mm(self, spots_mm: Points) -> Array:
-        return off_balance_mm(self.tables, spots_mm, np.arange(len(spots_mm)))
+    def guess(self, rng: np.random.Generator) -> Array:
+        """Plausible weights for the traits. Drawing them anew each time explores what is still in doubt."""
+        return rng.multivariate_normal(*self._posterior(), method="cholesky")
 
-    def faults_mm(self, spots_mm: Points) -> float:
-        return sum(self.room.faults_mm(n, row[None], spots_mm)[0] for n, row in enumerate(spots_mm))
-
-    def repaired(self, spots_mm: Points, rng: np.random.Generator) -> Points:
-        """The spots clear of the edge and each other, and twins told apart, as far as the limits allow."""
-        spots_mm = spots_mm.copy()
-        for board in self.free:
-            for _ in range(_REPAIR_ROUNDS):
-                fault_mm = self.room.faults_mm(board, spots_mm[board][None], spots_mm)[0]
-                if not fault_mm:
-                    break
-                rows_mm = self._nearby(board, spots_mm[board], rng)
-                faults_mm = self.room.faults_mm(board, rows_mm, spots_mm)
-                costs = faults_mm + _COST_OF_REPAIR * np.abs(rows_mm - spots_mm[board]).sum(axis=1)
-                if (faults_mm < fault_mm).any():
-                    spots_mm[board] = rows_mm[np.where(faults_mm < fault_mm, costs, np.inf).argmin()]
-        return spots_mm
-
-    def alternatives(self, board: int, spots_mm: Points, rng: np.random.Generator) -> Points:
-        """Rows of spots for this board, with no new flaw: likely to be easier, and likely to be harder.
-
-        Each kind is a short climb on geometry alone, since a random move has too small an effect to be seen.
-        Besides balance, it favours at random some traits that suit one builder more than another.
-        """
-        own_mm = spots_mm[board]
-        fault_mm = self.room.faults_mm(board, own_mm[None], spots_mm)[0]
-        offs_mm = self.off_balance_mm(spots_mm)
-        most_off_mm = max(_most_off_mm(offs_mm), offs_mm[board])
-        weights = np.array([1, *rng.normal(0, _OTHER_TRAITS, 3)])
-        found = []
-        for sign in (-1, 1):
-            row_mm = own_mm
-            for step in range(_CLIMBING_STEPS):
-                rows_mm = self._nearby(board, row_mm, rng)
-                rows_mm = np.vstack(
-                    [row_mm, rows_mm[self.room.faults_mm(board, rows_mm, spots_mm) <= fault_mm]]
-                )
-                traits_mm = self._traits_mm(board, rows_mm)
-                merits = sign * traits_mm @ weights - _COST_OF_CLIMBING * np.abs(rows_mm - own_mm).sum(axis=1)
-                row_mm = rows_mm[np.where(traits_mm[:, 0] <= most_off_mm, merits, -np.inf).argmax()]
-                if step in _OFFERED_STEPS:
-                    found.append(row_mm)
-        return np.array(found)
-
-    def _traits_mm(self, board: int, rows_mm: Points) -> Array:
-        """For each row: how far off balance it is, and its pairs' length, reach across and offset along."""
-        boards = np.full(len(rows_mm), board)
-        discs_mm = rough_places(self.tables, rows_mm, boards)
-        along_mm = discs_mm[..., 1] - discs_mm[..., 0]
-        traits_mm = np.abs([along_mm, along_mm.imag, discs_mm.sum(axis=-1).real / 2])
-        means_mm = traits_mm @ self.tables.raven_shares[board]
-        return np.column_stack([off_balance_mm(self.tables, rows_mm, boards), *means_mm])
-
-    def _nearby(self, board: int, row_mm: Points, rng: np.random.Generator) -> Points:
-        """Rows in which one spot has moved, or sometimes several."""
-        half_length_mm = max(self.tables.polygons[board].bounds[2:])
-        sizes_mm = np.minimum(half_length_mm * rng.choice(_STEP_SHARES, (_DRAWN, 1)), self.most_move_mm)
-        wanted_mm = row_mm + sizes_mm * rng.standard_normal((_DRAWN, 8)).view(complex)
-        room_mm = min(self.most_move_mm, self.tables.deck.board.spot_diameter_mm)
-        moves_mm = wanted_mm - self.first_mm[board]
-        moves_mm *= np.minimum(1, self.most_move_mm / np.maximum(np.abs(moves_mm), 1e-9))
-        places_mm = rounded(self.first_mm[board] + moves_mm, room_mm)
-        is_moved = rng.random((_DRAWN, 4)) < rng.choice((0, 0.5), (_DRAWN, 1))
-        is_moved[np.arange(_DRAWN), rng.integers(4, size=_DRAWN)] = True
-        is_moved &= np.abs(places_mm - self.first_mm[board]) <= self.most_move_mm
-        return np.where(is_moved, places_mm, row_mm)[is_moved.any(axis=1)]
-
-    def flaws(self, spots_mm: Points) -> Iterator[str]:
-        """What the search could not put right, each as a place and a cause."""
-        ids = self.tables.deck.ids
-        uneven = _unevenness_mm(self.off_balance_mm(spots_mm))
-        for board, row_mm in enumerate(spots_mm):
-            if self.room.crowding_mm(board, row_mm):
-                yield f"board {ids[board]}: a spot is not {CLEAR_MM:g} mm clear of the edge and of the others"
-            for other in np.flatnonzero(self.room.likeness_mm(row_mm, spots_mm[:board])):
-                yield f"board {ids[board]}: looks much like board {ids[other]}"
-            if uneven[board] > _UNEVEN_MM:
-                yield f"board {ids[board]}: is much further off balance than most"
-
-
-def _unevenness_mm(off_balance: Array) -> Array:
-    """By how much each board is far worse than the rest."""
-    return np.maximum(off_balance - _most_off_mm(off_balance), 0)
-
-
-def _most_off_mm(off_balance: Array) -> float:
-    return _WORSE_FACTOR * float(np.mean(off_balance)) + _WORSE_EXTRA_MM
+    def learn(self, changes_mm: Array, screened: Array, variance: float) -> Array:
+        """Take in some moves' screened effects, and give them back with less of their luck."""
+        weighted = changes_mm.T / (variance + _UNFORESEEN**2)
+        self._precision = _MEMORY * self._precision + weighted @ changes_mm
+        self._evidence = _MEMORY * self._evidence + weighted @ screened
+        foreseen = changes_mm @ self._posterior()[0]
+        return foreseen + (screened - foreseen) * _UNFORESEEN**2 / (variance + _UNFORESEEN**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,10 +134,12 @@ class Candidate:
     """A deck, with the quick model's uncorrected log-odds for each aim."""
 
     deck: Deck
-    model: QuickModel
     layouts: Layouts
-    spots_mm: Points
     odds: Array
+
+    @property
+    def spots_mm(self) -> Points:
+        return spots_of(self.deck)
 
 
 class LayoutSearch:
@@ -217,75 +149,131 @@ class LayoutSearch:
         self.aims = aims
         self.limits = limits
         self.offsets = np.zeros(len(aims))
-        self._players = [stand_in(load_builder(aim.builder)) for aim in aims]
+        builders = [load_builder(aim.builder) for aim in aims]
+        self._veterans = {number: each for number, each in enumerate(builders) if isinstance(each, Veteran)}
+        self._players = list(map(stand_in, builders))
+        self._foresights = [Foresight() for _ in aims]
         self._rng = np.random.default_rng(abs(seed))
         self._judging_seed = self._new_seed()
-        self._first_mm = QuickModel(deck).spots_mm
-        for each in limits.ranges:
-            deck = each.within(deck)
-        self.best = self._repaired(deck)
+        self._first_mm = spots_of(deck)
+        self._is_near_limp = False
+        self._is_stuck = False  # short of the aims, so that it settles for the nearest rates
+        deck = limits.within(deck)
+        self.best = self._judged(deck, self._layouts(deck))
+        self.believed = self.expected  # as the last search ended
 
     @property
     def expected(self) -> Array:
         """The corrected estimate of each aim's rate on the best deck."""
         return rates_of(self.best.odds + self.offsets)
 
+    def play_as(self, players: dict[int, Player]) -> None:
+        """Give veterans, by their aims' numbers, the rules that they have learned for the best deck."""
+        changed = [players.get(number, player) for number, player in enumerate(self._players)]
+        if changed != self._players:
+            self._players = changed
+            self.best = self._judged(self.best.deck, self.best.layouts)
+
     def improve(self, rounds: int, on_round: Callable[[], object]) -> None:
         """Search until the aims are met, or no more is gained, or after so many rounds."""
-        idle = 0
-        for _ in range(rounds):
-            if idle == _MOST_IDLE_ROUNDS or self._is_done():
+        start = self.best
+        self._climb(rounds, on_round)
+        # Spots further out bend a board more. That seldom matters, so only the last deck is checked at first.
+        if not stock_of(self.best.deck).is_rigid:
+            self._is_near_limp = True
+            self.best = self._judged(start.deck, start.layouts)
+            self._climb(rounds, on_round)
+        self.believed = self.expected
+
+    def _climb(self, rounds: int, on_round: Callable[[], object]) -> None:
+        if self.best.layouts.faults_mm(self.best.spots_mm):
+            self.best = next(filter(self._is_rigid, [self._repaired(self.best.deck)]), self.best)
+        taught = self.best.deck
+        idle, least = 0, self._cost(self.best)
+        for number in range(1, rounds + 1):
+            if self._is_done() or (self._is_stuck and idle >= _MOST_IDLE_ROUNDS):
                 return
-            before = self._cost(self.best)
+            is_late = (
+                rounds - number < _MOST_IDLE_ROUNDS and self._distance(self.best.odds, in_points=True) > _FAR
+            )
+            if not self._is_stuck and (is_late or idle == _MOST_IDLE_ROUNDS):
+                self._is_stuck = True
+                idle, least = 1, self._cost(self.best)
             self._move_spots()
             for each in self.limits.ranges:
                 if not self._is_done():
                     self._take_first_better(self._varied(each))
-            idle = 0 if self._cost(self.best) < before - _LITTLE_GAIN else idle + 1
+            cost = self._cost(self.best)
+            idle, least = (0, cost) if cost < least - _LITTLE_GAIN else (idle + 1, least)
+            if (
+                self._veterans
+                and self.best.deck != taught
+                and number % _ROUNDS_PER_RULE == 0
+                and number < rounds
+            ):
+                taught = self.best.deck
+                self._teach_veterans()
+                least = self._cost(self.best)
             on_round()
 
+    def _teach_veterans(self) -> None:
+        """Or else the search would only defeat one rule."""
+        model = QuickModel(self.best.deck)
+        self.play_as({number: finalists(model, each.person)[0] for number, each in self._veterans.items()})
+
     def _is_done(self) -> bool:
-        layouts = self.best.layouts
-        uneven_mm = _unevenness_mm(layouts.off_balance_mm(self.best.spots_mm))[layouts.free].sum()
-        is_near = self._distance(self.best.odds, per_log_odds=0) < _NEAR_ENOUGH
-        return bool(is_near and _PER_MM_UNEVEN * uneven_mm < _NEAR_ENOUGH)
+        return bool(self._distance(self.best.odds, in_points=True) < _NEAR_ENOUGH)
+
+    def _is_rigid(self, candidate: Candidate) -> bool:
+        return not self._is_near_limp or stock_of(candidate.deck).is_rigid
 
     def _new_seed(self) -> int:
         return int(self._rng.integers(2**32))
 
+    def _layouts(self, deck: Deck) -> Layouts:
+        return Layouts(QuickModel(deck).tables, self._first_mm, self.limits)
+
     def _repaired(self, deck: Deck) -> Candidate:
+        layouts = self._layouts(deck)
+        return self._judged(with_spots(deck, layouts.repaired(spots_of(deck), self._rng)), layouts)
+
+    def _judged(self, deck: Deck, layouts: Layouts) -> Candidate:
         model = QuickModel(deck)
-        layouts = Layouts(model.tables, self._first_mm, self.limits)
-        return self._judged(model, layouts, layouts.repaired(model.spots_mm, self._rng))
+        return Candidate(deck, layouts, np.array([self._odds_on(model, each) for each in self._players]))
 
-    def _judged(self, model: QuickModel, layouts: Layouts, spots_mm: Points) -> Candidate:
+    def _odds_on(self, model: QuickModel, player: Player) -> float:
         games = model.affordable(_JUDGING_GAMES)
-        played = (model.boards_standing(each, games, self._judging_seed, spots_mm) for each in self._players)
-        odds = np.array([_odds(scores(stood, len(spots_mm)).mean(), games) for stood in played])
-        return Candidate(with_spots(model.deck, spots_mm), model, layouts, spots_mm, odds)
+        share = scores(model.boards_standing(player, games, self._judging_seed), len(model.spots_mm)).mean()
+        most = 1 - _FEWEST_LOSSES / games
+        if share <= most:
+            return float(log_odds(share))
+        return float(log_odds(most)) + _ODDS_OF_FULL_MARGIN * model.spare(
+            player, games // 4, self._judging_seed
+        )
 
-    def _distance(self, odds: Array, per_log_odds: float = _PER_LOG_ODDS) -> float:
+    def _distance(self, odds: Array, *, in_points: bool = False) -> Array:
+        """From the aims, which are along the last axis."""
         sought = np.array([aim.sought for aim in self.aims])
         corrected = odds + self.offsets
         misses = 100 * (rates_of(corrected) - sought)
-        misses += per_log_odds * (corrected - log_odds(np.clip(sought, 0.005, 0.995)))
-        is_under_a_ceiling = np.array([aim.is_ceiling for aim in self.aims]) & (misses < 0)
-        return float(np.linalg.norm(misses[~is_under_a_ceiling]))
-
-    def _cost_of(self, odds: Array, spots_mm: Points, off_balance: Array) -> float:
-        uneven_mm = _unevenness_mm(off_balance)[self.best.layouts.free].sum()
-        moved_mm = np.abs(spots_mm - self._first_mm).sum()
-        return self._distance(odds) + _PER_MM_UNEVEN * uneven_mm + _PER_MM_MOVED * moved_mm
+        misses = np.where([aim.is_ceiling for aim in self.aims], np.maximum(misses, 0), misses)
+        points = np.linalg.norm(misses, axis=-1)
+        if in_points or self._is_stuck:
+            return points
+        # A point or two from 0 or 100% is near enough, however far it is in log-odds.
+        far = np.minimum(np.abs(misses) / _FAR, 1) * (corrected - log_odds(np.clip(sought, 0.005, 0.995)))
+        return points + _PER_LOG_ODDS * np.linalg.norm(far, axis=-1)
 
     def _cost(self, candidate: Candidate) -> float:
-        layouts = candidate.layouts
-        spots_mm = candidate.spots_mm
-        cost = self._cost_of(candidate.odds, spots_mm, layouts.off_balance_mm(spots_mm))
-        return cost + _PER_MM_FAULT * layouts.faults_mm(spots_mm)
+        layouts, spots_mm = candidate.layouts, candidate.spots_mm
+        uneven_mm = layouts.added_unevenness_mm(layouts.off_balance_mm(spots_mm))[layouts.free].sum()
+        charges = _cost_of_moves(spots_mm - self._first_mm).sum() + _PER_MM_UNEVEN * uneven_mm
+        return float(self._distance(candidate.odds) + charges + _PER_MM_FAULT * layouts.faults_mm(spots_mm))
 
-    def _take_first_better(self, candidates: Iterator[Candidate]) -> None:
-        cost = self._cost(self.best)
-        self.best = next((each for each in candidates if self._cost(each) < cost), self.best)
+    def _take_first_better(self, candidates: Iterator[Candidate], slack: float = 0.0) -> None:
+        cost = self._cost(self.best) + slack
+        better = (each for each in candidates if self._cost(each) < cost and self._is_rigid(each))
+        self.best = next(better, self.best)
 
     def _varied(self, allowed: Range) -> Iterator[Candidate]:
         """The best deck with one measurement a step up and a step down."""
@@ -303,51 +291,72 @@ class LayoutSearch:
             return
         # Layout 0 is the best deck's own.
         layouts_mm = np.repeat(best.spots_mm[None], 1 + _ALTERNATIVES, axis=0)
+        changes_mm = np.zeros((*layouts_mm.shape[:2], TRAITS))
         for board in boards:
-            layouts_mm[1:, board] = best.layouts.alternatives(board, best.spots_mm, self._rng)
-        deals = best.model.affordable(_SCREENING_DEALS)
-        seed = self._new_seed()
-        means = np.stack(
-            [screen(best.model, each, layouts_mm, deals, seed) for each in self._players], axis=-1
-        )
-        effects = _odds(means, deals) - _odds(means[0], deals)
-        steps = list(self._promising(layouts_mm, effects, list(boards)))
+            layouts_mm[1:, board], changes_mm[1:, board] = self._offers(board)
+        steps = list(self._promising(layouts_mm, self._effects(layouts_mm, changes_mm)))
         # The effects are noisy and do not quite add up, so fewer steps may do better than all.
-        counts = dict.fromkeys((len(steps), (len(steps) + 1) // 2, 1) if steps else ())
-        self._take_first_better(self._judged(best.model, best.layouts, steps[count - 1]) for count in counts)
+        counts = dict.fromkeys((len(steps), (len(steps) + 2) // 3) if steps else ())
+        decks = (with_spots(best.deck, steps[count - 1]) for count in counts)
+        # Near 0 and 100% luck outweighs a round's gain, and one lucky judgement would bar every later move.
+        rates = rates_of(best.odds)
+        luck = _PER_LOG_ODDS * np.sqrt(1 / np.maximum(_JUDGING_GAMES * rates * (1 - rates), _FEWEST_LOSSES))
+        slack = 0 if self._is_stuck else min(2 * luck.max(), self._distance(best.odds, in_points=True) / _FAR)
+        self._take_first_better((self._judged(deck, best.layouts) for deck in decks), float(slack))
 
-    def _promising(self, layouts_mm: Points, effects: Array, boards: list[int]) -> Iterator[Points]:
-        """The spots after each change of one more board, for as long as the screening promises a gain."""
+    def _offers(self, board: int) -> tuple[Points, Array]:
+        """The rows of spots that seem best for this board, and the change in its traits by each."""
         best = self.best
-        layouts, count, _ = layouts_mm.shape
-        numbers = np.tile(np.arange(count), layouts)
-        offs_mm = off_balance_mm(best.model.tables, layouts_mm.reshape(-1, 4), numbers).reshape(
-            layouts, count
-        )
-        every = np.arange(count)
+        rows_mm = best.layouts.alternatives(board, best.spots_mm, self._rng)
+        traits_mm = best.layouts.traits_mm(board, rows_mm)
+        changes_mm = traits_mm - traits_mm[0]
+        charges = _cost_of_moves(rows_mm - self._first_mm[board])
+        charges[(rows_mm == rows_mm[0]).all(axis=1)] = np.inf
+        picks = []
+        for _ in range(_ALTERNATIVES):
+            weights = np.column_stack([each.guess(self._rng) for each in self._foresights])
+            picks.append(np.argmin(self._distance(best.odds + changes_mm @ weights) + charges))
+            charges[picks[-1]] = np.inf
+        return rows_mm[picks], changes_mm[picks]
 
-        def cost(picks: Indices) -> float:
-            odds = best.odds + effects[picks, every].sum(axis=0)
-            return self._cost_of(odds, layouts_mm[picks, every], offs_mm[picks, every])
+    def _effects(self, layouts_mm: Points, changes_mm: Array) -> Array:
+        """By layout, board and aim, what taking that board's spots from that layout does to the log-odds."""
+        model = QuickModel(self.best.deck)
+        deals = model.affordable(_SCREENING_DEALS)
+        seed = self._new_seed()
+        is_changed = (layouts_mm != layouts_mm[0]).any(axis=2)
+        effects = np.zeros((*is_changed.shape, len(self.aims)))
+        for number, (player, foresight) in enumerate(zip(self._players, self._foresights, strict=True)):
+            # Half a game each way keeps a clean sweep finite.
+            shares = (screen(model, player, layouts_mm, deals, seed) * deals + 0.5) / (deals + 1)
+            screened = (log_odds(shares) - log_odds(shares[0]))[is_changed]
+            variance = 2 / (deals * shares.mean() * (1 - shares.mean()))
+            effects[is_changed, number] = foresight.learn(changes_mm[is_changed], screened, variance)
+        return effects
 
-        picks = np.zeros(count, dtype=int)
-        while boards:
-            options = {
-                (board, layout): cost(np.where(every == board, layout, picks))
-                for board in boards
-                for layout in range(1, layouts)
-            }
-            board, layout = min(options, key=options.__getitem__)
-            if options[board, layout] >= cost(picks):
+    def _promising(self, layouts_mm: Points, effects: Array) -> Iterator[Points]:
+        """The spots after each change of one more board, for as long as the screening promises a gain."""
+        layouts = self.best.layouts
+        spots_mm, odds = layouts_mm[0].copy(), self.best.odds
+        offs_mm = np.array([layouts.off_balance_mm(each) for each in layouts_mm])
+        charges = _cost_of_moves(layouts_mm - self._first_mm)
+        charges -= charges[0]
+        is_own = np.eye(len(spots_mm), dtype=bool)
+        for _ in range(_MOVES_PER_ROUND):
+            mixed_mm = np.where(is_own, offs_mm[..., None], layouts.off_balance_mm(spots_mm))
+            uneven_mm = layouts.added_unevenness_mm(mixed_mm)[..., layouts.free].sum(axis=-1)
+            costs = self._distance(odds + effects) + charges + _PER_MM_UNEVEN * uneven_mm
+            layout, board = np.unravel_index(costs.argmin(), costs.shape)
+            if costs[layout, board] >= costs[0].min():
                 return
-            boards.remove(board)
-            rows_mm = layouts_mm[[0, layout], board]
-            before_mm, after_mm = best.layouts.room.faults_mm(board, rows_mm, layouts_mm[picks, every])
+            charges[:, board] = np.inf
+            before_mm, after_mm = layouts.room.faults_mm(int(board), layouts_mm[[0, layout], board], spots_mm)
             if after_mm <= before_mm:  # two boards that both change may come to look alike
-                picks[board] = layout
-                yield layouts_mm[picks, every]
+                spots_mm[board] = layouts_mm[layout, board]
+                odds = odds + effects[layout, board]
+                yield spots_mm.copy()
 
 
-def _odds(means: Array, games: int) -> Array:
-    """Log-odds that stay finite when every game is won."""
-    return log_odds(means * games / (games + 0.5))
+def _cost_of_moves(moves_mm: Points) -> Array:
+    """For each row of four spots."""
+    return (_PER_SPOT_MOVED * (moves_mm != 0) + _PER_MM_MOVED * np.abs(moves_mm)).sum(axis=-1)

@@ -316,6 +316,10 @@ class QuickModel:
         spare = _WORTH_OF_MARGIN * np.tanh(np.maximum(least_mm, 0) / _SAFE_MM)
         return float(np.mean(np.where(stood == count, 1 + spare, _WORTH_OF_MARGIN * stood / count)))
 
+    def spare(self, player: Player, games: int, seed: int) -> float:
+        """How much margin a player who nearly always finishes has to spare, from 0 to 1."""
+        return max(0, self.merit(player, games, seed) - 1) / _WORTH_OF_MARGIN
+
     def _played(self, player: Player, layouts_mm: Points, picks: Indices, seed: int) -> tuple[Indices, Array]:
         times, games, count = picks.shape
         luck = _Luck(seed, times, games)

@@ -20,7 +20,7 @@ from PIL import Image
 
 from kippelino_sim.analysis.deck import measurements
 from kippelino_sim.analysis.quick import doubts_about
-from kippelino_sim.analysis.spots import suggest_moves
+from kippelino_sim.analysis.spots import builder_to_help, suggest_moves
 from kippelino_sim.export.page import page_bytes
 from kippelino_sim.export.stories import tower_story
 from kippelino_sim.files.towers import load_tower
@@ -265,7 +265,11 @@ def _survival_chart(tallies: Sequence[Tally]) -> str:
 def _advice(deck: Deck) -> dict[str, object]:
     """The spot moves that `kippelino design` suggests. They come from the quick model, not from the games."""
     model = QuickModel(deck)
-    return {"by_board": {move.board: move for move in suggest_moves(model)}, "doubts": doubts_about(model)}
+    return {
+        "by_board": {move.board: move for move in suggest_moves(model)},
+        "builder": builder_to_help(model),
+        "doubts": doubts_about(model),
+    }
 
 
 def _charts(tallies: Sequence[Tally]) -> list[dict[str, object]]:

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from kippelino_sim.analysis.deck import deck_warnings
-from kippelino_sim.analysis.spots import suggest_moves, with_spots
+from kippelino_sim.analysis.spots import builder_to_help, suggest_moves, with_spots
 from kippelino_sim.files.decks import load_deck, with_setting
-from kippelino_sim.game.player import STEADY
+from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.game.quick import QuickModel
 from kippelino_sim.model.deck import COLOURS
 
@@ -28,7 +28,8 @@ def test_the_bad_board_comes_first_and_its_gain_holds_on_other_deals():
     assert best.board == "3"
     spots_mm = model.spots_mm.copy()
     spots_mm[2, COLOURS.index(best.colour)] = complex(*best.to_mm)
-    before, after = (np.mean(model.boards_standing(STEADY, 8000, 99, each) == 7) for each in (None, spots_mm))
+    player = BUILDERS[builder_to_help(model)]
+    before, after = (np.mean(model.boards_standing(player, 8000, 99, each) == 7) for each in (None, spots_mm))
     assert after - before == pytest.approx(best.gain, abs=0.02)
     assert deck_warnings(with_spots(SHORT, spots_mm)) == ()
 

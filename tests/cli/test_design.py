@@ -14,7 +14,7 @@ from kippelino_sim.files.decks import load_deck, save_deck
 
 CLASSIC = load_deck("classic")
 TINY = replace(CLASSIC, boards=CLASSIC.boards[:3])
-QUICKLY = ("--games", 8, "--workers", 1, "--out", "new.toml")
+QUICKLY = ("--games", 8, "--workers", 1, "--engine", "auto", "--out", "new.toml")
 
 
 @pytest.fixture
@@ -24,11 +24,13 @@ def run(kippelino):
 
 
 def test_with_no_aim_it_estimates_and_suggests(run):
-    status, out, err = run("classic")
+    save_deck(replace(CLASSIC, boards=CLASSIC.boards[:5]), "five.toml")
+    status, out, err = run("five.toml")
     assert (status, err) == (0, "")
     assert "Quick estimate" in out
     assert "points  board" in out
-    found = json.loads(run("classic", "--json")[1])
+    found = json.loads(run("five.toml", "--json")[1])
+    assert found["suggested_for"] == "novice"
     assert found["estimates"]["novice"] < found["estimates"]["steady"]
     assert set(found["suggestions"][0]) == {"board", "colour", "from", "to", "gain"}
     gains = [each["gain"] for each in found["suggestions"]]
@@ -41,11 +43,21 @@ def test_a_met_aim_repeats_in_python_on_more_workers_and_in_a_stress_run(run, ki
     found = json.loads(out)
     (aim,) = found["aims"]
     assert (status, found["met"], found["deck"]) == (0, True, "new.toml")
-    assert "fresh deals" in err
-    again = design_deck("tiny.toml", targets={"steady": 99}, seed=3, games=8, workers=2)
+    assert "real games" in err
+    again = design_deck("tiny.toml", targets={"steady": 99}, seed=3, games=8, workers=2, engine="auto")
     assert again.deck.boards == load_deck("new.toml").boards
     assert again.to_json() | {"deck": "new.toml", "wall_s": found["wall_s"]} == found
-    flags = ("--games", aim["games"], "--seed", aim["stress_seed"], "--workers", 1, "--json")
+    flags = (
+        "--games",
+        aim["games"],
+        "--seed",
+        aim["stress_seed"],
+        "--workers",
+        1,
+        "--engine",
+        "auto",
+        "--json",
+    )
     assert json.loads(kippelino("stress", "new.toml", *flags)[1])["completion_rate"] == aim["measured"]
 
 
@@ -61,10 +73,22 @@ def test_an_aim_out_of_reach_is_said_to_be_and_the_deck_is_written(run, tmp_path
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_keeps_the_best_so_far(run):
-    flags = ["--target", "novice=95", "--games", "9000", "--workers", "1", "--out", "new.toml", "--json"]
+    flags = [
+        "--target",
+        "novice=95",
+        "--games",
+        "400",
+        "--workers",
+        "1",
+        "--engine",
+        "auto",
+        "--out",
+        "new.toml",
+        "--json",
+    ]
     command = [sys.executable, "-m", "kippelino_sim", "design", "tiny.toml", *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "real games" in line)
+        next(line for line in process.stderr if "of the new deck" in line)
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=60)
     found = json.loads(out)
@@ -110,6 +134,12 @@ def test_bad_input_is_refused_before_any_work(run, arguments, words):
     assert load_deck("tiny.toml") == TINY
 
 
+def test_it_says_who_stood_in_for_a_builder_that_the_model_cannot_play(run):
+    arguments = ("tiny.toml", "--target", "expert=100", *QUICKLY)
+    assert "stood in for it" in " ".join(run(*arguments)[1].split())
+    assert json.loads(run(*arguments, "--json")[1])["aims"][0]["stand_in"].startswith("steady:")
+
+
 def test_a_builder_that_only_fails_is_an_error(run):
     Path("broken_designer.py").write_text("def build(view):\n    raise ValueError('no idea')\n")
     status, _, err = run("tiny.toml", "--target", "broken_designer:build=90", "--most-move", 0, *QUICKLY)
@@ -126,6 +156,7 @@ def test_a_builder_that_only_fails_is_an_error(run):
         {"most_move": "far"},
         {"keep": None},
         {"deck": 3},
+        {"engine": "quick"},
     ],
 )
 def test_bad_arguments_in_python(arguments):

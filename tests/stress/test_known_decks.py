@@ -9,7 +9,7 @@ import pytest
 
 from kippelino_sim import Adjust, Game, PlaceBoard, load_deck
 from kippelino_sim.design.aims import Limits
-from kippelino_sim.design.search import Layouts
+from kippelino_sim.design.layouts import Layouts
 from kippelino_sim.game.quick import QuickModel
 from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.geometry import board_polygon
