@@ -18,9 +18,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.contestant import PEER
-from benchmarks.decks import deck_named
 from benchmarks.stress_scaling import memory_mb, stress
-from kippelino_sim.files.decks import save_deck
 from kippelino_sim.physics import fast
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -37,8 +35,8 @@ class Contestant(subprocess.Popen):
 
     def __init__(self, tree: Path, engine: str) -> None:
         super().__init__(
-            [sys.executable, "-P", str(ROOT / "benchmarks" / "contestant.py"), engine],
-            env={**os.environ, "PYTHONPATH": str(tree), "OPENBLAS_NUM_THREADS": "1"},
+            [sys.executable, "-P", "-m", "benchmarks.contestant", engine],
+            env={**os.environ, "PYTHONPATH": f"{tree}{os.pathsep}{ROOT}", "OPENBLAS_NUM_THREADS": "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -51,7 +49,10 @@ class Contestant(subprocess.Popen):
 
 
 def export(commit: str, folder: Path) -> Path:
-    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
+    """A commit's files, without its benchmarks, so that it runs these."""
+    archive = subprocess.run(
+        ["git", "archive", commit, ":!benchmarks"], cwd=ROOT, capture_output=True, check=True
+    )
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
     return folder
@@ -92,16 +93,14 @@ def main() -> None:
     fast.compile_once()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        save_deck(deck_named("lopsided"), folder / "lopsided.toml")
-        columns = {options.commit: (export(options.commit, folder / "tree"), "auto")}
+        columns = {options.commit: (export(options.commit, folder), "auto")}
         columns |= {engine: (ROOT, engine) for engine in ("auto", "fast", PEER)[: 3 - options.no_peer]}
         contestants = {name: stack.enter_context(Contestant(*column)) for name, column in columns.items()}
         print_row("Deck", "Games", "fast, ms", *(f"{name} ÷ fast" for name in contestants if name != "fast"))
         for deck in options.decks:
-            is_lopsided = deck == "lopsided"
-            count = max(1, round(options.games * LOPSIDED_SHARE)) if is_lopsided else options.games
+            count = max(1, round(options.games * LOPSIDED_SHARE)) if deck == "lopsided" else options.games
             seeds = list(range(options.seed, options.seed + count))
-            game_s, ratios = race(contestants, str(folder / "lopsided.toml") if is_lopsided else deck, seeds)
+            game_s, ratios = race(contestants, deck, seeds)
             print_row(deck, count, f"{1000 * game_s:.0f}", *(f"{ratio:.1f}" for ratio in ratios))
     if options.memory_games:
         peak_mb, growth_mb = memory_mb(stress(options.memory_games, 1, "novice")[2])

@@ -1,4 +1,4 @@
-"""One column of `benchmarks.against_release`, in a process of its own: contestant.py ENGINE
+"""One column of `benchmarks.against_release`, in a process of its own: python -m benchmarks.contestant ENGINE
 
 For each line of input, a JSON list of a deck and seeds, it prints the CPU seconds of those `novice` games.
 Earlier releases run it too, so it uses only names that they had.
@@ -10,7 +10,8 @@ import time
 from functools import cache
 from importlib import import_module
 
-from kippelino_sim import build_tower, load_deck
+from benchmarks.decks import deck_named
+from kippelino_sim import build_tower
 from kippelino_sim.model.deck import Deck
 
 PEER = "MuJoCo"
@@ -35,9 +36,10 @@ def peer_games_s(deck: Deck, seeds: list[int]) -> float:
     return peer.cpu_s
 
 
+@cache
 def warm_deck(name: str) -> Deck:
     """A deck whose meshes have been measured, which is part of start-up."""
-    deck = load_deck(name)
+    deck = deck_named(name)
     build_tower(deck, "expert", record=False)
     return deck
 
@@ -49,10 +51,9 @@ def main() -> None:
     import_module("pybullet")
     if engine == "fast":
         import_module("kippelino_sim.physics.fast.compiling").stepper()
-    deck_named = cache(warm_deck)
     for line in sys.stdin:
         name, seeds = json.loads(line)
-        deck = deck_named(name)
+        deck = warm_deck(name)
         print(peer_games_s(deck, seeds) if engine == PEER else games_s(engine, deck, seeds), flush=True)
 
 
