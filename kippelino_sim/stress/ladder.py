@@ -205,15 +205,15 @@ def _calculation(tallies: Sequence[Tally]) -> Answer | None:
     )
     headline = _gain_words(gain)
     if gain.change.low > 0 and not _named(tallies, "veteran"):
-        headline = f"{headline.removesuffix('.')}, unless a trick that was not tried takes them."
+        headline = f"{headline.removesuffix('.')}, unless an untried trick does as well."
     return Answer("What is left for calculation?", headline, figures)
 
 
 def _gain_words(gain: Difference) -> str:
     value, low, high = gain.change.scaled(100)
     if low > 0:
-        return f"About {value:.0f} towers in 100."
-    return "Nothing: it does worse." if high < 0 else "Nothing that these games can show."
+        return f"About {value:.0f} more towers in 100 stand."
+    return "Nothing: it does worse." if high < 0 else "Nothing that these games show."
 
 
 def missing_words(ladder: Ladder) -> list[str]:

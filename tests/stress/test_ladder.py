@@ -81,7 +81,7 @@ def test_no_word_denies_a_trick_that_wins_in_the_table(winner):
     assert f"{winner} finishes 96%, against steady's 60%" in sentence
     assert "worse" not in sentence
     calculation = answers_of(found)[-1]
-    assert calculation.headline == "Nothing that these games can show."
+    assert calculation.headline == "Nothing that these games show."
     assert f"{winner} with 96%" in calculation.figures
 
 
@@ -91,8 +91,8 @@ def test_the_ladder_answers_three_questions():
     assert [tally.case.builder for tally in found.tallies] == list(reversed(wins))
     assert [answer.headline for answer in answers_of(found)] == [
         "Hard: most first towers fall.",
-        "About 70 towers in 100.",
-        "About 10 towers in 100.",
+        "About 70 more towers in 100 stand.",
+        "About 10 more towers in 100 stand.",
     ]
     assert not missing_words(found)
 
