@@ -253,6 +253,9 @@ def _print_verdict(design: Design) -> None:
     if design.met:
         has_target = any(not outcome.aim.is_ceiling for outcome in design.aims)
         print("Every aim is met" + f", each target within {100 * TOLERANCE:.0f} points" * has_target + ".")
+        rates = [outcome.measured for outcome in design.aims if outcome.measured]
+        if any(rate.high - rate.low > 3 * TOLERANCE for rate in rates):
+            print("With so few games, the true rates may be further off, as the ranges show.")
         return
     if not design.moves_mm and not design.varied:
         print(

@@ -22,7 +22,7 @@ from kippelino_sim.stress.run import prepared
 from kippelino_sim.stress.workers import Pool
 
 USUAL_GAMES = 1_100  # for a 95% interval of 3 points either way, at 50%
-_LEAST_SHARE = 0.3  # of those, for an aim near 0 or 100%
+_LEAST_SHARE = 0.2  # of those, for an aim near 0 or 100%
 _STAGES = (0.06, 0.2, 0.45, 1.0)  # shares of a measurement. After each, a deck that is off is given up
 _FEWEST_GAMES = 20  # for each aim, in a stage that is not the last
 _MOST_MEASUREMENTS = 1.9  # once it has played the games of so many, it settles for the deck that it has

@@ -15,7 +15,7 @@ import numpy as np
 from kippelino_sim.analysis.quick import scores, screen, stand_in
 from kippelino_sim.analysis.spots import with_spots
 from kippelino_sim.analysis.stock import stock_of
-from kippelino_sim.design.aims import Goal, Limits, Range
+from kippelino_sim.design.aims import TOLERANCE, Goal, Limits, Range
 from kippelino_sim.design.layouts import TRAITS, Layouts
 from kippelino_sim.game.builders import load_builder
 from kippelino_sim.game.player import Player
@@ -51,6 +51,7 @@ _MOST_IDLE_ROUNDS = 3  # rounds with little gain
 _LITTLE_GAIN = 0.25
 _NEAR_ENOUGH = 0.9
 _FAR = 5.0
+_FEW_GAMES = 220  # about the fewest that measure an aim
 _RANGE_STEPS = (0.1, 0.25, 0.5)
 # Costs, in points.
 _PER_LOG_ODDS = 6.0  # keeps a slope where the rate is flat, near 0 and 1
@@ -255,7 +256,10 @@ class LayoutSearch:
         """From the aims, which are along the last axis."""
         sought = np.array([aim.sought for aim in self.aims])
         corrected = odds + self.offsets
-        misses = 100 * (rates_of(corrected) - sought)
+        rates = rates_of(corrected)
+        # Where a measurement has little luck, near 0 and 100%, a rate need not be central to meet its aim.
+        room = np.maximum(TOLERANCE - _NEAR_ENOUGH / 100 - 2 * np.sqrt(rates * (1 - rates) / _FEW_GAMES), 0)
+        misses = 100 * (rates - np.clip(rates, sought - room, sought + room))
         misses = np.where([aim.is_ceiling for aim in self.aims], np.maximum(misses, 0), misses)
         points = np.linalg.norm(misses, axis=-1)
         if in_points or self._is_stuck:
