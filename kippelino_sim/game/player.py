@@ -97,7 +97,7 @@ class Player:
 
         def middle_mm(board: Piece) -> complex:
             own_mm = _balance_mm(view, board.board_id) if self.strategy.weighs else 0j
-            return complex(*board.to_table((own_mm.real, own_mm.imag, 0))[:2])
+            return on_table(board) + own_mm * cmath.rect(1, math.radians(board.heading_deg))
 
         boards = [piece for piece in view.pieces if piece.kind == "board"][-self.strategy.levels :]
         return sum(map(middle_mm, boards)) / max(len(boards), 1) + self._misjudged_mm(view)

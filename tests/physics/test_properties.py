@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kippelino_sim import Game, PlaceBoard, build_tower, load_deck
-from kippelino_sim.game.builders import BUILDERS
+from kippelino_sim.game.builders import load_builder
 from kippelino_sim.model.deck import Plate
 from kippelino_sim.model.pieces import board_indices, pose_array, rotation_matrix
 from kippelino_sim.physics.bullet import closest_points
@@ -129,7 +129,7 @@ def test_the_hand_lays_a_board_on_the_slope_and_touching():
 
 
 def test_the_hand_never_drops_a_piece_or_puts_it_inside_another():
-    careless, sloping = replace(BUILDERS["steady"], misjudge_mm=2, adjusts=False), 0
+    careless, sloping = load_builder("steady:gap=0,misjudge_mm=2,adjusts=no"), 0
     for seed in range(12):
         played = build_tower(load_deck("classic"), careless, seed, record=False)
         game = Game(played.deck, played.order)
