@@ -114,7 +114,7 @@ class Foresight:
 
     def _posterior(self) -> tuple[Array, Array]:
         prior = np.eye(TRAITS) / _DOUBT_PER_MM**2
-        covariance = np.linalg.inv(prior + self._precision)
+        covariance = np.linalg.inv(prior + self._precision).astype(float)
         return covariance @ (self._evidence + prior[0] * _PER_MM_OFF_BALANCE), covariance
 
     def guess(self, rng: np.random.Generator) -> Array:
