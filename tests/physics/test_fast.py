@@ -15,7 +15,6 @@ from kippelino_sim.model.pieces import UPRIGHT, Piece, compose, max_tilt_deg, sl
 from kippelino_sim.physics import fast
 from kippelino_sim.physics.contacts import Structure
 from kippelino_sim.physics.fast import compiling, playing
-from kippelino_sim.physics.fast.settings import LONGEST_STEP_S
 from kippelino_sim.physics.fast.world import world_of
 from kippelino_sim.physics.release import release
 from kippelino_sim.physics.settings import SETTINGS
@@ -27,10 +26,12 @@ from tests.towers import ACROSS, ALONG, LEANING, board, disc, even_deck, free
 pytestmark = pytest.mark.skipif(not fast.is_available(), reason="numba has no wheel here")
 
 
-def after(time_s, deck, pieces, table_tilt=UPRIGHT):
+def after(time_s, deck, pieces, table_tilt=UPRIGHT, step_s=None):
     """The time that was reached, and each piece's body then."""
     world, order = world_of(Structure.bare(shapes_of(deck), table_tilt).changed(pieces), SETTINGS)
     world.scene["at_least"] = world.scene["until"] = time_s
+    if step_s:
+        world.scene["shortest_step"] = world.scene["longest_step"] = step_s
     compiling.stepper()(world)
     return world.scene["time"][0], world.bodies[np.argsort(order)]
 
@@ -102,9 +103,11 @@ def test_a_block_rocks_as_housner_says():
     times_s, tilts = np.array([(time_s, math.asin(bodies[-1]["z_axis"][0])) for time_s, bodies in swing]).T
     falling = slice(tilts.argmin(), None, -1)
     assert np.interp(0, tilts[falling], times_s[falling]) == pytest.approx(landing_s, rel=0.03)
-    # Euler's steps lose the share h / t of the energy on the way down, and again on the way up.
-    lost = 2 * LONGEST_STEP_S / landing_s
-    assert (1 - lost) * rise < math.cos(alpha + tilts.min()) - math.cos(alpha) < rise
+    # Steps take energy out, so only short ones get it all back.
+    fine = min(after(time_s, deck, pieces, step_s=2e-4)[1][-1]["z_axis"][0] for time_s in times_s[40:])
+    rises = np.cos(alpha + np.array([tilts.min(), math.asin(fine)])) - math.cos(alpha)
+    assert rises.max() < rise
+    assert rises[1] == pytest.approx(rise, rel=0.05)
 
 
 @pytest.mark.parametrize("deck_name", ["classic", "hard", "tall"])

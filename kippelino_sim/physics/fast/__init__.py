@@ -1,4 +1,7 @@
-"""The engine `fast`: a stepper for prisms and cylinders, compiled by numba, which is imported late."""
+"""The engine `fast`: a stepper for prisms and cylinders, compiled by numba, which is imported late.
+
+Read `stepping`, `collision`, `contact_model` and `solver`, in that order. `playing` is the way in.
+"""
 
 from kippelino_sim.physics.fast.compiling import compile_once, is_available, is_compiled
 

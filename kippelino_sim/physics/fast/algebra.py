@@ -21,7 +21,7 @@ FAR = 1e9
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function for other compiled code. Python must not call it, but for NUMBA_DISABLE_JIT=1."""
+    """Compile a function for other compiled code. Python cannot call it."""
     KERNELS.append(numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
     return KERNELS[-1]
 

@@ -28,10 +28,8 @@ from kippelino_sim.physics.fast.collision import collide, look_under_boards
 from kippelino_sim.physics.fast.contact_model import prepare, stretch_springs
 from kippelino_sim.physics.fast.settings import (
     LATE_S,
-    LONGEST_STEP_S,
     REST_MM_S,
     REST_S,
-    SHORTEST_STEP_S,
     STEP_TRAVEL_MM,
 )
 from kippelino_sim.physics.fast.solver import solve
@@ -57,7 +55,7 @@ def run(world: World) -> int:
     while scene.time < scene.until:
         # The springs start slack. A hand lets them take the load, so the first steps leave no speed behind.
         is_seating = steps < _SEATING_STEPS
-        scene.step = LONGEST_STEP_S if is_seating else _step_for(speed, scene.gravity)
+        scene.step = scene.longest_step if is_seating else _step_for(scene, speed)
         _step(world)
         steps += 1
         speed = _top_speed(world)
@@ -83,10 +81,10 @@ def run(world: World) -> int:
 
 
 @kernel
-def _step_for(speed: float, gravity: float) -> float:
+def _step_for(scene: Record, speed: float) -> float:
     """The h at which h (speed + g h / 2) is the travel that a step may have."""
-    step = (math.sqrt(speed * speed + 2 * gravity * STEP_TRAVEL_MM) - speed) / gravity
-    return min(LONGEST_STEP_S, max(SHORTEST_STEP_S, step))
+    step = (math.sqrt(speed * speed + 2 * scene.gravity * STEP_TRAVEL_MM) - speed) / scene.gravity
+    return min(scene.longest_step, max(scene.shortest_step, step))
 
 
 @kernel

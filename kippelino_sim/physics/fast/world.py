@@ -13,14 +13,14 @@ import shapely
 
 from kippelino_sim.model.pieces import Array, pose_array
 from kippelino_sim.physics.contacts import PLATE, TABLE, Structure
-from kippelino_sim.physics.fast.settings import SKIN_MM
+from kippelino_sim.physics.fast.settings import LONGEST_STEP_S, SHORTEST_STEP_S, SKIN_MM
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
 from kippelino_sim.physics.shapes import Shape, Shapes, half_planes
 
 AT_REST, COLLAPSED, UNDECIDED = range(3)  # how a run ends
 NONE = -1  # as an index
 _DISC_SIDES = 32  # only where a disc is clipped by an edge; elsewhere it is a true cylinder
-_CONTACTS_A_BODY, _MANIFOLDS_A_BODY, _BLOCKS_A_BODY = 256, 64, 32  # ten times what a tower has
+_CONTACTS_A_BODY, _MANIFOLDS_A_BODY, _BLOCKS_A_BODY = 256, 64, 32  # many times what a tower has
 
 
 def _record(**fields: Any) -> np.dtype:
@@ -117,6 +117,8 @@ SCENE = _record(
     touch=_REAL,
     overlap=_REAL,
     stiffness=_REAL,
+    shortest_step=_REAL,
+    longest_step=_REAL,
     still_span=_REAL,
     still_travel=_REAL,
     still_tilt=_REAL,
@@ -181,6 +183,7 @@ def world_of(structure: Structure, settings: Settings) -> tuple[World, list[int]
     scene["rolling_resistance"] = settings.rolling_resistance_mm if friction else 0.0
     scene["touch"], scene["overlap"] = settings.touch_mm, settings.overlap_mm
     scene["stiffness"] = bodies["mass"].sum() * GRAVITY_MM_S2 / settings.slop_mm
+    scene["shortest_step"], scene["longest_step"] = SHORTEST_STEP_S, LONGEST_STEP_S
     scene["still_span"], scene["still_travel"] = settings.still_s, settings.still_mm
     scene["still_tilt"], scene["until"] = math.radians(settings.still_deg), settings.give_up_s
     return world, order
