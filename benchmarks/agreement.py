@@ -1,6 +1,6 @@
 """Whether an engine ends a move as MuJoCo does: python -m benchmarks.agreement [--moves N] [--seed N]
 
-Seeded games are played, and each move for which statics has no proof is kept, with its poses as released.
+Seeded games are played on `auto`, and each move for which statics has no proof is kept, with its poses as released.
 The engine and MuJoCo then let go of the same poses. Where they differ, MuJoCo is asked again at half the
 time step. That shows which moves are close calls, and changes no rate.
 """
@@ -21,6 +21,7 @@ from kippelino_sim.analysis.statistics import proportion
 from kippelino_sim.game.match import build_tower
 from kippelino_sim.model.pieces import Piece
 from kippelino_sim.model.tower import Step
+from kippelino_sim.physics import fast
 from kippelino_sim.physics.release import Release, release
 from kippelino_sim.physics.settings import ENGINES
 from kippelino_sim.physics.statics import Statics, statics_of
@@ -60,11 +61,11 @@ def outcome_of(end: Release) -> str:
     return Step(None, end.pieces, end.pieces, collapse=end.collapse).outcome
 
 
-def moving_moves(seed: int, engine: str, decks: tuple[str, ...]) -> Iterator[Case]:
+def moving_moves(seed: int, decks: tuple[str, ...]) -> Iterator[Case]:
     for number in count():
         deck, builder = decks[number % len(decks)], BUILDERS[number % len(BUILDERS)]
         game_seed = seed * _GAMES_A_SEED + number
-        game = build_tower(_deck(deck), builder, game_seed, engine=engine, record=False)
+        game = build_tower(_deck(deck), builder, game_seed, record=False)
         for move, step in enumerate(game.steps, start=1):
             if step.pieces is not step.placed:
                 pieces = [asdict(piece) for piece in step.placed]
@@ -87,17 +88,20 @@ def main() -> None:
         "--cache", type=Path, help="take the moves and MuJoCo's answers from here, or keep them"
     )
     options = parser.parse_args()
-    cases = moving_moves(options.seed, options.engine, (options.deck,) if options.deck else DECKS)
+    cases = moving_moves(options.seed, (options.deck,) if options.deck else DECKS)
     if options.cache and options.cache.exists():
         cases = iter(kept_cases(options.cache))
 
+    if options.engine == "fast":
+        fast.compile_once()
     results: list[tuple[Case, str]] = []
-    cpu_s, unsettled = 0.0, 0
+    cpu_s, unsettled, handed_over = 0.0, 0, 0
     for case in islice(cases, options.moves):
         statics, known, start_s = case.statics(), len(case.peer), time.process_time()
         end = release(statics, options.engine)
         cpu_s += time.process_time() - start_s
         unsettled += not end.settled
+        handed_over += end.handed_over
         ours = outcome_of(end)
         results.append((case, ours))
         if ours != (theirs := case.peer_outcome(STEP_MS)):
@@ -110,6 +114,8 @@ def main() -> None:
                 print(json.dumps(asdict(case)), file=file)
     report(results)
     print(f"{options.engine}: {1000 * cpu_s / len(results):.0f} ms of CPU a move, {unsettled} unsettled")
+    if options.engine == "fast":
+        print(f"  {handed_over} went to PyBullet")
 
 
 def report(results: list[tuple[Case, str]]) -> None:

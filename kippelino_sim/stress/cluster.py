@@ -42,7 +42,7 @@ def _play_in_process(task: Task, run_id: str) -> PlayedGame:
 
 def _worker_stamp() -> EngineStamp:
     """A Dask worker's engine. One with an older kippelino-sim lacks this function, and so is found out."""
-    return engine_stamp("auto")
+    return engine_stamp("fast")  # it names all that the other engines' stamps do, and numba
 
 
 def _fast_engine_state() -> tuple[str, bool] | None:
@@ -90,7 +90,7 @@ class DaskPool:
         self._had_workers = bool(stamps)
         if not stamps:
             return f"the scheduler has no workers yet; the run waits for `dask worker {self._address}`"
-        if others := {stamp.build for stamp in stamps.values() if stamp != engine_stamp("auto")}:
+        if others := {stamp.build for stamp in stamps.values() if stamp != engine_stamp("fast")}:
             return f"some workers have another build ({min(others)}), so their games may differ"
         return None
 

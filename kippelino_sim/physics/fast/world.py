@@ -215,7 +215,8 @@ class _Kit:
             for row, shape in enumerate(dict.fromkeys((shapes.disc, shapes.plate, shapes.table, *boards)))
         }
         self.bodies = np.zeros(len(self.rows), BODY)
-        prisms, points = [], []
+        prisms: list[np.ndarray] = []
+        points: list[Array] = []
         for shape, body in zip(self.rows, self.bodies, strict=True):
             body["hull"], body["is_disc"] = sum(map(len, prisms)), shape.is_disc
             body["half_height"], body["radius"] = shape.half_size_mm[2], shape.radius_mm
