@@ -1,6 +1,6 @@
 """Whether an engine ends a move as MuJoCo does: python -m benchmarks.agreement [--moves N] [--seed N]
 
-Seeded games are played on `auto`, and each move for which statics has no proof is kept, with its poses as released.
+Seeded games are played on `auto`, and each move that statics cannot prove is kept, with its poses.
 The engine and MuJoCo then let go of the same poses. Where they differ, MuJoCo is asked again at half the
 time step. That shows which moves are close calls, and changes no rate.
 """
@@ -21,7 +21,7 @@ from kippelino_sim.analysis.statistics import proportion
 from kippelino_sim.game.match import build_tower
 from kippelino_sim.model.pieces import Piece
 from kippelino_sim.model.tower import Step
-from kippelino_sim.physics import fast
+from kippelino_sim.physics.fast.compiling import stepper
 from kippelino_sim.physics.release import Release, release
 from kippelino_sim.physics.settings import ENGINES
 from kippelino_sim.physics.statics import Statics, statics_of
@@ -93,7 +93,7 @@ def main() -> None:
         cases = iter(kept_cases(options.cache))
 
     if options.engine == "fast":
-        fast.compile_once()
+        stepper()  # loading it is no part of a move
     results: list[tuple[Case, str]] = []
     cpu_s, unsettled, handed_over = 0.0, 0, 0
     for case in islice(cases, options.moves):
