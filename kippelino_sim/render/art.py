@@ -67,7 +67,7 @@ _WING_TURNS_DEG: dict[Mood, float] = {"cheering": 42, "shocked": 58, "worried": 
 
 Tones = tuple[Rgb, Rgb]  # dark, light
 
-OAK: Tones = ((98, 58, 32), (184, 128, 78))
+OAK: Tones = ((122, 72, 44), (190, 130, 82))
 BEECH: Tones = ((206, 136, 70), (252, 200, 128))
 PINE: Tones = ((220, 180, 122), (248, 226, 180))
 MOSS: Tones = ((44, 76, 46), (84, 120, 64))

@@ -12,7 +12,17 @@ from numpy.typing import NDArray
 
 from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.pieces import Array, rotation_matrix
-from kippelino_sim.render.scene import TO_LAMP, Box, Item, Model, Rect, Scene, Size
+from kippelino_sim.render.scene import (
+    PANORAMA_SIZE,
+    PANORAMA_SKY,
+    TO_LAMP,
+    Box,
+    Item,
+    Model,
+    Rect,
+    Scene,
+    Size,
+)
 
 Preset = Literal["table", "top", "side"]
 
@@ -25,6 +35,7 @@ EASE_S = 0.09
 FOLLOWING_EASE_S = 0.16  # a move that the user did not ask for is gentler
 PRESET_REACH_DEG = 10.0  # an orbit further up or down than this leaves the top or side view
 
+_HORIZON_OVER_TABLE = 0.075  # of the window's height
 _BLUR_PER_RADIUS = 0.02  # how far a shadow's soft edge reaches
 _EDGE_PX = 3  # for anti-aliasing, and for the blur of a shadow's map
 
@@ -81,6 +92,26 @@ class Shot:
         right, up, back = (self.axes @ (point_mm - self.eye_mm)).tolist()
         scale = self.focal_length(size) / max(-back, 1e-6)
         return (size[0] / 2 + right * scale, size[1] / 2 - up * scale)
+
+    def panorama_window(self, table_radius_mm: float, size: Point) -> tuple[float, float, float, float]:
+        """The left, top, width and height of what shows of a panorama, as shares of it.
+
+        Like a stage's backcloth, it keeps its horizon just over the table's far edge. A true one would be
+        out of the picture whenever the camera looks down.
+        """
+        yaw = math.radians(self.yaw_deg)
+        far_edge_mm = (-table_radius_mm * math.sin(yaw), table_radius_mm * math.cos(yaw), 0.0)
+        unit = max(size[1], size[0] / PANORAMA_SIZE[0])
+        sky = min(
+            max(self.project(far_edge_mm, size)[1] / unit - _HORIZON_OVER_TABLE, -0.2), PANORAMA_SKY - 0.01
+        )
+        width, height = size[0] / unit / PANORAMA_SIZE[0], size[1] / unit / PANORAMA_SIZE[1]
+        return (
+            -self.yaw_deg / 360 - width / 2,
+            (PANORAMA_SKY - sky - 0.002) / PANORAMA_SIZE[1],
+            width,
+            height,
+        )
 
     def ray(self, at: Point, size: Point) -> tuple[Array, Array]:
         """The eye, and the unit direction from it through a point on the screen."""

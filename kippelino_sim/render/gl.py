@@ -17,6 +17,7 @@ from kippelino_sim.model.pieces import Array
 from kippelino_sim.render import shaders
 from kippelino_sim.render.camera import Shot, box_round, corners_of, reach_into, with_shadows
 from kippelino_sim.render.scene import (
+    TABLE_PROFILE,
     Box,
     Decal,
     Item,
@@ -29,6 +30,7 @@ from kippelino_sim.render.scene import (
     Size,
     Sprite,
     Texture,
+    band_faces,
     lamp_matrix,
     overlay_vertices,
 )
@@ -43,6 +45,7 @@ LAMP_MAP_PX = 1024
 ROUGH_LAMP_MAP_PX = 512
 SHADE_MAP_PX = 320
 PLUMB_MAP_PX = 256
+TABLE_SIDES = 96
 PLUMB_DARKNESS = 0.42
 CONTACT_FADE_PER_RADIUS = 9.0  # a piece darkens the ground under it up to a height of radius / this
 
@@ -324,6 +327,12 @@ class Renderer:
         self._ground_shade = Program(shaders.GROUND_SHADE)
         self._blur = Program(shaders.BLUR, ("picture",))
         self._ground = Program(shaders.GROUND, ("picture", "shade_map"))
+        self._table = Program(shaders.TABLE, ("picture", "shade_map"))
+        self._table_top = _round_table()
+        self._panorama = Program(shaders.PANORAMA, ("picture",))
+        self._panoramas: Uploads[Texture, int] = Uploads(
+            lambda texture: image_texture(texture.image, repeat=True), delete_texture, limit=1
+        )
         self._overlay = Program(shaders.OVERLAY)
         self._fine_lamp_map, self._rough_lamp_map = (
             Target((side, side), colour=False) for side in (LAMP_MAP_PX, ROUGH_LAMP_MAP_PX)
@@ -490,17 +499,15 @@ class Renderer:
         self._piece.set_matrix("matrix", matrix)
         self._piece.set_matrix("lamp_matrix", lamp_matrix(scene.radius_mm))
         self._piece.set("eye", *shot.eye_mm, 3.4 * scene.radius_mm / self._lamp_map.size[0])
-        self._draw_pieces([drawable for drawable in drawables if drawable.item.opacity >= 1])
-
-        if scene.ground.opacity < 1:
-            gl.glEnable(gl.GL_BLEND)
-        self._ground.use()
-        self._ground.set_matrix("matrix", matrix)
-        self._ground.set("layout_mm", *scene.ground.tile_mm, scene.radius_mm, 0)
-        self._ground.set("dusk", *(part / 255 for part in scene.ground.dusk), scene.ground.opacity)
-        bind_texture(1, self._shade_map.texture)
-        bind_texture(0, self._textures[scene.ground.texture])
-        self._quad.draw_quad()
+        solid = [drawable for drawable in drawables if drawable.item.opacity >= 1]
+        # Scenery has the far half of the depth buffer to itself, so that it can hide no piece.
+        gl.glDepthRange(0.0, 0.5)
+        self._draw_pieces([drawable for drawable in solid if not drawable.item.behind])
+        if scene.ground.panorama:
+            gl.glDepthRange(0.5, 1.0)
+        self._draw_pieces([drawable for drawable in solid if drawable.item.behind])
+        self._draw_ground(scene, shot, matrix, size)
+        gl.glDepthRange(0.0, 0.5)
 
         # What is see-through hides nothing, so marks under a board in hand still show.
         gl.glEnable(gl.GL_BLEND)
@@ -516,7 +523,28 @@ class Renderer:
                 self._overlay_vertices.draw_once(b"".join(parts))
             gl.glDisable(gl.GL_DEPTH_TEST)
         gl.glDepthMask(gl.GL_TRUE)
+        gl.glDepthRange(0.0, 1.0)
         gl.glDisable(gl.GL_BLEND)
+
+    def _draw_ground(self, scene: Scene, shot: Shot, matrix: Array, size: Size) -> None:
+        ground = scene.ground
+        program = self._table if ground.panorama else self._ground
+        program.use()
+        program.set_matrix("matrix", matrix)
+        program.set("layout_mm", *ground.tile_mm, scene.radius_mm, ground.table_radius_mm)
+        bind_texture(1, self._shade_map.texture)
+        bind_texture(0, self._textures[ground.texture])
+        if ground.panorama:
+            self._table_top.bind()
+            self._table_top.draw()
+            self._panorama.use()
+            self._panorama.set("window", *shot.panorama_window(ground.table_radius_mm, size))
+            bind_texture(0, self._panoramas[ground.panorama])
+        else:
+            program.set("dusk", *(part / 255 for part in ground.dusk), ground.opacity)
+            if ground.opacity < 1:
+                gl.glEnable(gl.GL_BLEND)
+        self._quad.draw_quad()
 
     def _draw_pieces(self, drawables: list[_Drawable]) -> None:
         self._piece.use()
@@ -535,6 +563,12 @@ class Renderer:
             if drawable.shapes is not shapes:
                 (shapes := drawable.shapes)[0].bind()
             drawable.shapes[0].draw()
+
+
+def _round_table() -> Vertices:
+    angles = np.arange(TABLE_SIDES) * math.tau / TABLE_SIDES
+    points = [(r * math.cos(a), r * math.sin(a), z, light) for r, z, light in TABLE_PROFILE for a in angles]
+    return Vertices((4,)).load(np.array(points), band_faces(len(TABLE_PROFILE), TABLE_SIDES)[:, ::-1])
 
 
 def _upload_model(model: Model) -> tuple[Vertices, Vertices]:

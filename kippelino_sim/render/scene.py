@@ -33,13 +33,27 @@ CLEAR: Rgba = (0, 0, 0, 0)
 
 # The one lamp that every renderer shares. Light adds up linearly, before gamma.
 TO_LAMP = np.array([-0.48, -0.36, 0.80]) / np.linalg.norm([-0.48, -0.36, 0.80])
-LAMP = np.array([0.60, 0.60, 0.56])
-SKY = np.array([0.54, 0.46, 0.40])
-BOUNCE = np.array([0.46, 0.34, 0.24])  # from the table
+LAMP = np.array([0.64, 0.60, 0.50])
+SKY = np.array([0.56, 0.53, 0.52])
+BOUNCE = np.array([0.52, 0.42, 0.31])  # from the table
 LIGHT = {"TO_LAMP": TO_LAMP, "LAMP": LAMP, "SKY": SKY, "BOUNCE": BOUNCE}  # by their names in shaders
 # The room is brighter on the left, which keeps a disc round in a board's shadow.
 FROM_THE_LEFT = 0.5
 POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
+
+# A panorama's width and height, and its part above the horizon, in heights of the window.
+PANORAMA_SIZE = (4.0, 2.0)
+PANORAMA_SKY = 0.8
+# A round table from its middle outward: radius and height, as shares of its radius, and brightness.
+TABLE_PROFILE = (
+    (0.0, 0.0, 1.06),
+    (0.5, 0.0, 1.02),
+    (0.975, 0.0, 0.86),
+    (0.98, 0.0, 1.2),
+    (0.992, -0.003, 1.15),
+    (1.0, -0.012, 0.66),
+    (1.0, -0.07, 0.45),
+)
 
 OVERLAY_LIFT = 0.0012  # of the way to the eye, so that a mark on a surface is not lost in it
 _DISC_SIDES = 32
@@ -76,6 +90,7 @@ class Item:
     """A model in its place. `tint` multiplies its colours, and `glow` is painted over them.
 
     A "plumb" shadow falls straight down, to show where a piece in hand will land.
+    Scenery that is `behind` is painted over by every other item, wherever it stands, so it hides none.
     """
 
     model: Model
@@ -87,6 +102,7 @@ class Item:
     shadow: Literal["cast", "plumb", "none"] = "cast"
     scale: float = 1.0
     name: str = ""  # in a GLB
+    behind: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,12 +129,17 @@ Overlay = Line | Mark
 
 @dataclass(frozen=True)
 class Ground:
-    """The plane z = 0, which fades into `dusk` far from the origin. Under 1, `opacity` makes it water."""
+    """The plane z = 0, which fades into `dusk` far from the origin. Under 1, `opacity` makes it water.
+
+    With a `panorama` it is a round table of `table_radius_mm` instead, and that picture lies behind all else.
+    """
 
     texture: Texture
     tile_mm: tuple[float, float]
     dusk: Rgb = (48, 30, 22)
     opacity: float = 1.0
+    panorama: Texture | None = None
+    table_radius_mm: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -308,6 +329,13 @@ def disc_model(radius_mm: float, height_mm: float, texture: Texture) -> Model:
     firsts = range(0, 4 * _DISC_SIDES, _DISC_SIDES)
     model = _model(np.vstack(rings), _drum_faces(firsts, 1), texture)
     return replace(model, shadow_faces=_drum_faces(firsts[1:3], 2))
+
+
+def band_faces(rings: int, sides: int) -> np.ndarray:
+    """The triangles between rings of vertices that run anticlockwise, each ring above the one before."""
+    here = np.arange((rings - 1) * sides)
+    beside = here - here % sides + (here + 1) % sides
+    return np.column_stack([here, beside, beside + sides, here, beside + sides, here + sides]).reshape(-1, 3)
 
 
 def _drum_faces(ring_firsts: range, stride: int) -> np.ndarray:

@@ -131,6 +131,46 @@ void main() {
 }""",
 )
 
+TABLE = (
+    """
+layout(location = 0) in vec4 point;  // in table radii, and its brightness
+uniform mat4 matrix;
+uniform vec4 layout_mm;  // tile size, the scene's radius and the table's
+out vec2 texel, shade_at;
+out float brightness;
+void main() {
+    vec3 at = point.xyz * layout_mm.w;
+    texel = at.xy / layout_mm.xy + vec2(0.5, 0.37);
+    shade_at = at.xy / layout_mm.z * 0.5 + 0.5;
+    brightness = point.w;
+    gl_Position = matrix * vec4(at - vec3(0.0, 0.0, 0.02), 1.0);
+}""",
+    _LIGHT
+    + """
+uniform sampler2D picture, shade_map;
+in vec2 texel, shade_at;
+in float brightness;
+out vec4 colour;
+void main() {
+    vec2 shade = texture(shade_map, shade_at).rg;
+    vec3 light = sqrt(SKY + LAMP * (TO_LAMP.z * (1.0 - 0.92 * shade.r))) * (1.0 - 0.42 * shade.g);
+    colour = vec4(texture(picture, texel, -0.6).rgb * light * brightness, 1.0);
+}""",
+)
+
+PANORAMA = (
+    """
+uniform vec4 window;  // left, top, width and height
+out vec2 texel;
+void main() {
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    texel = window.xy + vec2(corner.x, 1.0 - corner.y) * window.zw;
+    gl_Position = vec4(corner * 2.0 - 1.0, 0.9999, 1.0);
+}""",
+    "uniform sampler2D picture; in vec2 texel; out vec4 colour;"
+    "void main() { colour = texture(picture, texel); }",
+)
+
 OVERLAY = (
     f"const float LIFT = {OVERLAY_LIFT};"
     + """

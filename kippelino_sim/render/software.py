@@ -15,6 +15,7 @@ from kippelino_sim.render.scene import (
     OVERLAY_LIFT,
     POOL_RADII,
     SKY,
+    TABLE_PROFILE,
     TO_LAMP,
     Ground,
     Item,
@@ -38,8 +39,12 @@ def draw_plainly(scene: Scene, shot: Shot, size: Size, oversampling: int = 2) ->
     large = (size[0] * oversampling, size[1] * oversampling)
     raster = _Raster(scene, shot, large)
     # What is solid goes from the top down, to spare the shading of what is hidden.
-    for item in sorted(scene.items, key=lambda item: (item.opacity < 1, -item.at_mm[2])):
-        raster.draw_item(item)
+    items = sorted(scene.items, key=lambda item: (item.opacity < 1, -item.at_mm[2]))
+    for behind in (True, False):
+        raster.depth.fill(np.inf)
+        for item in items:
+            if item.behind == behind:
+                raster.draw_item(item)
     for overlay in sorted(scene.overlays, key=lambda overlay: overlay.on_top):
         raster.draw_overlay(_overlay_triangles(overlay, shot, large).reshape(-1, 3, 7), on_top=overlay.on_top)
     pixels = raster.colours.clip(0, 255).astype(np.uint8).reshape(large[1], large[0], 3)
@@ -110,16 +115,34 @@ def _ground(scene: Scene, casters: Array, shot: Shot, size: Size) -> np.ndarray:
 
 @lru_cache(maxsize=1)
 def _bare_ground(ground: Ground, radius_mm: float, shot: Shot, size: Size) -> tuple[np.ndarray, ...]:
-    """Each pixel's point in radii, the light that it would return, and the dusk that is added to that."""
+    """Each pixel's point in radii, the light that it would return, and the dusk or panorama that is added to that."""
     x, y = np.meshgrid(np.arange(size[0]) - size[0] / 2 + 0.5, size[1] / 2 - 0.5 - np.arange(size[1]))
     rays = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, -shot.focal_length(size))]) @ shot.axes
     at_mm = shot.eye_mm[:2] + rays[:, :2] * (shot.eye_mm[2] / np.maximum(-rays[:, 2:], 1e-3))
-    far = (at_mm**2).sum(axis=1, keepdims=True) / (radius_mm * POOL_RADII) ** 2
-    pool = np.maximum(1.03 / (1 + far) - 0.03, 0)
+    if ground.panorama:
+        reach = np.linalg.norm(at_mm, axis=1, keepdims=True) / ground.table_radius_mm
+        radii, _, brightness = zip(*TABLE_PROFILE[:-1], strict=True)
+        pool = np.interp(reach, radii, brightness, right=0)
+        # The table's side shows where a ray that misses its top meets its underside.
+        under_mm = (
+            at_mm
+            + (at_mm - shot.eye_mm[:2]) * -TABLE_PROFILE[-1][1] * ground.table_radius_mm / shot.eye_mm[2]
+        )
+        pool[(pool[:, 0] == 0) & (np.linalg.norm(under_mm, axis=1) < ground.table_radius_mm)] = TABLE_PROFILE[
+            -1
+        ][2]
+        left, top, width, height = shot.panorama_window(ground.table_radius_mm, size)
+        across, down = np.multiply(ground.panorama.image.size, (left % 1, top))
+        wide, high = np.multiply(ground.panorama.image.size, (width, height))
+        twice = Image.fromarray(np.tile(_texels(ground.panorama), (1, 2, 1)))
+        seen = twice.resize(size, Image.Resampling.BILINEAR, (across, down, across + wide, down + high))
+        beyond = np.asarray(seen).reshape(-1, 3) * (pool == 0)
+    else:
+        far = (at_mm**2).sum(axis=1, keepdims=True) / (radius_mm * POOL_RADII) ** 2
+        pool = np.maximum(1.03 / (1 + far) - 0.03, 0)
+        beyond = (1 - pool) * ground.dusk
     paint = _sample(_texels(ground.texture), at_mm / ground.tile_mm + (0.5, 0.37))
-    return tuple(
-        part.astype(np.float32) for part in (at_mm / radius_mm, paint * pool, (1 - pool) * ground.dusk)
-    )
+    return tuple(part.astype(np.float32) for part in (at_mm / radius_mm, paint * pool, beyond))
 
 
 def _corners(item: Item) -> Array:

@@ -38,6 +38,7 @@ from kippelino_sim.render.art import (
 )
 from kippelino_sim.render.camera import NARROWEST_ASPECT, PITCH_RANGE_DEG, Shot, fitted, framing
 from kippelino_sim.render.film import Film, eased, even_times_s
+from kippelino_sim.render.garden import garden
 from kippelino_sim.render.scene import (
     Ground,
     Item,
@@ -65,6 +66,7 @@ MARKED_GLOW: Rgba = (255, 40, 24, 120)
 MARKED_EDGE: Rgba = (255, 70, 48, 255)
 RAVEN_UP = (0.0, 1.0, 0.0, 0.0)
 CLASSIC_LENGTH_MM = 87.0
+TABLE_RADIUS_MM = 196.0  # at that length
 
 CARRY_S: dict[type, float] = {PlaceBoard: 1.0, PlaceDisc: 0.55, Adjust: 0.5}
 PAUSE_S = 0.2  # after each move
@@ -98,7 +100,12 @@ class Table:
         self._plate = Item(plate, (0, 0, deck.board.thickness_mm / 2), name="plate")
         self._supplies = lru_cache(maxsize=4)(self._lay_out_supplies)
         self._items: dict[int, tuple[Piece, Item]] = {}  # of the last scene, by the identity of their pieces
-        self._ground = Ground(_oak(), (540 * self.scale, 400 * self.scale))
+        self._ground = Ground(
+            _oak(),
+            (540 * self.scale, 400 * self.scale),
+            panorama=garden(),
+            table_radius_mm=TABLE_RADIUS_MM * self.scale,
+        )
 
     def _board(self, board_id: str | None) -> Board | None:
         return None if board_id is None else self.deck.board_by_id(board_id)
@@ -253,7 +260,7 @@ def spare_disc_count(deck: Deck, pieces: Sequence[Piece]) -> int:
 
 @cache
 def _oak() -> Texture:
-    return Texture(wood((1024, 1024), OAK, planks=4, seed=4))
+    return Texture(wood((1024, 1024), OAK, planks=7, seed=4))
 
 
 @cache
