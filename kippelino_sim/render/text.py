@@ -1,4 +1,4 @@
-"""Measuring, wrapping and drawing text: in DejaVu Sans, or else in a font of the system with the letter."""
+"""Measuring, wrapping and drawing text: in Nunito, or else in DejaVu Sans or a font of the system."""
 
 import importlib.util
 import re
@@ -10,6 +10,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 
+import fontpkg
 from PIL import Image, ImageDraw, ImageFont
 
 from kippelino_sim.model.errors import printable
@@ -24,7 +25,9 @@ _PREFERRED = re.compile(
 _STYLED = re.compile(r"bold|italic|oblique|light|thin|black|medium|bd\b")
 _ONLY_PLACEHOLDERS = "lastresort"  # macOS's, which has a box for every letter
 
-LINE_HEIGHT = 1.3  # of the font size
+_WEIGHTS = {False: 600, True: 800}  # on Nunito's axis, by whether the text is bold
+
+LINE_HEIGHT = 1.25  # of the font size
 _MEASURED_AT_PX = 200  # so large that hinting does not matter, and widths hold at any scale
 _SHARES_OF_SIZE = (1.0, 0.92, 0.85)
 _AFTER_A_MARK = re.compile(r"[-/\\_]")
@@ -39,7 +42,7 @@ def text_mask(text: str, size_px: float, bold: bool = False) -> Image.Image:
     mask = Image.new("L", (int(sum(widths_px)) + 2, round(size_px * LINE_HEIGHT) + 1))
     left_px = 0.0
     for (run, font), width_px in zip(runs, widths_px, strict=True):
-        ImageDraw.Draw(mask).text((left_px, round(size_px * 0.99)), run, fill=255, font=font, anchor="ls")
+        ImageDraw.Draw(mask).text((left_px, round(size_px * 0.97)), run, fill=255, font=font, anchor="ls")
         left_px += width_px
     return mask
 
@@ -52,13 +55,15 @@ def text_width(text: str, size: float, bold: bool = False) -> float:
 
 @lru_cache(maxsize=1024)
 def fitted(
-    text: str, size: float, bold: bool, width: float, most_lines: int
+    text: str, size: float, bold: bool, width: float, most_lines: int, least_size: float = 0.0
 ) -> tuple[float, tuple[str, ...]]:
-    """A size and lines. The text is set a little smaller before it is cut short."""
+    """A size and lines. The text is set a little smaller, down to `least_size`, before it is cut short."""
+    size = max(size, least_size)
     for share in _SHARES_OF_SIZE:
-        lines = wrapped(text, size * share, bold, width + 0.01)
+        smaller = max(size * share, least_size)
+        lines = wrapped(text, smaller, bold, width + 0.01)
         if len(lines) <= most_lines:
-            return size * share, lines
+            return smaller, lines
     if most_lines == 1:
         return size, (shortened(text, size, bold, width),)
     lines = wrapped(text, size, bold, width)
@@ -109,10 +114,26 @@ def _broken(word: str, size: float, bold: bool, width: float) -> list[str]:
 
 def _runs(text: str, size_px: float, *, bold: bool) -> list[tuple[str, ImageFont.FreeTypeFont]]:
     """The stretches of the text that share a font."""
-    return [
-        ("".join(letters), load_font(path or own_font(bold=bold), size_px))
-        for path, letters in groupby(printable(text), fallback_font)
-    ]
+
+    def font_for(letter: str) -> ImageFont.FreeTypeFont:
+        if _is_rounded(letter):
+            return _rounded_font(size_px, bold)
+        return load_font(fallback_font(letter) or own_font(bold=bold), size_px)
+
+    return [("".join(letters), font) for font, letters in groupby(printable(text), font_for)]
+
+
+@lru_cache(maxsize=64)
+def _rounded_font(size_px: float, bold: bool) -> ImageFont.FreeTypeFont:
+    font = ImageFont.truetype(fontpkg.path("Nunito"), size_px)
+    font.set_variation_by_axes([_WEIGHTS[bold]])
+    return font
+
+
+@lru_cache(maxsize=4096)
+def _is_rounded(letter: str) -> bool:
+    """Joiners stay with the script that they shape."""
+    return unicodedata.category(letter) != "Cf" and _has(_rounded_font(_PROBE_PX, False), letter)
 
 
 def missing_letters(text: str) -> list[str]:
@@ -131,7 +152,10 @@ def fallback_font(letter: str) -> Path | None:
 def _is_own(letter: str) -> bool:
     if letter < _FIRST_NON_LATIN or unicodedata.category(letter) in ("Cf", "Zs"):
         return True
-    font = load_font(own_font(bold=False), _PROBE_PX)
+    return _has(load_font(own_font(bold=False), _PROBE_PX), letter)
+
+
+def _has(font: ImageFont.FreeTypeFont, letter: str) -> bool:
     return font.getbbox(letter) != font.getbbox(_NO_LETTER) or (
         bytes(font.getmask(letter)) != bytes(font.getmask(_NO_LETTER))
     )

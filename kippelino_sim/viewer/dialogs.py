@@ -22,6 +22,7 @@ from kippelino_sim.viewer.widgets import (
     LIST_WIDTH,
     MUTED,
     NIGHT,
+    SMALL,
     WHITE,
     Button,
     Choice,
@@ -94,8 +95,8 @@ def help_panel(own: KeyTable, close: Callable[[], object]) -> Panel:
 
 
 def _help_column(rows: Help) -> Column:
-    keys_width = min(220.0, max(text_width(keys, 15, True) for keys, _words in rows) + 1)
-    words_width = min(340.0, max(text_width(words, 15) for _keys, words in rows) + 1)
+    keys_width = min(230.0, max(text_width(keys, SMALL, True) for keys, _words in rows) + 1)
+    words_width = min(340.0, max(text_width(words, SMALL) for _keys, words in rows) + 1)
     return Column(
         [
             Row(
@@ -104,7 +105,7 @@ def _help_column(rows: Help) -> Column:
             )
             for keys, words in rows
         ],
-        gap=9,
+        gap=6,
     )
 
 

@@ -10,17 +10,19 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.text import _
+from kippelino_sim.render import icons
 from kippelino_sim.render.scene import Lettering, Rect, Rgba, RoundedBox, Shape2D, Sprite, Texture
 from kippelino_sim.render.text import LINE_HEIGHT, fitted, shortened, text_width
-from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, key_cap
+from kippelino_sim.viewer.keys import WINDOW_KEYS, Key
 
 LEAST_SIZE = (1280, 720)  # in HUD units; the HUD is scaled so that the window is never smaller
 MARGIN = 16.0
 CONTROL_HEIGHT = 40.0
-RADIUS = 10.0  # of a control's corners
+RADIUS = 14.0  # of a control's corners
 LIST_WIDTH = 680.0
 
-SMALL, BODY, HEADING, TITLE = 14.0, 17.0, 24.0, 44.0  # font sizes
+# Font sizes. No text is set below SMALL, which is 11 pixels in a window of 800×500.
+SMALL, BODY, HEADING, TITLE = 17.6, 19.0, 28.0, 58.0
 
 PAPER: Rgba = (255, 248, 232, 255)
 WHITE: Rgba = (255, 255, 255, 255)
@@ -29,10 +31,14 @@ MUTED: Rgba = (122, 98, 74, 255)
 FAINT: Rgba = (182, 164, 138, 255)
 SAND: Rgba = (241, 224, 190, 255)
 EDGE: Rgba = (208, 180, 134, 255)
-GOOD: Rgba = (52, 124, 62, 255)
+GOOD: Rgba = (40, 134, 62, 255)
 WARNING: Rgba = (206, 128, 16, 255)
 BAD: Rgba = (190, 46, 36, 255)
 GOLD: Rgba = (255, 204, 84, 255)
+BLUE: Rgba = (40, 116, 200, 255)
+PLUM: Rgba = (134, 82, 188, 255)
+RUST: Rgba = (204, 84, 36, 255)
+TEAL: Rgba = (16, 128, 140, 255)
 FOCUS: Rgba = (28, 100, 220, 255)
 SHADOW: Rgba = (24, 12, 4, 80)
 DIM: Rgba = (20, 10, 4, 130)
@@ -85,7 +91,7 @@ Children = Sequence[Widget | None]  # None is left out, so that `Text(...) if wa
 
 def centred_text(rect: Rect, text: str, size: float, colour: Rgba, bold: bool = False) -> Lettering:
     x, y = rect.centre
-    size, (text,) = fitted(text, size, bold, rect.width, 1)
+    size, (text,) = fitted(text, size, bold, rect.width, 1, SMALL)
     return Lettering((x, y - size * LINE_HEIGHT / 2), text, size, colour, bold, 0.5)
 
 
@@ -94,9 +100,9 @@ def centred_label(rect: Rect, text: str, size: float, colour: Rgba) -> list[Lett
     line = centred_text(rect, text, size, colour, bold=True)
     if line.text == text:
         return [line]
-    size, lines = fitted(text, size * 0.85, True, rect.width, 2)
+    size, lines = fitted(text, size * 0.85, True, rect.width, 2, SMALL)
     x, y = rect.centre
-    step = size * 1.12
+    step = size * 1.0
     top = y - (size * LINE_HEIGHT + step * (len(lines) - 1)) / 2
     return [Lettering((x, top + row * step), each, size, colour, True, 0.5) for row, each in enumerate(lines)]
 
@@ -115,7 +121,7 @@ class Text(Widget):
 
     @cached_property
     def _fitted(self) -> tuple[float, tuple[str, ...]]:
-        return fitted(self.text, self.size, self.bold, self.width or _WIDEST_TEXT, self.max_lines)
+        return fitted(self.text, self.size, self.bold, self.width or _WIDEST_TEXT, self.max_lines, SMALL)
 
     @cached_property
     def extent(self) -> Point:
@@ -276,9 +282,13 @@ class Panel(Widget):
     def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
         if self.colour is None:
             return ()
-        # Only the shadow's lower edge shows, and software GL pays for every pixel.
-        shadow = Rect(rect.x, rect.y + rect.height - 26, rect.width, 30)
-        return [RoundedBox(shadow, SHADOW, 15), RoundedBox(rect, self.colour, 14)][self.colour[3] < 255 :]
+        # Only the lip's lower edge shows, and software GL pays for every pixel.
+        shadow = Rect(rect.x, rect.y + rect.height - 39, rect.width, 44)
+        radius = min(22.0, rect.height / 2)
+        lip = EDGE if self.colour == PAPER else SHADOW
+        return [RoundedBox(shadow, lip, radius), RoundedBox(rect, self.colour, radius)][
+            self.colour[3] < 255 :
+        ]
 
 
 class Control(Widget):
@@ -309,7 +319,8 @@ def focus_ring(rect: Rect, look: Look) -> list[Shape2D]:
 class Button(Control):
     """Does its `action` when pressed.
 
-    `key`, such as "u" or "ctrl+z", presses it from anywhere and is shown on it. `face` replaces the label.
+    `key`, such as "u" or "ctrl+z", presses it from anywhere. `face` replaces the label, and may be empty.
+    An `icon` is one of `render.icons` by name, or any picture. On a `tile` it is above the words.
     A `primary` button is green and has a menu's focus at first. A `selected` one is lit.
     """
 
@@ -321,38 +332,61 @@ class Button(Control):
     enabled: bool = True
     width: float | None = None
     face: str | None = None
-    size: float = 16.0
+    size: float = 16.0  # 16 gives CONTROL_HEIGHT
     stretches: bool = False
+    icon: str | Texture | None = None
+    tile: bool = False
+    colour: Rgba | None = None  # a strong one, under white words
 
-    @cached_property
-    def _cap(self) -> str:
-        return key_cap(self.key) if self.key and not self.face else ""
+    @property
+    def _words(self) -> str:
+        return self.label if self.face is None else self.face
 
-    @cached_property
-    def _cap_width(self) -> float:
-        return text_width(self._cap, 12) + 10 if self._cap else 0.0
+    @property
+    def _font_size(self) -> float:
+        return SMALL if self.tile else max(self.size * 1.15, SMALL)
+
+    @property
+    def _icon_size(self) -> float:
+        is_picture = isinstance(self.icon, Texture)
+        return self.size * (1.5 + 0.5 * self.tile + 0.5 * is_picture) if self.icon else 0.0
 
     @cached_property
     def extent(self) -> Point:
-        width = text_width(self.face or self.label, self.size, True) + self._cap_width + 26
-        return (self.width or min(max(width, 44.0), 600.0), CONTROL_HEIGHT * self.size / 16)
+        width, height = text_width(self._words, self._font_size, True), CONTROL_HEIGHT * self.size / 16
+        if self.tile:
+            return (self.width or max(width + 22, 76.0), self._icon_size + SMALL * LINE_HEIGHT + 18)
+        if not self._words:
+            return (self.width or height, height)
+        return (self.width or min(max(width + self._icon_size + 32, 44.0), 600.0), height)
 
     def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
-        fill = GOLD if self.selected else GOOD if self.primary else SAND
-        ink = WHITE if fill == GOOD else INK
+        fill = GOLD if self.selected else GOOD if self.primary else self.colour or SAND
+        ink = INK if fill in (GOLD, SAND) else WHITE
         if not self.enabled:
             fill, ink = SAND, FAINT
-        top = Rect(rect.x, rect.y + 2 * look.pressed, rect.width, rect.height - 3)
-        words = Rect(top.x + 6, top.y, top.width - 12 - self._cap_width, top.height)
-        shapes: list[Shape2D] = [
+        top = Rect(rect.x, rect.y + 3 * look.pressed, rect.width, rect.height - 4)
+        return [
             *focus_ring(rect, look),
-            RoundedBox(rect, shaded(fill, 0.78 if self.enabled else 0.94), RADIUS),
+            RoundedBox(rect, shaded(fill, 0.76 if self.enabled else 0.94), RADIUS),
             RoundedBox(top, shaded(fill, 1.08) if look.hovered else fill, RADIUS),
-            *centred_label(words, self.face or self.label, self.size, ink),
+            *self._contents(top, ink),
         ]
-        if self._cap:
-            cap = Rect(words.x + words.width - 4, top.y, self._cap_width, top.height)
-            shapes.append(centred_text(cap, self._cap, 12, (*ink[:3], 170)))
+
+    def _contents(self, top: Rect, ink: Rgba) -> Sequence[Shape2D]:
+        (x, y), side = top.centre, self._icon_size
+        words, picture = top.grown(-5), Rect(x - side / 2, y - side / 2, side, side)
+        if self.tile:
+            picture = picture._replace(y=top.y + 8)
+            words = words._replace(y=top.y + 9 + side, height=SMALL * LINE_HEIGHT)
+        elif self.icon and self._words:
+            width = min(text_width(self._words, self._font_size, True) + 1, words.width - side - 8)
+            picture = picture._replace(x=x - (width + side + 8) / 2)
+            words = words._replace(x=picture.x + side + 8, width=width)
+        shapes: list[Shape2D] = [*centred_label(words, self._words, self._font_size, ink)] * bool(self._words)
+        if self.icon:
+            texture = icons.icon(self.icon, ink[:3]) if isinstance(self.icon, str) else self.icon
+            shapes.append(Sprite(picture, texture))
         return shapes
 
     def on_click(self, rect: Rect, at: Point) -> None:
@@ -378,7 +412,7 @@ class Choice(Control):
 
     @cached_property
     def extent(self) -> Point:
-        widest = max(text_width(option, 16, True) for option in self.options)
+        widest = max(text_width(option, SMALL, True) for option in self.options)
         return (self.width or min(widest + 68, 420.0), CONTROL_HEIGHT)
 
     def paint(self, rect: Rect, look: Look) -> Sequence[Shape2D]:
@@ -388,9 +422,9 @@ class Choice(Control):
             *focus_ring(rect, look),
             RoundedBox(rect, MUTED if look.hovered else EDGE, RADIUS),
             RoundedBox(rect.grown(-1.5), WHITE if self.enabled else PAPER, RADIUS - 1.5),
-            centred_text(Rect(x + 4, y, 26, height), "◀", 14, arrows),
+            Sprite(Rect(x + 7, y + height / 2 - 10, 20, 20), icons.icon("back", arrows[:3])),
             *centred_label(Rect(x + 30, y, width - 60, height), self.options[self.index], 16, ink),
-            centred_text(Rect(x + width - 30, y, 26, height), "▶", 14, arrows),
+            Sprite(Rect(x + width - 27, y + height / 2 - 10, 20, 20), icons.icon("next", arrows[:3])),
         ]
 
     def _step(self, by: int) -> None:
@@ -497,6 +531,8 @@ class Pager(Generic[Entry]):
         back, on = WINDOW_KEYS["previous page"], WINDOW_KEYS["next page"]
         has_more = self._first + self._per_page < len(self.entries)
         return [
-            Button(_("Previous"), lambda: self._turn(-1), back, enabled=self._first > 0, face="◀"),
-            Button(_("Next"), lambda: self._turn(1), on, enabled=has_more, face="▶"),
+            Button(
+                _("Previous"), lambda: self._turn(-1), back, enabled=self._first > 0, face="", icon="back"
+            ),
+            Button(_("Next"), lambda: self._turn(1), on, enabled=has_more, face="", icon="next"),
         ]
