@@ -22,7 +22,7 @@ def _between(start: str, end: str, share: float) -> str:
         return end if share else start
     if share > 0.5:
         start, end, share = end, start, 1 - share
-    return f"{start} (shifted {_way(share)} to {end})"
+    return f"the place {_way(share)} from {start} to {end}"
 
 
 def _last(strategy: Strategy, noun: str) -> str:
@@ -33,7 +33,11 @@ def _discs(strategy: Strategy, middle: str) -> str:
     when = "" if strategy.preloads else "once the board is down, "
     if not strategy.pull:
         return f"{when}put the discs on the centres of their spots"
-    far = "as far as their spots allow" if strategy.pull == 1 else f"{_way(strategy.pull)} to the limit"
+    far = (
+        "but leave them clearly on their spots"
+        if strategy.pull == 1
+        else f"{_way(strategy.pull)} to the limit"
+    )
     if strategy.square:
         return f"{when}pull both discs toward the board's long centre line, {far}"
     wide = f", keeping them {'fairly ' * (strategy.spread < 1)}wide apart" if strategy.spread else ""
@@ -47,8 +51,10 @@ def _aim(strategy: Strategy, middle: str) -> str:
     axis = _between("the plate's centre", f"the centre of {_last(strategy, 'pair')}", 1 - strategy.upright)
     if strategy.on_pair == 1:
         target = f"on the pair below, as near as you can to {axis}"
+    elif strategy.on_pair:
+        target = f"{_way(1 - strategy.on_pair)} from the pair below to {axis}"
     else:
-        target = f"over {axis}" + f", but {_way(strategy.on_pair)} to the pair below" * bool(strategy.on_pair)
+        target = f"over {axis}"
     if 0 < strategy.gap < 1:
         return f"from {point}, go {_way(1 - strategy.gap)} to the {middle}, and set that {target}"
     return f"set {point if strategy.gap else f'the {middle}'} {target}"

@@ -178,7 +178,7 @@ def _first_game(tallies: Sequence[Tally]) -> Answer | None:
     elif any(rate.high - rate.low > 0.5 for rate in rates):
         headline = "Too few games to tell."
     else:
-        headline = "It may go either way."
+        headline = "Neither clearly hard nor clearly easy."
     return Answer("How hard is a first game?", headline, f"Of these deals, {_finishing(first)}.")
 
 
