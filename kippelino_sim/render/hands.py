@@ -1,4 +1,4 @@
-"""Players' hands. Each is a right hand whose arm runs along x, with what it holds at the origin."""
+"""Players' hands. What one holds is at the origin. A right arm runs along x, and a left one along -x."""
 
 from functools import lru_cache
 
@@ -15,6 +15,7 @@ SLEEVES: tuple[Rgb, ...] = (
     (240, 150, 50),
 )  # no spot's colour
 _CUFF: Rgb = (255, 248, 232)
+_PLUMP = 0.86  # a child's hand is shorter
 _TIP_MM = 3.1  # a fingertip's radius
 
 
@@ -29,14 +30,21 @@ def _hand(index: list[Joint], thumb: list[Joint], sleeve: Rgb) -> list[Solid]:
         [(28, y, z, 4.6), (39, 3 + y * 0.66, z - 1, 6), (49, 6 + y * 0.36, 14, 5.6)]
         for y, z in ((1.5, 15.5), (8, 16.5), (14.5, 16.5), (20, 15.5))
     ]
-    wrist: list[Joint] = [(46, 9, 13, 7.6), (58, 10, 15, 7.4)]
+    wrist: list[Joint] = [(46, 9, 13, 7.6), (57, 8.6, 14.4, 7.2)]
     cuff = [(0, 0), (8.6, 0), (9.8, 0.6), (10.2, 2), (10.2, 5), (9.8, 6.4)]
-    arm = [(9.4, 6), (11.4, 7.4), (12.4, 11), (12.8, 24), (13.6, 60), (17, 150), (22, 420), (0, 424)]
+    arm = [(9.4, 6), (11.4, 7.4), (12.6, 11), (13, 18), (13.8, 60), (15, 150), (17, 700), (0, 704)]
+    red, green, blue = ((part + 255) // 2 for part in sleeve)
+    stripes = [[(13.1 + z / 55, z), (13.2 + z / 55, z + 5)] for z in range(18, 140, 16)]
     clothes = [lathed(cuff, _CUFF, 16), lathed(arm, sleeve, 16)]
+    clothes += [lathed(stripe, (red, green, blue), 16) for stripe in stripes]
     return [
         *fused([index, thumb, *fingers, *palm, wrist], SKIN, 0.8),
-        *(solid.moved((55, 10, 14.4), turned(4, -78)) for solid in clothes),
+        *(solid.moved((54, 9.4, 14.4), turned(-20, -88)) for solid in clothes),
     ]
+
+
+def _handed(solids: list[Solid], left: bool) -> Model:
+    return model_of([solid.stretched((-_PLUMP if left else _PLUMP, 1, 1)) for solid in solids])
 
 
 def _nail(finger: list[Joint], outward: tuple[float, float, float]) -> Solid:
@@ -46,7 +54,7 @@ def _nail(finger: list[Joint], outward: tuple[float, float, float]) -> Solid:
 
 
 @lru_cache(maxsize=16)
-def edge_grip(thickness_mm: float, sleeve: Rgb) -> Model:
+def edge_grip(thickness_mm: float, sleeve: Rgb, left: bool) -> Model:
     """It pinches a board's edge, with the forefinger above and the thumb below."""
     z = thickness_mm / 2 + _TIP_MM
     index: list[Joint] = [
@@ -56,11 +64,11 @@ def edge_grip(thickness_mm: float, sleeve: Rgb) -> Model:
         (-2.5, 0, z, _TIP_MM),
     ]
     thumb: list[Joint] = [(43, 4, 9, 6.6), (28, -1, 0, 5), (12, -1, -z - 0.6, 3.9), (-1, 0, -z, _TIP_MM)]
-    return model_of([*_hand(index, thumb, sleeve), _nail(index, (-0.7, -0.2, 0.6))])
+    return _handed([*_hand(index, thumb, sleeve), _nail(index, (-0.7, -0.2, 0.6))], left)
 
 
 @lru_cache(maxsize=16)
-def disc_grip(diameter_mm: float, sleeve: Rgb) -> Model:
+def disc_grip(diameter_mm: float, sleeve: Rgb, left: bool) -> Model:
     """It holds a disc from above, between the thumb and the forefinger, and leaves its top in sight."""
     y = diameter_mm / 2 + _TIP_MM - 0.6
     index: list[Joint] = [
@@ -71,4 +79,4 @@ def disc_grip(diameter_mm: float, sleeve: Rgb) -> Model:
     ]
     thumb: list[Joint] = [(43, 4, 9, 6.6), (29, -8, 5, 5), (12, -y - 7, 1, 3.9), (-1, -y - 7, -5, 3.3)]
     solids = [*_hand(index, thumb, sleeve), _nail(thumb, (0, -0.8, 0.55))]
-    return model_of([solid.moved((3, 7, 6.5)) for solid in solids])
+    return _handed([solid.moved((3, 7, 6.5)).moved((0, 0, 0), turned(up_deg=28)) for solid in solids], left)

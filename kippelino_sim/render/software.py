@@ -115,7 +115,7 @@ def _ground(scene: Scene, casters: Array, shot: Shot, size: Size) -> np.ndarray:
 
 @lru_cache(maxsize=1)
 def _bare_ground(ground: Ground, radius_mm: float, shot: Shot, size: Size) -> tuple[np.ndarray, ...]:
-    """Each pixel's point in radii, the light that it would return, and the dusk or panorama that is added to that."""
+    """Each pixel's point in radii, the light that it would return, and what is added to that."""
     x, y = np.meshgrid(np.arange(size[0]) - size[0] / 2 + 0.5, size[1] / 2 - 0.5 - np.arange(size[1]))
     rays = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, -shot.focal_length(size))]) @ shot.axes
     at_mm = shot.eye_mm[:2] + rays[:, :2] * (shot.eye_mm[2] / np.maximum(-rays[:, 2:], 1e-3))

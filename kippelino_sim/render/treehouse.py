@@ -72,7 +72,7 @@ def tree(height_mm: float) -> Model:
     random, top = np.random.default_rng(3), height_mm
     solids = [
         limb(
-            [(0, 52, -4, 19), (2, 52, 14, 13), (-3, 52, 0.6 * top + 10, 11), (0, 52, top + 24, 8)], _BARK, 12
+            [(0, 52, -4, 19), (2, 52, 14, 13), (-3, 52, 0.6 * top + 10, 11), (0, 52, top + 10, 8)], _BARK, 12
         )
     ]
     for side in (-1, 1):
@@ -84,7 +84,7 @@ def tree(height_mm: float) -> Model:
     for index in range(46):
         reach, angle = math.sqrt((index + 0.5) / 46), index * 2.4
         across, up = reach * math.cos(angle), reach * math.sin(angle)
-        at_mm = (70 * across, 40 + 18 * reach**2 + random.uniform(-5, 5), top + 26 + 27 * up - 16 * across**2)
+        at_mm = (66 * across, 40 + 18 * reach**2 + random.uniform(-5, 5), top + 10 + 20 * up - 6 * across**2)
         shade = int(np.clip(2 + 1.4 * up - 0.6 * across + random.uniform(-0.5, 0.5), 0, 3))
         radius = random.uniform(11, 16)
         solids.append(ball(at_mm, (radius, radius, 0.84 * radius), _LEAVES[shade], sides=10))

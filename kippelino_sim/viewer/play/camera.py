@@ -108,7 +108,7 @@ def _ending_shot(table: Table, pieces: Pieces) -> Shot:
     height_mm = points_mm[:, 2].max()
     is_heap = any(piece.kind == "board" and piece.tilt_deg > 10 for piece in pieces)
     reach_mm = 70 * table.scale
-    around_mm = [(x - reach_mm, y, 0), (x + reach_mm, y, 0), (x, y, height_mm + 36 * table.scale)]
+    around_mm = [(x - reach_mm, y, 0), (x + reach_mm, y, 0), (x, y, height_mm + 62 * table.scale)]
     aim = Shot(pitch_deg=20.0 if is_heap else 10.0, lens=LENS)
     return fitted(np.vstack([points_mm, around_mm]), aim, REFERENCE_SIZE, _ENDING_ROOM)
 

@@ -1,5 +1,6 @@
 """The scene of a game in play: the pieces, the hands, and the marks on them."""
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -10,15 +11,16 @@ from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene, closed,
 from kippelino_sim.render.tower import Table
 from kippelino_sim.viewer.balance import balance_overlays
 from kippelino_sim.viewer.play.flow import Flow
-from kippelino_sim.viewer.play.props import confetti, holding_hands, topping_out_tree
+from kippelino_sim.viewer.play.hopping import Raven
+from kippelino_sim.viewer.play.props import CELEBRATION_S, confetti, gripping_hand, tree_house
 from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing
 
 LEANING: Rgba = (255, 130, 20, 255)
 _UNDER_THE_BOARD = (236, 116, 20, 200)
 
 
-def play_scene(flow: Flow, celebrated_s: float | None) -> Scene:
-    """The table as it is just now. `celebrated_s` is the time since a win."""
+def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: float) -> Scene:
+    """The table as the camera sees it. `celebrated_s` is the time since a win, and `view_deg` its yaw."""
     table, flights, tool, progress = flow.table, flow.flights, flow.tool, flow.snapshot.progress
     shown, in_hand = flights.shown, tool.in_hand() if tool and not tool.aim.waits else ()
     overlays = [*(balance_overlays(balance) if (balance := flow.balance) else ())]
@@ -28,16 +30,25 @@ def play_scene(flow: Flow, celebrated_s: float | None) -> Scene:
     if tool and flow.awaits_person and not flights.under_way:
         overlays += tool.overlays(shown)
     loads = isinstance(tool, DiscPlacing) and tool.on_bench  # a hand would hide that board
+    seat = flow.snapshot.seat_number
     if flow.holding and progress.boards and not loads:
-        top = shown[progress.boards[-1]]
-        outline_mm = board_rings(table.deck, table.deck.board_by_id(top.board_id or ""))[0]
-        extras += holding_hands(top, outline_mm, table.scale)
+        extras.append(gripping_hand(table, shown[progress.boards[-1]], view_deg, seat, left=True))
+    held = shown[min(in_hand)] if in_hand else None  # a board comes before the discs on it
+    if held:  # from the side on which the arm does not cross the tower
+        is_left = (
+            held.at_mm[0] * math.cos(math.radians(view_deg))
+            + held.at_mm[1] * math.sin(math.radians(view_deg))
+            < 0
+        )
+        extras.append(gripping_hand(table, held, view_deg, seat, left=loads and is_left))
+    extras += raven.items(held.at_mm if held else None)
     if celebrated_s is not None:
         top_piece = progress.pieces[(board_indices(progress.pieces) or [0])[-1]]
         if not settings().less_motion:
             overlays += confetti(top_piece, celebrated_s, table.scale)
         if progress.ending == "complete":
-            extras += topping_out_tree(top_piece, celebrated_s, table.scale)
+            grown_s = CELEBRATION_S if settings().less_motion else celebrated_s
+            extras += tree_house(top_piece, grown_s, view_deg, table.scale)
     boards = [shown[index] for index in in_hand if shown[index].kind == "board"]
     # A see-through disc would be taken for one that lies under the board.
     extras += [replace(table.item(shown[i]), shadow="plumb") for i in in_hand if shown[i].kind == "disc"]

@@ -12,6 +12,7 @@ from kippelino_sim.viewer.balance import tipping_level
 from kippelino_sim.viewer.keys import Key, KeyActions, Pointer
 from kippelino_sim.viewer.play.camera import play_shot, play_views
 from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot, Message
+from kippelino_sim.viewer.play.hopping import Raven
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
 from kippelino_sim.viewer.play.panels import (
     CARD_WIDTH,
@@ -44,6 +45,7 @@ class PlayScreen(Screen):
         self._routes = routes
         self.flow = Flow(match, self.work, routes.builders)
         self.controls = Controls(self, self.flow)
+        self.raven = Raven(self.flow.table)
         self.paused = self._may_give_up = False
         self.celebrated_s: float | None = None
         self._started = False
@@ -76,7 +78,15 @@ class PlayScreen(Screen):
         self._speak()
         self.camera.follow(play_shot(self.flow, settings().less_motion), play_views(self.flow))
         dozes = self._idle_s > _DOZE_S and self.flow.awaits_person and not self.flow.flights.under_way
-        return self._celebrate(elapsed_s) or (moving and not dozes)
+        return self._move_raven(elapsed_s) | self._celebrate(elapsed_s) or (moving and not dozes)
+
+    def _move_raven(self, elapsed_s: float) -> bool:
+        snapshot, playback = self.flow.snapshot, self.flow.playback
+        pieces = playback.fall.pieces if playback and playback.fall else snapshot.progress.pieces
+        mood = reaction_to(snapshot, playback).mood
+        return self.raven.advance(
+            elapsed_s, pieces, mood, self.camera.goal.yaw_deg, calmly=settings().less_motion
+        )
 
     def _speak(self) -> None:
         """Say and sound what the flow has left to be."""
@@ -103,7 +113,7 @@ class PlayScreen(Screen):
         return self.celebrated_s < CELEBRATION_S
 
     def scene(self) -> Scene:
-        return play_scene(self.flow, self.celebrated_s)
+        return play_scene(self.flow, self.celebrated_s, self.raven, self.camera.shot.yaw_deg)
 
     def hud(self) -> list[Panel | None]:
         panels = (
