@@ -210,7 +210,7 @@ class _Page:
     def write(
         self, text: str, at_mm: Point, room_mm: float, size_mm: float = _TEXT_MM, align: str = "left"
     ) -> Text:
-        text = shortened(printable(text), size_mm, False, room_mm)
+        text = shortened(printable(text), size_mm, False, room_mm, rounded=False)
         font = FontProperties(family=_families(text), size=size_mm * _PT_PER_MM)
         return self._axes.text(*at_mm, text, fontproperties=font, ha=align, va="center_baseline", zorder=4)
 

@@ -48,8 +48,9 @@ def text_mask(text: str, size_px: float, bold: bool = False) -> Image.Image:
 
 
 @lru_cache(maxsize=4096)
-def text_width(text: str, size: float, bold: bool = False) -> float:
-    runs = _runs(text, _MEASURED_AT_PX, bold=bold)
+def text_width(text: str, size: float, bold: bool = False, rounded: bool = True) -> float:
+    """Unless `rounded`, as it is set in DejaVu Sans, for print."""
+    runs = _runs(text, _MEASURED_AT_PX, bold=bold, rounded=rounded)
     return sum(font.getlength(run) for run, font in runs) * size / _MEASURED_AT_PX
 
 
@@ -71,12 +72,12 @@ def fitted(
 
 
 @lru_cache(maxsize=1024)
-def shortened(text: str, size: float, bold: bool, width: float) -> str:
+def shortened(text: str, size: float, bold: bool, width: float, rounded: bool = True) -> str:
     """The text, or as much of it as fits with an ellipsis."""
-    if text_width(text, size, bold) <= width + 0.01:
+    if text_width(text, size, bold, rounded) <= width + 0.01:
         return text
     kept = text[: int(width / size * 4)]
-    while kept and text_width(kept + "…", size, bold) > width:
+    while kept and text_width(kept + "…", size, bold, rounded) > width:
         kept = kept[:-1]
     return kept + "…"
 
@@ -112,11 +113,13 @@ def _broken(word: str, size: float, bold: bool, width: float) -> list[str]:
     return [*pieces, word]
 
 
-def _runs(text: str, size_px: float, *, bold: bool) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+def _runs(
+    text: str, size_px: float, *, bold: bool, rounded: bool = True
+) -> list[tuple[str, ImageFont.FreeTypeFont]]:
     """The stretches of the text that share a font."""
 
     def font_for(letter: str) -> ImageFont.FreeTypeFont:
-        if _is_rounded(letter):
+        if rounded and _is_rounded(letter):
             return _rounded_font(size_px, bold)
         return load_font(fallback_font(letter) or own_font(bold=bold), size_px)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
@@ -15,13 +16,15 @@ from typing import TYPE_CHECKING
 
 from kippelino_sim.files.autosaves import Recovered, latest_autosave
 from kippelino_sim.files.decks import builtin_deck_names, load_deck
-from kippelino_sim.files.io import describe_os_error
+from kippelino_sim.files.io import CannotWrite, describe_os_error
+from kippelino_sim.files.players import known_players
 from kippelino_sim.files.records import PlayerRecord, all_records, name_key
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput, KippelinoError
 from kippelino_sim.model.pieces import Pieces, plate_discs
 from kippelino_sim.model.text import N_, _, ngettext, shown_name
 from kippelino_sim.model.tower import Mode
+from kippelino_sim.render import icons
 from kippelino_sim.render.art import raven_image
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.scene import Scene, Texture
@@ -39,13 +42,17 @@ from kippelino_sim.viewer.saving import (
 from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import Choices, SetupPage, as_typed
 from kippelino_sim.viewer.widgets import (
+    BLUE,
     FAINT,
     GOOD,
     HEADING,
     INK,
     LIST_WIDTH,
     MUTED,
+    PLUM,
+    RUST,
     SMALL,
+    TEAL,
     TITLE,
     Button,
     Children,
@@ -63,7 +70,7 @@ if TYPE_CHECKING:
 
 ROWS_A_PAGE = 8
 
-_NAME_WIDTH, _COLUMN_WIDTH, _COLUMN_GAP = 240.0, 120.0, 8.0
+_NAME_WIDTH, _COLUMN_WIDTH, _COLUMN_GAP = 240.0, 130.0, 8.0
 _RECORDS_WIDTH = _NAME_WIDTH + 5 * (_COLUMN_WIDTH + _COLUMN_GAP)
 
 RULES = (
@@ -78,8 +85,8 @@ MENU_KEYS = KeyTable(
     KeyBinding(N_("Choose"), gesture=N_("Arrows, then Enter")),
     KeyBinding(N_("Watch a tower"), gesture=N_("Drop a file here")),
 )
-_MENU_WIDTH = 380.0
-_MENU_GAP, _RAVEN_HEIGHT = 10.0, 96.0
+_MENU_WIDTH = 440.0
+_MENU_GAP = 10.0
 FIRST_DECK = "treehouse"  # for a player with no last game: on the others, most leans hold
 DECK_SUFFIXES = (".toml", ".json", ".csv", ".xlsx", ".ods", ".svg")
 TOWER_SUFFIXES = (".json", ".toml", ".iceberg")
@@ -127,6 +134,9 @@ class MenuScreen(Screen):
 
     def _offer(self, recovered: Recovered[Match]) -> None:
         self._last, self.is_ready = self._open_match or recovered.game, True
+        choices = Choices.as_in(self._last.to_tower()) if self._last else _first_choices(self._table.deck)
+        deal = "" if self._asked_seed is None else str(self._asked_seed)
+        self._choices = replace(choices, deck=self._asked_deck or choices.deck, deal=deal)
         if note := passed_over(recovered):
             self.shell.toast(note, problem=True)
 
@@ -146,18 +156,25 @@ class MenuScreen(Screen):
         elif self._last:
             self._play(self._last)
 
-    def _set_up(self, mode: Mode, *, daily: bool = False) -> None:
+    def _begin(self, mode: Mode, *, daily: bool = False) -> None:
+        """Start at once with the last game's players, unless an opponent is wanted."""
+        if not self._choices:
+            self.shell.after(0.05, partial(self._begin, mode, daily=daily))
+            return
+        choices = self._choices.for_day(date.today()) if daily else self._choices
+        seats = len(choices.seats)
+        choices.set_mode(mode)
+        if len(choices.seats) > seats:
+            self._set_up()
+        else:
+            self._start(choices)
+
+    def _set_up(self) -> None:
         from kippelino_sim.game.builders import HABITS
 
-        if not self.is_ready:  # the last game's players are offered again
-            self.shell.after(0.05, partial(self._set_up, mode, daily=daily))
+        if not (choices := self._choices):
+            self.shell.after(0.05, self._set_up)
             return
-        if self._choices is None:
-            choices = Choices.as_in(self._last.to_tower()) if self._last else _first_choices(self._table.deck)
-            deal = "" if self._asked_seed is None else str(self._asked_seed)
-            self._choices = replace(choices, deck=self._asked_deck or choices.deck, deal=deal)
-        choices = self._choices.for_day(date.today()) if daily else self._choices
-        choices.set_mode(mode)
         # The habits come last: they ignore how a team-mate's tower stands.
         builders = sorted(self._routes.builders, key=lambda name: name in HABITS)
         decks = sorted(builtin_deck_names(), key=lambda name: name != FIRST_DECK)
@@ -166,7 +183,24 @@ class MenuScreen(Screen):
     def _start(self, choices: Choices) -> None:
         from kippelino_sim.game.match import Match
 
-        self._play(Match(choices.deck, choices.setup(), rules=choices.rules, builders=self._routes.builders))
+        builders = self._routes.builders
+        choices.seats = [
+            seat if seat.builder in (None, *builders) else replace(seat, builder=None)
+            for seat in choices.seats
+        ]
+        match = Match(choices.deck, choices.setup(), rules=choices.rules, builders=builders)
+        self._remember_people()
+        self._play(match)
+
+    def _remember_people(self) -> None:
+        """A full disk must not stop a game, which will tell of it."""
+        if self._choices:
+            with suppress(CannotWrite):
+                self._choices.remember_people()
+
+    def _close_set_up(self) -> None:
+        self._remember_people()
+        self._close_page()
 
     def _use_deck(self, page: SetupPage, path: Path) -> None:
         def use(loaded: tuple[Deck, tuple[str, ...]]) -> None:
@@ -186,7 +220,7 @@ class MenuScreen(Screen):
         self.work(partial(_deck_and_warnings, path), use)
 
     def on_drop(self, path: Path) -> None:
-        if self._pages and isinstance(self._pages[0], SetupPage) and not self._pages[0].choices.day:
+        if self._pages and isinstance(self._pages[0], SetupPage):
             self._use_deck(self._pages[0], path)
         else:
             super().on_drop(path)
@@ -220,6 +254,8 @@ class MenuScreen(Screen):
         self.shell.push(self._routes.iceberg_setup())
 
     def _open_puzzles(self) -> None:
+        if self._last:  # a game from before players were remembered knows who has the helper
+            self._remember_people()
         self.work(self._routes.puzzles, self.shell.push)
 
     def _show_records(self) -> None:
@@ -241,44 +277,103 @@ class MenuScreen(Screen):
     def scene(self) -> Scene:
         return self._table.scene(self._pieces, (), spare_disc_count(self._table.deck, self._pieces))
 
-    def _main_panel(self) -> Panel:
+    def _company_row(self) -> Row:
+        choices, seats = self._choices, []
+        if choices:
+            width = min(130.0, 300 / len(choices.seats) - 6)
+            seats = [
+                Button(
+                    shown_name(name), self._set_up, icon=icons.face(choices.face(n)), tile=True, width=width
+                )
+                if len(choices.seats) < 4
+                else Button(
+                    shown_name(name), self._set_up, face="", icon=icons.face(choices.face(n)), size=27
+                )
+                for n, name in enumerate(choices.names())
+            ]
+        players = Button(_("Players"), self._set_up, icon="people", tile=True, width=130, size=20)
+        return Row([*seats, Gap(), players], 5)
+
+    def _main_panels(self) -> list[Panel | None]:
         goes_on = bool(self._last and (self._open_match or not self._last.is_over))
         last_words = describe(self._last) if self._last and self.is_ready else ""
         going_on = Column(
             [
-                Button(_("Continue"), self._continue, primary=True),
-                Text(last_words, 13, MUTED, align="centre", width=_MENU_WIDTH, max_lines=1),
+                Button(_("Continue"), self._continue, primary=True, size=20, icon="play"),
+                Text(last_words, SMALL, MUTED, align="centre", width=_MENU_WIDTH, max_lines=1),
             ],
-            _MENU_GAP,
+            4,
         )
+        title = Text("Kippelino", TITLE, RUST, True, "centre")
+        # The raven fills Continue's room, so that no button moves when the last game has been read.
+        heading: Children = (
+            [Row([Picture(self._raven, title.extent[1]), title], 12, "centre"), going_on]
+            if goes_on
+            else [Picture(self._raven, going_on.extent[1]), title]
+        )
+        tile = partial(Button, tile=True, size=22, width=(_MENU_WIDTH - _MENU_GAP) / 2)
         rows = [
-            # The raven fills Continue's room, so that no button moves when the last game has been read.
-            Picture(self._raven, _RAVEN_HEIGHT + (0 if goes_on else going_on.extent[1] + _MENU_GAP)),
-            Text("Kippelino", TITLE, bold=True, align="centre"),
-            going_on if goes_on else None,
-            Button(_("Build as a team"), lambda: self._set_up("team"), primary=not goes_on),
-            Button(_("Play against each other"), lambda: self._set_up("versus")),
-            _pair(
-                Button(_("Puzzles"), self._open_puzzles),
-                Button(_("Deal of the day"), lambda: self._set_up("team", daily=True)),
+            *heading,
+            self._company_row(),
+            Button(
+                _("Build as a team"),
+                partial(self._begin, "team"),
+                primary=not goes_on,
+                colour=GOOD,
+                size=27,
+                icon="tower",
             ),
-            Button(_("King of the Sinking Iceberg"), self._open_iceberg),
-            Gap(4),
-            _pair(
-                Button(_("Saved games"), self._list_saves), Button(_("Watch a tower"), self._list_examples)
+            Row(
+                [
+                    tile(
+                        _("Play against each other"), partial(self._begin, "versus"), icon="flag", colour=RUST
+                    ),
+                    tile(_("Puzzles"), self._open_puzzles, icon="star", colour=PLUM),
+                ],
+                _MENU_GAP,
             ),
-            _pair(Button(_("Records"), self._show_records), Button(_("How to play"), self._toggle_rules)),
-            _pair(Button(_("Settings"), self.shell.toggle_settings), Button(_("Quit"), self.shell.quit)),
+            Row(
+                [
+                    tile(
+                        _("Deal of the day"),
+                        partial(self._begin, "team", daily=True),
+                        icon="sun",
+                        colour=TEAL,
+                    ),
+                    tile(
+                        _("King of the Sinking Iceberg"),
+                        self._open_iceberg,
+                        face=_("Iceberg"),
+                        icon="iceberg",
+                        colour=BLUE,
+                    ),
+                ],
+                _MENU_GAP,
+            ),
             Text(
                 _("Unofficial. The pieces' measurements are estimates."),
-                12,
+                SMALL,
                 MUTED,
                 align="centre",
                 width=_MENU_WIDTH,
             ),
         ]
+        shelf = [
+            Button(_("How to play"), self._toggle_rules, icon="why", tile=True),
+            Button(_("Saved games"), self._list_saves, icon="folder", tile=True),
+            Button(_("Watch a tower"), self._list_examples, icon="eye", tile=True),
+            Button(_("Records"), self._show_records, icon="cup", tile=True),
+        ]
+        corner = [
+            Button(_("Settings"), self.shell.toggle_settings, icon="settings", size=20),
+            Button(_("Quit"), self.shell.quit, face="", icon="quit", size=20),
+        ]
         # The keys wait for the last game, so that Enter goes to Continue if there is one.
-        return Panel(rows, "left", _MENU_WIDTH, offset=(40, 0), gap=_MENU_GAP, padding=26, menu=self.is_ready)
+        return [
+            Panel(rows, "left", _MENU_WIDTH, offset=(24, 0), gap=_MENU_GAP, padding=24, menu=self.is_ready),
+            Panel([Row(shelf)], "bottom-right", colour=None, menu=self.is_ready),
+            Panel([Row(corner)], "top-right", colour=None, menu=self.is_ready),
+        ]
 
     def _page_panel(self, page: SetupPage | ListPage | RecordsPage) -> Panel:
         if isinstance(page, RecordsPage):
@@ -287,7 +382,7 @@ class MenuScreen(Screen):
             pick = partial(self._use_deck, page)
             return page.panel(
                 lambda: self._start(page.choices),
-                self._close_page,
+                self._close_set_up,
                 lambda: self._pages.append(FolderPage(_("Choose a deck file"), DECK_SUFFIXES, pick)),
             )
         if isinstance(page, FolderPage):
@@ -306,11 +401,7 @@ class MenuScreen(Screen):
     def hud(self) -> list[Panel | None]:
         if self._shows_rules:
             return [rules_panel(self._toggle_rules)]
-        return [self._page_panel(self._pages[-1]) if self._pages else self._main_panel()]
-
-
-def _pair(*buttons: Button) -> Row:
-    return Row([replace(button, width=_MENU_WIDTH / 2 - 4) for button in buttons], 8)
+        return [self._page_panel(self._pages[-1])] if self._pages else self._main_panels()
 
 
 def _showpiece(deck: Deck) -> Pieces:
@@ -323,10 +414,8 @@ def _showpiece(deck: Deck) -> Pieces:
 
 def _first_choices(deck: Deck) -> Choices:
     """Someone who has only played puzzles so far keeps their name, and so their records."""
-    choices = Choices(deck)
-    if records := all_records()[0]:
-        choices.seats = [as_typed(replace(choices.seats[0], name=records[0].name))]
-    return choices
+    known = known_players()
+    return Choices(deck, seats=[as_typed(known[0].seat)]) if known else Choices(deck)
 
 
 def _deck_and_warnings(path: Path) -> tuple[Deck, tuple[str, ...]]:
@@ -356,7 +445,7 @@ class ListPage:
             *(entry.row() for entry in self._pager.shown),
             None if self._pager.entries else Text(_("There is nothing here yet."), 16),
             Gap(4),
-            Row([Button(_("Back"), back), *extras, Gap(), *self._pager.buttons()]),
+            Row([Button(_("Back"), back, icon="back"), *extras, Gap(), *self._pager.buttons()]),
         ]
         return Panel(rows, width=LIST_WIDTH, gap=10, padding=26, modal=True, on_escape=back)
 
@@ -441,7 +530,7 @@ class RecordsPage:
             else Text(_("Play a game or a puzzle, and your name will be here.")),
             *map(_player_row, self._pager.shown),
             Gap(4),
-            Row([Button(_("Back"), back), Gap(), *self._pager.buttons()]),
+            Row([Button(_("Back"), back, icon="back"), Gap(), *self._pager.buttons()]),
         ]
         return Panel(rows, width=_RECORDS_WIDTH, gap=12, padding=26, modal=True, on_escape=back)
 

@@ -4,9 +4,12 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 from kippelino_sim.files.decks import load_deck
+from kippelino_sim.files.players import FACES, Player, known_players, player_named, remember, stored_player
+from kippelino_sim.files.records import name_key
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import SEATS
@@ -14,16 +17,15 @@ from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.text import (
     N_,
     _,
-    format_date,
     is_unnamed,
     shown_deck_name,
     shown_name,
     unnamed_player,
 )
 from kippelino_sim.model.tower import HandSetting, MatchSetup, Mode, Seat, TowerFile
+from kippelino_sim.render import icons
 from kippelino_sim.rules import DAILY_DECK, daily_seed
 from kippelino_sim.viewer.widgets import (
-    CONTROL_HEIGHT,
     HEADING,
     MUTED,
     SMALL,
@@ -40,7 +42,8 @@ from kippelino_sim.viewer.widgets import (
 
 Action = Callable[[], object]
 
-WIDTH = 800.0
+WIDTH = 900.0
+_MOST_WAITING = 5  # faces beside the table; the others come back by their names
 _HAND_NAMES = {"practice": N_("Practice"), "normal": N_("Normal"), "shaky": N_("Shaky")}
 HANDS: dict[HandSetting, str] = {
     "practice": N_("Practice: a steady hand, undo, hints and a view of the balance."),
@@ -48,15 +51,9 @@ HANDS: dict[HandSetting, str] = {
     "shaky": N_("Shaky: the hand trembles, so pick your moment."),
 }
 _HELPER = N_(
-    "Child's helper: discs snap to their spots, arrows guide the board, and pictures teach the first turn."
+    "Child's helper: discs snap to their spots, an outline shows the place, and pictures teach the first turn."
 )
-_AIMS = {
-    "team": (N_("Build as a team"), N_("Everyone wins when the last board stands.")),
-    "versus": (
-        N_("Play against each other"),
-        N_("Whoever makes it fall takes a minus point. The fewest wins."),
-    ),
-}
+_MODES: dict[Mode, str] = {"team": N_("Build as a team"), "versus": N_("Play against each other")}
 _BUILDER_NOTES = {
     "beginner": N_("The computer, at its very first game"),
     "novice": N_("The computer, after a few games"),
@@ -82,7 +79,16 @@ class Choices:
     rules: HouseRules = field(default_factory=HouseRules)
     deal: str = ""
     last_seed: int | None = None
-    day: date | None = None  # whose deal it is; then only the players can be chosen
+    faces: list[str] = field(default_factory=list)  # of each seat
+
+    def __post_init__(self) -> None:
+        """People are as they were last set, in whichever game."""
+        if self.faces:
+            return
+        for number, name in enumerate(self.names()):
+            self.faces.append(player_named(name).face)
+            if not self.seats[number].builder and (known := stored_player(name)):
+                self.seats[number] = as_typed(known.seat)
 
     @staticmethod
     def as_in(tower: TowerFile) -> "Choices":
@@ -96,7 +102,9 @@ class Choices:
     def for_day(self, day: date) -> "Choices":
         """The same company at the deal of the day."""
         deal = str(daily_seed(day))
-        return Choices(load_deck(DAILY_DECK), "team", list(self.seats), self.first_seat, deal=deal, day=day)
+        return Choices(
+            load_deck(DAILY_DECK), "team", list(self.seats), self.first_seat, deal=deal, faces=self.faces
+        )
 
     @property
     def fewest_seats(self) -> int:
@@ -106,15 +114,26 @@ class Choices:
         if mode != self.mode:
             self.mode, self.rules = mode, replace(self.rules, holding=mode == "team")
         if len(self.seats) < self.fewest_seats:
-            self.seats = [replace(self.seats[0], hand="normal")]
             self.add_seat()
 
-    def add_seat(self) -> None:
+    def add_seat(self, player: Player | None = None) -> None:
+        """A remembered player, or else a new one."""
         if len(self.seats) < SEATS:
-            self.seats.append(Seat("", hand=self.seats[0].hand))
+            self.seats.append(player.seat if player else Seat("", hand=self.seats[0].hand))
+            free = next(face for face in FACES if face not in self.faces)
+            self.faces.append(player.face if player else free)
+
+    def face(self, number: int) -> str:
+        return icons.ROBOT if self.seats[number].builder else self.faces[number]
+
+    def remember_people(self) -> None:
+        """Raises CannotWrite."""
+        for seat, name, face in zip(self.seats, self.names(), self.faces, strict=True):
+            if not seat.builder:
+                remember(Player(name, face, seat.hand, seat.helper))
 
     def remove_seat(self, number: int) -> None:
-        del self.seats[number]
+        del self.seats[number], self.faces[number]
         self.first_seat = 0 if number == self.first_seat else self.first_seat - (number < self.first_seat)
 
     def names(self) -> list[str]:
@@ -144,6 +163,7 @@ class SetupPage:
 
     def __init__(self, choices: Choices, builders: Sequence[str], decks: list[Deck]) -> None:
         self.choices, self._decks = choices, decks
+        self._known, self._shows_more = known_players(), False
         self._players: list[str | None] = [None, *builders]
         for number, seat in enumerate(choices.seats):
             if seat.builder not in self._players:
@@ -151,6 +171,7 @@ class SetupPage:
         self.use_deck(choices.deck)
 
     def use_deck(self, deck: Deck) -> None:
+        self._shows_more |= deck != self.choices.deck
         self.choices.deck = deck
         if deck not in self._decks:
             self._decks.append(deck)
@@ -163,6 +184,47 @@ class SetupPage:
 
     def _setter(self, name: str) -> Callable[[object], None]:
         return lambda value: setattr(self.choices, name, value)
+
+    def _next_face(self, number: int) -> None:
+        faces = self.choices.faces
+        after = FACES.index(faces[number]) + 1
+        faces[number] = next(face for face in FACES[after:] + FACES[:after] if face not in faces)
+
+    def _rename(self, number: int, name: str) -> None:
+        """Typing a remembered name brings that player back."""
+        self._change_seat(number, name=name)
+        for player in self._known:
+            if name_key(player.name) == name_key(name):
+                self._change_seat(number, hand=player.hand, helper=player.helper)
+                self.choices.faces[number] = player.face
+
+    def _leave(self, number: int) -> None:
+        choices, name = self.choices, self.choices.names()[number]
+        if not (seat := choices.seats[number]).builder:
+            others = [each for each in self._known if name_key(each.name) != name_key(name)]
+            self._known = [Player(name, choices.faces[number], seat.hand, seat.helper), *others]
+        choices.remove_seat(number)
+
+    def _joining_row(self) -> Row | None:
+        choices = self.choices
+        if len(choices.seats) >= SEATS:
+            return None
+        seated = set(map(name_key, choices.names()))
+        waiting = [player for player in self._known if name_key(player.name) not in seated]
+        buttons = [
+            Button(
+                shown_name(each.name),
+                partial(choices.add_seat, each),
+                icon=icons.face(each.face),
+                tile=True,
+                width=132,
+            )
+            for each in waiting[:_MOST_WAITING]
+        ]
+        return Row([Button(_("Add a player"), choices.add_seat, icon="add", tile=True, width=190), *buttons])
+
+    def _toggle_more(self) -> None:
+        self._shows_more ^= True
 
     def _seat_row(self, number: int) -> Row:
         choices, seat, hands = self.choices, self.choices.seats[number], list(HANDS)
@@ -178,7 +240,7 @@ class SetupPage:
             TextField(
                 _("Name"),
                 seat.name,
-                lambda name: change(name=name),
+                partial(self._rename, number),
                 None,
                 _("Player {number}", number=number + 1),
                 200,
@@ -196,19 +258,27 @@ class SetupPage:
                 lambda: change(helper=not seat.helper),
                 selected=seat.helper,
                 face=("☑ " if seat.helper else "☐ ") + _("Child's helper"),
-                width=186,
+                width=210,
             ),
         ]
         if seat.builder:
             note = _BUILDER_NOTES.get(seat.builder, N_("A builder of your own"))
-            settings = [Text(_(note), 16, MUTED, width=560, max_lines=1)]
+            settings = [Text(_(note), 16, MUTED, width=586, max_lines=1)]
         may_go = len(choices.seats) > choices.fewest_seats
         return Row(
             [
+                Button(
+                    _("Face"),
+                    partial(self._next_face, number),
+                    face="",
+                    icon=icons.face(choices.face(number)),
+                    size=21,
+                    enabled=not seat.builder,
+                ),
                 Choice(_("Player"), players, self._players.index(seat.builder), change_player, 170),
                 *settings,
                 Gap(),
-                Button(_("Remove"), lambda: choices.remove_seat(number), face="✕") if may_go else None,
+                Button(_("Remove"), partial(self._leave, number), face="", icon="close") if may_go else None,
             ]
         )
 
@@ -231,7 +301,7 @@ class SetupPage:
                     list(map(shown_name, choices.names())),
                     choices.first_seat,
                     self._setter("first_seat"),
-                    340,
+                    380,
                 )
             ],
             _("Deck"): [
@@ -242,7 +312,7 @@ class SetupPage:
                     lambda n: self.use_deck(self._decks[n]),
                     190,
                 ),
-                Button(_("Own file…"), choose_deck, width=142),
+                Button(_("Own file…"), choose_deck, width=182),
             ],
             _("Deal"): [
                 TextField(_("Deal"), choices.deal, self._setter("deal"), None, _("A new shuffle"), 190, 20),
@@ -250,12 +320,12 @@ class SetupPage:
                     _("Same again"),
                     lambda: self._setter("deal")(last),
                     enabled=choices.last_seed is not None,
-                    width=142,
+                    width=182,
                 ),
             ],
         }
         return Column(
-            [Row([Text(label, 16, width=80, max_lines=1), *controls]) for label, controls in rows.items()]
+            [Row([Text(label, 16, width=100, max_lines=1), *controls]) for label, controls in rows.items()]
         )
 
     def _rules_column(self) -> Column:
@@ -276,49 +346,41 @@ class SetupPage:
                 _("Minus points to end"), 1, 9, choices.minus_point_limit, self._setter("minus_point_limit")
             )
             if choices.mode == "versus"
-            else Gap(CONTROL_HEIGHT),
+            else None,
         ]
-        return Column(rows, width=330)
-
-    def _game_rows(self, choose_deck: Action) -> list[Widget]:
-        if self.choices.day:
-            words = _(
-                "Today everyone, everywhere, draws the same boards in the same order. How high can you build?"
-            )
-            return [Text(words, width=WIDTH)]
-        return [
-            Row([Text(_("The game"), bold=True, width=462), Text(_("House rules"), bold=True)]),
-            Row([self._table_column(choose_deck), Gap(), self._rules_column()]),
-        ]
+        return Column(rows, width=370)
 
     def panel(self, start: Action, back: Action, choose_deck: Action) -> Panel:
-        choices = self.choices
-        title, aim = map(_, _AIMS[choices.mode])
-        if choices.day:
-            title, aim = _("Deal of the day"), format_date(choices.day, "full")
+        choices, modes, more = self.choices, list(_MODES), self._shows_more
+        mode = Choice(
+            _("The game"),
+            [_(words) for words in _MODES.values()],
+            modes.index(choices.mode),
+            lambda index: choices.set_mode(modes[index]),
+            320,
+        )
         people = [seat for seat in choices.seats if not seat.builder]
         notes = [words for hand, words in HANDS.items() if any(seat.hand == hand for seat in people)]
         notes += [_HELPER] * any(seat.helper for seat in people)
         rows = [
+            Row([Text(_("Who is playing?"), HEADING, bold=True), Gap(), mode]),
+            *map(self._seat_row, range(len(choices.seats))),
+            self._joining_row(),
+            Row([self._table_column(choose_deck), Gap(), self._rules_column()], from_top=True)
+            if more
+            else Column([Text(_(note), SMALL, MUTED, width=WIDTH) for note in notes], 2),
+            Gap(2),
             Row(
                 [
-                    Text(title, HEADING, bold=True),
+                    Button(_("Back"), back, icon="back"),
+                    Button(_("More"), self._toggle_more, icon="more", selected=more),
                     Gap(),
-                    Text(aim, 14, MUTED, align="right", width=440),
+                    Button(_("Start"), start, primary=True, width=240, size=22, icon="play"),
                 ]
             ),
-            *map(self._seat_row, range(len(choices.seats))),
-            Row([Button(_("Add a player"), choices.add_seat, width=200)])
-            if len(choices.seats) < SEATS
-            else None,
-            Column([Text(_(note), SMALL, MUTED, width=WIDTH) for note in notes], 2),
-            Gap(2),
-            *self._game_rows(choose_deck),
-            Gap(2),
-            Row([Button(_("Back"), back), Gap(), Button(_("Start"), start, primary=True, width=220)]),
         ]
         # At the top, so that no control moves from under the pointer as the page grows.
-        return Panel(rows, "top", WIDTH, (0, 24), gap=10, padding=26, modal=True, on_escape=back)
+        return Panel(rows, "top", WIDTH, (0, 8), gap=10, padding=24, modal=True, on_escape=back)
 
 
 def new_seed() -> int:
