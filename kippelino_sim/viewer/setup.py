@@ -51,7 +51,7 @@ HANDS: dict[HandSetting, str] = {
     "shaky": N_("Shaky: the hand trembles, so pick your moment."),
 }
 _HELPER = N_(
-    "Child's helper: discs snap to their spots, an outline shows the place, and pictures teach the first turn."
+    "Child's helper: discs snap to their spots, an outline shows the place, and pictures teach a turn."
 )
 _MODES: dict[Mode, str] = {"team": N_("Build as a team"), "versus": N_("Play against each other")}
 _BUILDER_NOTES = {
