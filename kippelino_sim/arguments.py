@@ -5,7 +5,6 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -70,11 +69,15 @@ def as_rules(rules: object) -> HouseRules:
     if not isinstance(rules, HouseRules):
         raise BadInput("must be a HouseRules, such as HouseRules(adjustments=0)", place="rules")
     try:
-        # No game reaches the limit, so it stands in for infinity.
-        adjustments = math.ceil(max(rules.adjustments, 0)) if rules.adjustments < COUNT else COUNT
-        return replace(rules, adjustments=adjustments, holding=bool(rules.holding))
+        return HouseRules(_allowance(rules.adjustments), bool(rules.holding), _allowance(rules.catches))
     except (TypeError, ValueError, ArithmeticError):
-        raise BadInput("adjustments must be a number, and holding true or false", place="rules") from None
+        cause = "adjustments must be a number, as must catches, and holding true or false"
+        raise BadInput(cause, place="rules") from None
+
+
+def _allowance(count: float) -> int:
+    """No game reaches the limit, so it stands in for infinity."""
+    return math.ceil(max(count, 0)) if count < COUNT else COUNT
 
 
 def as_path(path: object, place: str = "path", wanted: str = "a file's path") -> str | Path:

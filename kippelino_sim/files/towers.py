@@ -149,6 +149,7 @@ _MATCH = table(
         "used_undo": TRUTH,
         "used_hints": TRUTH,
         "loaded_discs": several(pair(number(POSITION_MM, "mm")), "points", 2),
+        "catches_used": whole_number(0, COUNT),
         "earlier": before(_check_match_length, several(table(_TOWER_FIELDS), "towers", TOWERS)),
     },
     required=["seats"],
@@ -158,7 +159,9 @@ _ENGINE = after(
     lambda stamp: EngineStamp(stamp["name"], stamp["build"], tuple(stamp.get("settings", {}).items())),
     table({"name": TEXT, "build": TEXT, "settings": _SETTINGS}, required=["name", "build"]),
 )
-_RULES = instance(HouseRules, {"adjustments": whole_number(0, COUNT), "holding": TRUTH})
+_RULES = instance(
+    HouseRules, {"adjustments": whole_number(0, COUNT), "holding": TRUTH, "catches": whole_number(0, COUNT)}
+)
 _read_file = reader(
     table(
         {
@@ -275,6 +278,7 @@ def _match(values: dict[str, Any], tower_format: _TowerFormat) -> MatchRecord:
         values.get("used_undo", False),
         values.get("used_hints", False),
         values.get("loaded_discs", ()),
+        values.get("catches_used", 0),
     )
 
 
@@ -355,7 +359,7 @@ def tower_to_data(tower: TowerFile) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "title": tower.title and tower.title[:TEXT_LENGTH],
-        "rules": asdict(tower.rules),
+        "rules": _rules_to_data(tower.rules),
         **{key: build.pop(key, None) for key in ("order", "moves", "pieces")},
         "puzzle": tower.puzzle and _puzzle_to_data(tower.puzzle),
         "deck": deck_to_data(with_smaller_art(tower.deck, *ART_IN_A_SAVE)),
@@ -364,6 +368,14 @@ def tower_to_data(tower: TowerFile) -> dict[str, Any]:
         **build,
     }
     return {key: value for key, value in data.items() if value is not None}
+
+
+def _rules_to_data(rules: HouseRules) -> dict[str, Any]:
+    """The usual catches are left out, so that a release which has none still opens the file."""
+    data = asdict(rules)
+    if rules.catches == HouseRules().catches:
+        del data["catches"]
+    return data
 
 
 def _puzzle_to_data(puzzle: Puzzle) -> dict[str, Any]:
@@ -383,6 +395,7 @@ def _match_to_data(match: MatchRecord, tower_format: _TowerFormat) -> dict[str, 
         "used_undo": match.used_undo,
         "used_hints": match.used_hints,
         **({"loaded_discs": list(map(list, match.loaded_mm))} if match.loaded_mm else {}),
+        **({"catches_used": match.catches_used} if match.catches_used else {}),
         # The latest towers have the first claim on the room for motions.
         "earlier": [tower_format.to_data(build) for build in reversed(match.earlier)][::-1],
     }

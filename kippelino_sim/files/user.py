@@ -123,6 +123,7 @@ class Preferences:
     full_screen: bool = False
     text_size: float = TEXT_SIZES[0]
     less_motion: bool = False
+    slow_reactions: bool = False
 
     def change(self, name: str, value: bool | float | str) -> None:
         """Raises CannotWrite, and the change then holds until the program ends."""

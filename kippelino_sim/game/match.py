@@ -14,7 +14,7 @@ from kippelino_sim.game.verdict import engine_of, recorded
 from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
-from kippelino_sim.model.limits import SEATS, TEXT_LENGTH
+from kippelino_sim.model.limits import MOVES, SEATS, TEXT_LENGTH
 from kippelino_sim.model.moves import Concede, HouseRules, Move, PlaceBoard, plain_move
 from kippelino_sim.model.text import LONE_PLAYER, _
 from kippelino_sim.model.tower import EngineStamp, MatchRecord, MatchSetup, Seat, Step, Tower, TowerFile
@@ -35,6 +35,7 @@ class Match:
     game: Game
     loaded_mm: tuple[Point, ...]  # discs on the drawn board. They are no move yet, but a save keeps them
     _undone: list[Step]
+    _caught_in: list[int]  # the turn of each catch on this tower
 
     def __init__(
         self,
@@ -74,6 +75,7 @@ class Match:
         match._load(tower, None, match._next_starter())
         if match.view.needs == "board" and match.view.raven:
             match.loaded_mm = record.loaded_mm
+        match._caught_in = [match.game.progress.turn] * min(record.catches_used, MOVES)
         # The file's scores count its last tower as it was recorded.
         blamed = match._blamed(tower.build.saved_steps)
         match._earlier_points = tuple(
@@ -159,6 +161,15 @@ class Match:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
+    @property
+    def catches_used(self) -> int:
+        """In this turn."""
+        return self._caught_in.count(self.game.progress.turn)
+
+    def count_catch(self) -> None:
+        """A person has lifted a piece off a tower that gave. That is no move."""
+        self._caught_in.append(self.game.progress.turn)
+
     def with_error(self, move: Move) -> Move:
         """The move with this seat's hand error, which is fixed by the seed and the place in the game."""
         progress = self.game.progress
@@ -234,13 +245,19 @@ class Match:
         """A save of the whole match. It keeps the stamp of the build that made its first recording."""
         setup = replace(self.setup, seats=tuple(map(_savable, self.setup.seats)))
         record = MatchRecord(
-            setup, self.minus_points, self.earlier, self.used_undo, self.used_hints, self.loaded_mm
+            setup,
+            self.minus_points,
+            self.earlier,
+            self.used_undo,
+            self.used_hints,
+            self.loaded_mm,
+            self.catches_used,
         )
         tower = self.game.to_tower()
         return replace(tower, match=record, engine=self._begun_by or tower.engine, title=self.title)
 
     def _begin(self, order: tuple[str, ...], first_seat: int) -> None:
-        self._undone = []
+        self._undone, self._caught_in = [], []
         self.loaded_mm = ()
         self.game = Game(
             self.deck,

@@ -66,10 +66,11 @@ class FreePiece:
 
 @dataclass(frozen=True)
 class HouseRules:
-    """The two rulings that a table may change."""
+    """The rulings that a table may change."""
 
     adjustments: int = 1  # a turn
     holding: bool = True
+    catches: int = 2  # a turn: how often a person may lift a piece again once the tower has begun to give
 
 
 def plain_move(move: Any) -> Move:

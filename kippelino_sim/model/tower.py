@@ -172,6 +172,7 @@ class MatchRecord:
     used_undo: bool = False
     used_hints: bool = False
     loaded_mm: tuple[Point, ...] = ()  # the discs on the board that was drawn, which is not yet laid
+    catches_used: int = 0  # in the turn that is under way
 
 
 @dataclass(frozen=True)

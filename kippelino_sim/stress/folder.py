@@ -348,7 +348,7 @@ def _identity_of(plan: Plan) -> dict[str, Any]:
         "order of the pile": plan.order,
         "decks": [variant.name for variant in variants],
         "settings": [setting_text(variant.fixed + variant.swept) for variant in variants],
-        "house rules": [asdict(variant.rules) for variant in variants],
+        "house rules": [variant.builders_rules for variant in variants],
         "decks' content": [_deck_identity(variant) for variant in variants],
         "seats": plan.builders if plan.is_match else None,
         "builders": plan.builders,

@@ -73,6 +73,11 @@ class Variant:
         return self.learned[name].builder if name in self.learned else name
 
     @property
+    def builders_rules(self) -> dict[str, object]:
+        """The house rules that a run depends on. Only people catch."""
+        return {name: getattr(self.rules, name) for name in _RULE_NAMES}
+
+    @property
     def file_name(self) -> str:
         return PurePath(self.source).name if self.is_path else self.source
 

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, redirect_stdout
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from kippelino_sim.game.builders import BUILDERS, Learned, is_own_builder, load_builder, resolve_veteran
@@ -154,7 +154,7 @@ def _common_keys(tally: Tally) -> dict[str, Any]:
         "deck": variant.source,
         "builder": tally.case.builder,
         "setting": dict(variant.fixed + variant.swept),
-        "rules": asdict(variant.rules),
+        "rules": variant.builders_rules,
         "order": list(tally.plan.order) or None,
         "engine": tally.plan.engine,
         "cross_check": cross_check if tally.checks else None,

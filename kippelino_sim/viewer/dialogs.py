@@ -205,6 +205,12 @@ class SettingsCard:
                 chosen.less_motion,
                 lambda on: chosen.change("less_motion", bool(on)),
             ),
+            _setting_row(
+                _("More time to catch"),
+                off_on,
+                chosen.slow_reactions,
+                lambda on: chosen.change("slow_reactions", bool(on)),
+            ),
             Row([Gap(), done]),
         ]
         return Panel(

@@ -41,6 +41,7 @@ _X11_LAYOUT_BITS = 0x6000  # of an event's state: which of the user's layouts is
 _SIGNS_AMONG_LETTERS = {("q", ";"), ("q", ":"), ("q", "/"), ("w", "'")}  # Greek and Hebrew
 
 SLIP = 16.0  # a click may drift this far each way, in pixels or in HUD units, whichever are larger
+SHORT_SLIP_PX = 5.0  # on a piece that is being aimed
 ORBIT_DEG_PER_UNIT = 0.3
 ZOOM_STEP = 1.12
 CTRL_CLICK_IS_RIGHT_CLICK = sys.platform == "darwin"
@@ -132,7 +133,11 @@ class Inputs:
             self._hud.drag(pointer.at)
         if not self._is_drag:
             by = (pointer.at[0] - self._pressed.at[0], pointer.at[1] - self._pressed.at[1])
-            if max(map(abs, by)) <= SLIP / min(self._shell.px_per_unit, 1):
+            scale, is_short = (
+                self._shell.px_per_unit,
+                self._grip == "screen" and self._screen.wants_short_drags(),
+            )
+            if max(map(abs, by)) <= (SHORT_SLIP_PX / scale if is_short else SLIP / min(scale, 1)):
                 return
             self._is_drag, pointer = True, replace(pointer, by=by)
         if self._grip == "screen":

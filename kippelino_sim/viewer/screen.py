@@ -103,6 +103,10 @@ class Screen:
         """Return True to get `on_drag` and `on_release` if it becomes a drag. Otherwise a drag orbits."""
         return False
 
+    def wants_short_drags(self) -> bool:
+        """Whether the press that this screen took is on something that is moved by a few pixels."""
+        return False
+
     def on_drag(self, pointer: Pointer) -> None:
         """The pointer moved after a press that this screen took."""
 

@@ -343,6 +343,9 @@ class SetupPage:
                 _("Adjustments a turn"), 0, 3, rules.adjustments, lambda n: self._change_rules(adjustments=n)
             ),
             self._number_row(
+                _("Catches a turn"), 0, 5, rules.catches, lambda n: self._change_rules(catches=n)
+            ),
+            self._number_row(
                 _("Minus points to end"), 1, 9, choices.minus_point_limit, self._setter("minus_point_limit")
             )
             if choices.mode == "versus"

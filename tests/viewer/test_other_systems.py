@@ -155,13 +155,13 @@ def test_space_lays_one_disc_and_letters_toggle_once(game, system):
         return (
             len(game.screen.flow.loaded_mm),
             game.screen.flow.shows_balance,
-            type(game.screen.flow.tool).__name__,
+            game.screen.flow.tool.fine,
         )
 
-    game.send(*letters(system, " vt"))
-    assert state() == (1, False, "Feeling")
-    game.send(*stroke(system, key.ESCAPE), *letters(system, "vu"))
-    assert state() == (0, True, "DiscPlacing")
+    game.send(*letters(system, " vf"))
+    assert state() == (1, False, True)
+    game.send(*letters(system, "vu"))
+    assert state() == (0, True, False)
 
 
 @SYSTEMS

@@ -109,7 +109,7 @@ def tower_play(stage, router):
     stage.show(router.play(match_of(adult, Seat("Steady", "steady"), laid=2)))
     yield "play"
     yield from stage.help("play")
-    yield from stage.visit("play", "Feel", "Hint", "Board first", "Fine", "Adjust")
+    yield from stage.visit("play", "Hint", "Board first", "Fine", "Adjust")
     stage.screen.flow.put_tool_away()
     for _disc in range(2):
         stage.screen.on_key(Key("enter"))

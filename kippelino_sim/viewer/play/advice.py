@@ -16,7 +16,6 @@ from kippelino_sim.game.expert import (
     Plan,
     adjustment_that_holds,
     best_candidates,
-    falls,
     first_that_holds,
 )
 from kippelino_sim.game.view import View
@@ -24,7 +23,7 @@ from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.geometry import as_point
 from kippelino_sim.model.moves import Concede, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.tower import THIN_MARGIN, LevelMargin, Step
-from kippelino_sim.viewer.balance import margin_share, tipping_level
+from kippelino_sim.viewer.balance import margin_share
 
 NEAR_ENOUGH_MM, NEAR_ENOUGH_DEG = 2.0, 6.0
 HELPER_FORESIGHT = 0.1  # the child's helper thinks of the next board or two, and not of the whole tower
@@ -156,9 +155,3 @@ def is_close_call(step: Step, before: Step | None, deck: Deck) -> bool:
     is_news = was is None or len(step.margins) > len(before.margins if before else ())
     is_worse = was is not None and step.weakest.margin_mm < was.margin_mm - 0.05
     return give_of(step.weakest, deck) >= Give.EASY and (is_news or is_worse)
-
-
-def tips(view: View, move: Move, engine: str) -> bool:
-    """Whether a level would tip, or a board come down, on letting go. It may simulate."""
-    placed = view.preview(move)
-    return tipping_level(placed) is not None or falls(placed, engine)

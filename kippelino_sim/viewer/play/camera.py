@@ -12,7 +12,7 @@ from kippelino_sim.render.camera import Preset, Shot, fitted
 from kippelino_sim.render.scene import Rect
 from kippelino_sim.render.tower import REFERENCE_SIZE, Table, corners_mm, side_view, top_view
 from kippelino_sim.viewer.play.flow import Flow
-from kippelino_sim.viewer.play.tools import BENCH_MM, KNOB_RADIUS_MM, WAITING_DISC_MM, DiscPlacing, Feeling
+from kippelino_sim.viewer.play.tools import BENCH_MM, KNOB_RADIUS_MM, WAITING_DISC_MM, DiscPlacing
 
 LENS = 1.7
 FIRST_PITCH_DEG = 32.0  # it sinks to one of the next two as the first boards go up
@@ -20,7 +20,7 @@ FIRST_PITCH_DEG = 32.0  # it sinks to one of the next two as the first boards go
 # board from being seen edge on.
 _LOADING = Shot(pitch_deg=10.0, lens=0.85)
 _AIMING = Shot(pitch_deg=22.0, lens=LENS)
-_FEELING = Shot(pitch_deg=16.0, lens=LENS)
+_SETTING_DOWN = Shot(pitch_deg=16.0, lens=LENS)
 _WATCHING = Shot(pitch_deg=8.0, lens=LENS)
 LEAST_BENCH_DEG = 16.0  # any flatter, and the spots of the board on the table are hard to hit
 _LOW_FROM_BOARDS = 4
@@ -43,8 +43,8 @@ def play_shot(flow: Flow, less_motion: bool = False) -> Shot:
         return _ending_shot(flow.table, flow.playback.fall.pieces)
     if flow.playback and flow.playback.is_tense:
         return _close_shot(flow.table, pieces, _WATCHING)
-    if isinstance(flow.tool, Feeling):
-        return _close_shot(flow.table, pieces, _FEELING)
+    if flow.is_setting_down:
+        return _close_shot(flow.table, pieces, _SETTING_DOWN)
     loads = isinstance(flow.tool, DiscPlacing) and flow.tool.on_bench
     return _table_shot(flow.table, pieces, _LOADING if loads or flow.snapshot.by_builder else _AIMING)
 

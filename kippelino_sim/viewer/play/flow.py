@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from kippelino_sim.files.towers import tower_to_bytes
+from kippelino_sim.files.user import settings
 from kippelino_sim.game.builders import BuilderProcess
 from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.match import Match
@@ -26,16 +27,24 @@ from kippelino_sim.viewer.play.advice import (
     find_hint,
     give_of,
     is_close_call,
-    tips,
     tried_advice,
 )
-from kippelino_sim.viewer.play.motion import BuilderTurn, Flights, Playback, beats_of
+from kippelino_sim.viewer.play.motion import BuilderTurn, Flights, Playback, beats_of, rocking_of
 from kippelino_sim.viewer.play.records import MatchBest
+from kippelino_sim.viewer.play.setdown import (
+    HURRIED_PACE,
+    Descent,
+    Giving,
+    Onset,
+    extra_time,
+    is_forgiven,
+    onset_of,
+    tremble_mm,
+)
 from kippelino_sim.viewer.play.tools import (
     Adjusting,
     BoardPlacing,
     DiscPlacing,
-    Feeling,
     Placing,
     Poses,
     Tool,
@@ -51,11 +60,15 @@ _LANDING_SOUNDS: dict[type, Sound] = {PlaceBoard: "tap", PlaceDisc: "clack", Adj
 class Phase(Enum):
     """What play is waiting for.
 
-    A person's move goes AIMING, LANDING, RELEASED. A builder's goes BUILDER_NEXT, THINKING, ACTING, LANDING,
-    RELEASED. Either is followed by AIMING, BUILDER_NEXT or ENDED.
+    A person's move goes AIMING, LOWERING, TOUCHING, LANDING, RELEASED. If the tower cannot take it, TOUCHING
+    leads to GIVING, and that to AIMING again or to RELEASED. A builder's move goes BUILDER_NEXT, THINKING,
+    ACTING, LANDING, RELEASED. Either is followed by AIMING, BUILDER_NEXT or ENDED.
     """
 
     AIMING = auto()  # a person has a tool in hand, or has only to let go
+    LOWERING = auto()  # `descent` brings the piece down
+    TOUCHING = auto()  # another thread finds whether the tower gives
+    GIVING = auto()  # `giving` may still be caught, and the match does not yet know the move
     ASKING = auto()  # a person is to answer `question`
     BUILDER_NEXT = auto()  # it is asked for its move once the pieces lie still
     THINKING = auto()  # another thread finds a builder's move or a hint, or tries a child's move
@@ -86,6 +99,17 @@ class Message(NamedTuple):
     text: str
     is_problem: bool = False
     about: Tool | None = None
+
+
+class _Attempt(NamedTuple):
+    """A move that is still under the hand, and the tool to go back to."""
+
+    playback: Playback
+    tool: Tool | None
+    giving: Giving | None = None
+
+
+_Subject = Confirmation | BuilderTurn | Playback | Descent | _Attempt
 
 
 @dataclass(frozen=True)
@@ -154,6 +178,8 @@ class Flow:
         self._angle_deg = 0.0
         self._is_lifted = False  # it is laid as it is, and gets any other discs after
         self._has_loaded = False  # since the last move
+        self._lingered_s = 0.0  # on the way down, likewise
+        self.was_caught = False  # likewise
 
     def start(self) -> None:
         if self.match.game.steps or self.loaded_mm:
@@ -163,7 +189,7 @@ class Flow:
 
     # The phase.
 
-    def _enter(self, phase: Phase, subject: Confirmation | BuilderTurn | Playback | None = None) -> None:
+    def _enter(self, phase: Phase, subject: _Subject | None = None) -> None:
         """The only place where the phase changes, so that nothing is left over from the one before."""
         self.phase, self._subject = phase, subject
 
@@ -185,17 +211,38 @@ class Flow:
         return self._subject if isinstance(self._subject, Playback) else None
 
     @property
+    def descent(self) -> Descent | None:
+        return self._subject if isinstance(self._subject, Descent) else None
+
+    @property
+    def giving(self) -> Giving | None:
+        return self._subject.giving if isinstance(self._subject, _Attempt) else None
+
+    @property
+    def is_setting_down(self) -> bool:
+        return self.phase in (Phase.LOWERING, Phase.TOUCHING, Phase.GIVING)
+
+    @property
     def awaits_person(self) -> bool:
         return self.phase in (Phase.AIMING, Phase.ASKING)
 
     @property
     def busy(self) -> bool:
-        return self.phase in (Phase.THINKING, Phase.ACTING, Phase.LANDING, Phase.RELEASED)
+        return self.is_setting_down or self.phase in (
+            Phase.THINKING,
+            Phase.ACTING,
+            Phase.LANDING,
+            Phase.RELEASED,
+        )
 
     def advance(self, elapsed_s: float) -> bool:
         """Let time pass, and say whether anything is still moving."""
         self.flights.advance(elapsed_s)
         match self.phase, self._subject:
+            case Phase.LOWERING, Descent() as descent:
+                self._lower(descent, elapsed_s)
+            case Phase.GIVING, _Attempt(giving=Giving() as giving) as attempt:
+                self._give(attempt, giving, elapsed_s)
             case Phase.ACTING, BuilderTurn() as turn:
                 self._act(turn, elapsed_s)
             case Phase.LANDING, Playback() as playback if not self.flights.under_way:
@@ -208,7 +255,12 @@ class Flow:
         if self.phase is not Phase.THINKING:
             turning = bool(self.tool and self.tool.advance(elapsed_s))
             self.flights.show(self._goals())
-        return turning or self.flights.under_way or bool(self.playback or self.builder_turn)
+        return (
+            turning
+            or self.flights.under_way
+            or self.is_setting_down
+            or bool(self.playback or self.builder_turn)
+        )
 
     def _think(
         self,
@@ -256,6 +308,7 @@ class Flow:
         self.snapshot = now = self._take_snapshot(just_moved)
         self._enter(self._phase_at_rest())
         self.holding, self._has_loaded = now.view.held, False
+        self._lingered_s, self.was_caught = 0.0, False
         self.skips &= self.phase is Phase.BUILDER_NEXT
         self._is_hinting &= now.progress.turn == before.progress.turn and now.has_aids
         if not (before.view.needs == now.view.needs == "board" and before.view.board == now.view.board):
@@ -303,7 +356,9 @@ class Flow:
 
     def _goals(self) -> Poses:
         """Where each piece belongs just now."""
-        tower = self.playback.pieces() if self.playback else self.snapshot.progress.pieces
+        playback = self._subject.playback if isinstance(self._subject, _Attempt) else self.playback
+        moving = self.giving or playback
+        tower = moving.pieces() if moving else self.snapshot.progress.pieces
         in_hand = self.tool.poses() if self.tool else turn.beat.poses if (turn := self.builder_turn) else {}
         return bench_poses(self.snapshot.view, self.loaded_mm) | dict(enumerate(tower)) | in_hand
 
@@ -323,11 +378,6 @@ class Flow:
     def adjust(self, start: Adjust | None = None) -> None:
         self._keep_angle()
         self._take(Adjusting(self.snapshot.view, self.snapshot.hand, start))
-
-    def feel(self, yaw_deg: Callable[[], float]) -> None:
-        self._keep_angle()
-        self._take(feeling := Feeling(self.snapshot.view, yaw_deg))
-        self._creak(feeling.give)
 
     def swap_order(self) -> None:
         """Change between the discs first and the board first."""
@@ -353,7 +403,11 @@ class Flow:
     def confirm(self) -> None:
         """Do what a click or Enter asks for."""
         tool = self.tool
-        if not self.awaits_person:
+        if self.descent:
+            self.descent.sinks_at = HURRIED_PACE if self.descent.sinks_at else 1.0
+        elif self.giving:
+            self.lift()
+        elif not self.awaits_person:
             self.skip()
         elif tool is None:
             self._try(LetGo())
@@ -365,37 +419,106 @@ class Flow:
             self._has_loaded = True
             self._sound("clack")
             self._load((*self.loaded_mm, tool.landing_mm()))
-        elif isinstance(tool, DiscPlacing):
-            self._try(PlaceDisc(tool.landing_mm(), self.holding), tool.trembles)
-        elif isinstance(tool, BoardPlacing | Adjusting):
-            if isinstance(tool, BoardPlacing) and self.snapshot.view.raven:
-                self._lays_bare[self.snapshot.seat_number] = not self.loaded_mm
+        elif isinstance(tool, Adjusting):
             self._try(replace(tool.move(), hold=self.holding), tool.trembles)
         else:
-            self.put_tool_away()
+            tool.aim.carried = False
+            self._enter(Phase.LOWERING, Descent())
 
     def give_up(self) -> None:
         self._make(Concede())
 
-    # ASKING.
+    # LOWERING, TOUCHING and GIVING.
 
-    def _try(self, aimed: Move, exact: bool = False) -> None:
-        """Make a person's move. The child's helper asks if it would tip, and a first board must stand."""
-        view, make = self.snapshot.view, partial(self._make, aimed, exact)
-        if not self.snapshot.seat.helper or (getattr(aimed, "hold", False) and view.boards_placed):
-            make()
+    @property
+    def catches_left(self) -> int | None:
+        """In this turn. None where they are not counted: in practice and with the helper, puzzles apart."""
+        allowed = self.match.rules.catches
+        if allowed and is_forgiven(self.snapshot.seat) and not self.snapshot.progress.puzzle_height:
+            return None
+        return max(0, allowed - self.match.catches_used)
+
+    def lift(self) -> None:
+        """Take the piece up again. That is free before it touches, and a catch once the tower gives."""
+        if self.descent:
+            self._aim_again(self.tool)
+        elif self.giving and not self.giving.is_caught and self.catches_left != 0:
+            if self.catches_left:
+                self.match.count_catch()
+                self.save()
+            self.giving.catch()
+            self.was_caught = True
+
+    def _aim_again(self, tool: Tool | None) -> None:
+        self._enter(Phase.AIMING)
+        self.tool = tool
+        self.holding |= self.snapshot.view.held
+        if isinstance(tool, Placing):
+            tool.depth, tool.linger_mm = None, 0.0
+        self.glide()
+
+    def _lower(self, descent: Descent, elapsed_s: float) -> None:
+        tool = self.tool
+        assert isinstance(tool, DiscPlacing | BoardPlacing)
+        descent.advance(elapsed_s)
+        self._lingered_s += elapsed_s
+        tool.depth = min(descent.depth, 1.0)
+        if not (is_forgiven(self.snapshot.seat) or settings().slow_reactions):
+            tool.linger_mm = tremble_mm(self._lingered_s) * self.table.scale
+        if descent.is_withdrawn:
+            self.lift()
+        elif descent.has_touched and isinstance(tool, DiscPlacing):
+            self._try(PlaceDisc(tool.landing_mm(), self.holding), tool.trembles, descent.pace)
+        elif descent.has_touched and isinstance(tool, BoardPlacing):
+            if self.snapshot.view.raven:
+                self._lays_bare[self.snapshot.seat_number] = not self.loaded_mm
+            self._try(replace(tool.move(), hold=self.holding), tool.trembles, descent.pace)
+
+    def _try(self, aimed: Move, exact: bool = False, pace: float = 1.0) -> None:
+        """Make a person's move, unless the tower gives and is caught. A child's first board must stand."""
+        view, seat, tool = self.snapshot.view, self.snapshot.seat, self.tool
+        is_tested = not getattr(aimed, "hold", False) or (seat.helper and not view.boards_placed)
+        if not (playback := self._playback_of(aimed, exact)):
+            return
+        placed = view.preview(playback.move)
+        if placed.is_proven or not is_tested or (self.catches_left == 0 and not seat.helper):
+            self._land(playback)
             return
 
-        def judged(would_tip: bool) -> None:
-            if would_tip:
-                anyway = [(N_("Do it anyway"), make)] if view.boards_placed else []
-                answers = ((N_("Try again"), None), *anyway)
-                self._enter(Phase.ASKING, Confirmation(N_("Careful!"), N_("That would tip over."), answers))
-            else:
-                make()
+        def felt(onset: Onset | None) -> None:
+            if onset is None:
+                self._land(playback)
+                return
+            giving = Giving(onset, pace, extra_time(seat, settings().slow_reactions))
+            self._enter(Phase.GIVING, _Attempt(playback, tool, giving))
+            self._sound("creak")
 
-        move = aimed if exact else self.match.with_error(aimed)
-        self._think(partial(tips, view, move, self.match.engine), judged)
+        self._enter(Phase.TOUCHING, _Attempt(playback, tool))
+        self._take(None)
+        feel = partial(onset_of, placed, self.match.engine, self.table.scale)
+        self._work(feel, felt, partial(self._move_failed, playback.move))
+
+    def _give(self, attempt: _Attempt, giving: Giving, elapsed_s: float) -> None:
+        giving.advance(elapsed_s)
+        if giving.has_slipped and self.snapshot.seat.helper:
+            giving.catch()
+        elif giving.has_slipped:
+            attempt.playback.go_on_from(giving.onset.motion, giving.time_s)
+            self._enter(Phase.RELEASED, attempt.playback)
+            self._play(attempt.playback)
+        elif giving.is_back:
+            self._sound("clack")
+            self._aim_again(attempt.tool)
+            if giving.was_late:
+                self._ask_child(attempt.playback.move)
+
+    # ASKING.
+
+    def _ask_child(self, move: Move) -> None:
+        """The helper has caught the tower, as the child did not."""
+        anyway = [(N_("Do it anyway"), partial(self._make, move, True))]
+        answers = ((N_("Try again"), None), *(anyway if self.snapshot.view.boards_placed else ()))
+        self._enter(Phase.ASKING, Confirmation(N_("Careful!"), N_("That would tip over."), answers))
 
     def answer(self, action: Action | None) -> None:
         self._enter(Phase.AIMING)
@@ -452,17 +575,26 @@ class Flow:
     # LANDING and RELEASED.
 
     def _make(self, aimed: Move, exact: bool = False) -> None:
-        """Play a move. With `exact`, the hand's error is already in it: it was there for all to see."""
-        match = self.match
+        if playback := self._playback_of(aimed, exact):
+            self._land(playback)
+
+    def _playback_of(self, aimed: Move, exact: bool) -> Playback | None:
+        """With `exact`, the hand's error is already in the move: it was there for all to see."""
         try:
-            move = aimed if exact else match.with_error(aimed)
-            playback = Playback(move, self.snapshot.view.preview(move).structure.pieces)
+            move = aimed if exact else self.match.with_error(aimed)
+            return Playback(move, self.snapshot.view.preview(move).structure.pieces)
         except Exception as error:  # as for a failure in the background
             self._move_failed(aimed, as_failure(error))
-            return
+            return None
+
+    def _land(self, playback: Playback) -> None:
         self._enter(Phase.LANDING, playback)
-        self.holding = getattr(move, "hold", False)
         self._take(None)
+        self._play(playback)
+
+    def _play(self, playback: Playback) -> None:
+        match, move = self.match, playback.move
+        self.holding = getattr(move, "hold", False)
 
         def play() -> None:
             step = match.play(move, playback.add_frame, exact=True)
@@ -494,10 +626,12 @@ class Flow:
         if not (playback.is_over and (step := playback.step)):
             return
         before, deck = self.snapshot.last_step, self.match.deck
-        if not (playback.is_tense or self.skips) and is_close_call(step, before, deck):
-            playback.hold_breath()
-            self._creak(give_of(step.weakest, deck))
-            return
+        if step.is_release and not (playback.is_tense or self.skips or step.collapse):
+            rocking = rocking_of(self.match.view.statics) if step.settled else None
+            if rocking or is_close_call(step, before, deck):
+                playback.hold_breath(rocking)
+                self._creak(give_of(step.weakest, deck))
+                return
         if step.collapse:
             self._sound("caw")
         self._catch_up(just_moved=True)

@@ -1,12 +1,14 @@
 """What the pointer and the keys do to the piece in hand. Points on the table are complex numbers here.
 
 A piece waits beside the tower. It is dragged, and put down by letting go, or it is clicked, follows the
-pointer, and is put down by a second click.
+pointer, and is put down by a second click. On the tower it then sinks: slowly while a button or Enter is
+held, or as the pointer is pulled or the arrows say. Once the tower gives, nearly anything lifts it.
 """
 
 import cmath
 import math
 import time
+from collections import deque
 from typing import Literal
 
 import numpy as np
@@ -19,6 +21,7 @@ from kippelino_sim.model.text import N_
 from kippelino_sim.viewer.keys import KeyActions, KeyBinding, KeyTable, Pointer
 from kippelino_sim.viewer.play.advice import turned
 from kippelino_sim.viewer.play.flow import Flow
+from kippelino_sim.viewer.play.setdown import NOTCH, SLOW_PACE
 from kippelino_sim.viewer.play.tools import (
     DRAG_GAIN,
     FINE_GAIN,
@@ -43,12 +46,14 @@ PLAY_KEYS = KeyTable(
     ),
     KeyBinding(N_("Turn the board"), {"turn left": "q", "turn right": "e"}, gesture=N_("Knob, scroll")),
     KeyBinding(N_("Put it down"), {"confirm": "enter space"}, gesture=N_("Let go, click"), repeats=False),
+    KeyBinding(
+        N_("On the way down: lower, lift, catch"), {"lower": "down", "lift": "up"}, gesture=N_("Pull, click")
+    ),
     KeyBinding(N_("Fine mode: 0.1 mm and 0.5°"), {"fine": "f"}, gesture=N_("Shift, right click")),
     KeyBinding(N_("Board or discs first; take a disc off"), {"order": "b"}),
     KeyBinding(N_("Hold the tower steady, or let go"), {"hold": "s"}),
     KeyBinding(N_("Adjust a level"), {"adjust": "a"}),
     KeyBinding(N_("Adjusting: a level up or down"), {"level up": "w", "level down": "x"}),
-    KeyBinding(N_("Feel the top for a lean"), {"feel": "t"}),
     KeyBinding(
         N_("Practice: undo, redo, hint, balance"), {"undo": "u", "redo": "r", "hint": "h", "balance": "v"}
     ),
@@ -68,6 +73,9 @@ _LEAST_TARGET_UNITS = 22.0  # the radius that a small child can hit
 _SLACK_MM = 4.0
 _OVER_THE_TOWER_MM, _OFF_THE_TOWER_MM = 42.0, 78.0  # from between the top discs, at classic's scale
 _LEAST_SLIDE_MM = 0.3
+_WAY_DOWN_UNITS, _JERK_UNITS = 90.0, 8.0
+# A pointer that has gone no further than this in this time is aiming, and is geared down to so much a pixel.
+_CAREFUL_PX, _CAREFUL_S, AIMING_MM_PER_PX = 7.0, 0.1, 0.25
 
 
 class Controls:
@@ -81,6 +89,9 @@ class Controls:
         self._press: tuple[Tool | None, Grip | None] = (None, None)
         self._pressed_at: Point = (0, 0)
         self._knob_deg = 0.0  # the board's angle, before the helper draws it in
+        self._pulls = False  # the button went down while a piece was being set down
+        self._was_held, self._risen = False, 0.0
+        self._trail: deque[tuple[float, Point]] = deque(maxlen=256)  # when the pointer was where
 
     @property
     def _tool(self) -> Tool | None:
@@ -100,8 +111,46 @@ class Controls:
         if tool := self._flow.tool:
             tool.fine = not tool.fine
 
-    def feel(self) -> None:
-        self._flow.feel(lambda: self._screen.camera.goal.yaw_deg)
+    # On the way down.
+
+    def hold_back(self) -> None:
+        """In each frame: a button or a key that is kept down slows the piece, and letting it up catches."""
+        is_held = self._pulls or bool({"enter", "space"} & self._screen.shell.held)
+        if (descent := self._flow.descent) and descent.sinks_at in (1.0, SLOW_PACE):
+            descent.sinks_at = SLOW_PACE if is_held else 1.0
+        elif self._flow.giving and self._was_held and not is_held:
+            self._flow.lift()
+        self._was_held = is_held
+
+    def _pull(self, down: float) -> None:
+        """The pointer has gone down the window, or up if negative."""
+        if self._flow.giving:
+            self._risen = max(0.0, self._risen - down)
+            if self._risen >= _JERK_UNITS:
+                self._flow.lift()
+            return
+        self._risen = 0.0
+        if self._pulls and (descent := self._flow.descent):
+            descent.steer(down / _WAY_DOWN_UNITS)
+
+    def _end_pull(self) -> None:
+        self._pulls = False
+        if self._flow.giving:
+            self._flow.lift()
+        elif descent := self._flow.descent:
+            descent.sinks_at = 1.0
+
+    def _notch(self, down: float) -> None:
+        if self._flow.descent:
+            self._flow.descent.steer(down * NOTCH)
+        elif down < 0:
+            self._flow.lift()
+
+    @property
+    def wants_short_drags(self) -> bool:
+        """Whether the press is on something that is being aimed, so that a short drag is no click."""
+        tool = self._tool
+        return self._pulls or bool(tool and self._grip in ("piece", "level") and not tool.aim.waits)
 
     # What is under the pointer.
 
@@ -161,8 +210,7 @@ class Controls:
             return "knob"
         if isinstance(tool, Adjusting):
             return "level" if tool.grip(*self._screen.ray(at)) else None
-        if not isinstance(tool, Placing):
-            return "piece" if self._on_tower(tool, at) else None
+        assert isinstance(tool, Placing)
         if tool.aim.carried or self._on_piece(tool, at):
             return "piece"
         if isinstance(tool, DiscPlacing) and self._hits(at, tool.board):
@@ -193,7 +241,18 @@ class Controls:
 
     def _follow(self, tool: Tool, at: Point) -> None:
         if (point_mm := self._table_point(tool, at)) is not None:
-            tool.aim.follow(point_mm, self.fine)
+            tool.aim.follow(point_mm, self.fine, self._most_travel_mm(tool, at))
+
+    def _most_travel_mm(self, tool: Tool, at: Point) -> float:
+        """How far this move of the pointer may take the piece, whatever the view and the window's size."""
+        now_s, trail, px = time.monotonic(), self._trail, self._screen.shell.px_per_unit
+        while len(trail) > 1 and trail[1][0] < now_s - _CAREFUL_S:
+            trail.popleft()
+        trail.append((now_s, at))
+        is_careful = len(trail) > 1 and math.dist(trail[0][1], at) * px <= _CAREFUL_PX
+        if not (is_careful and isinstance(tool, Placing) and tool.is_over_its_place()):
+            return math.inf
+        return math.dist(trail[-2][1], at) * px * AIMING_MM_PER_PX
 
     def _put_back(self, tool: Placing) -> None:
         tool.aim.set_aside()
@@ -210,7 +269,7 @@ class Controls:
                 self._put_back(tool)
             return
         self._flow.confirm()
-        if self._flow.tool is tool and isinstance(tool, DiscPlacing) and not self._flow.awaits_advice:
+        if self._tool is tool and isinstance(tool, DiscPlacing) and not self._flow.awaits_advice:
             self._put_back(tool)
 
     def _note_rest(self, tool: Tool) -> None:
@@ -231,6 +290,8 @@ class Controls:
 
     def on_move(self, at: Point) -> None:
         before, self._at, self._flow.by_keys = self._at, at, False
+        self._pulls = False
+        self._pull(at[1] - before[1] if before else 0.0)
         if not (tool := self._tool) or isinstance(tool, Adjusting):
             return
         self._note_rest(tool)
@@ -261,7 +322,9 @@ class Controls:
     def on_click(self, at: Point) -> None:
         tool, grip = self._tool, self._grip
         self._press, self._at, self._flow.by_keys = (None, None), at, False
-        if tool and grip == "knob":
+        if self._pulls:
+            self._end_pull()
+        elif tool and grip == "knob":
             tool.turn_by_knob()
         elif isinstance(tool, Adjusting):
             return
@@ -280,13 +343,18 @@ class Controls:
 
     def on_press(self, at: Point) -> bool:
         """Take hold, and say whether of something other than the table."""
-        tool = self._tool
+        tool, self._pulls = self._tool, self._flow.is_setting_down
+        if self._flow.giving:
+            self._flow.lift()
         self._press, self._pressed_at = (tool, self._grip_at(tool, at) if tool else None), at
         self._knob_deg = tool.aim.angle_deg if tool else 0.0
-        return self._grip is not None
+        return self._pulls or self._grip is not None
 
     def on_drag(self, pointer: Pointer) -> None:
         self._at, self._flow.by_keys = pointer.at, False
+        if self._pulls:
+            self._pull(pointer.by[1])
+            return
         if self._tool and self._grip in ("bench board", "loaded disc"):
             (self._flow.swap_order if self._grip == "bench board" else self._flow.take_disc_off)()
             self._press = (self._flow.tool, "piece")
@@ -323,12 +391,20 @@ class Controls:
 
     def on_release(self) -> None:
         tool, grip, self._press = self._tool, self._grip, (None, None)
-        if isinstance(tool, Placing) and grip == "piece":
+        if self._pulls:
+            self._end_pull()
+        elif isinstance(tool, Placing) and grip == "piece":
             self._put_down(tool)
         elif tool and grip == "level" and abs(tool.aim.at_mm) >= _LEAST_SLIDE_MM:
             self._flow.confirm()
 
     # The wheel and the keys.
+
+    def scroll(self, steps: float) -> None:
+        if self._flow.is_setting_down:
+            self._notch(-steps)
+        else:
+            self.turn(steps)
 
     def turn(self, steps: float) -> None:
         if tool := self._tool:
@@ -338,6 +414,12 @@ class Controls:
                 tool.turn_steps(steps)
 
     def key_actions(self) -> KeyActions:
+        if self._flow.is_setting_down:
+            return {
+                "lower": lambda: self._notch(1),
+                "lift": lambda: self._notch(-1),
+                "confirm": self._confirm_by_key,
+            }
         return {
             "move left": lambda: self._step(-1),
             "move right": lambda: self._step(1),

@@ -1,4 +1,4 @@
-"""A child's first turn, taught in pictures of the very board that was drawn."""
+"""What teaches the hand: a child's first turn in pictures, and the words for setting a piece down."""
 
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ from kippelino_sim.render.marks import GOLD
 from kippelino_sim.render.scene import Lettering, Rect, RoundedBox, Shape2D, Sprite, Texture
 from kippelino_sim.render.tower import table_for
 from kippelino_sim.viewer import widgets as theme
+from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import BoardPlacing, Placing
 from kippelino_sim.viewer.widgets import Drawing, Panel
 
@@ -106,3 +107,21 @@ def lesson_panel(tool: Placing) -> Panel:
     return Panel(
         [Drawing(_WIDTH, _ROW_HEIGHT * len(CAPTIONS), draw)], "bottom-right", offset=(0, -46), padding=6
     )
+
+
+def hand_words(flow: Flow) -> tuple[str, str] | None:
+    """What to do while a piece is set down, and how. None at other times."""
+    left, by_keys = flow.catches_left, flow.by_keys
+    if flow.giving and flow.giving.is_caught:
+        return _("Caught it!"), ""
+    if flow.giving:
+        return _("It gives! Lift it!"), _("Press ↑ or Enter.") if by_keys else _("Click, or pull up.")
+    if not flow.is_setting_down:
+        return None
+    if left == 0:
+        what = _("Gently. No catch is left.") if flow.match.rules.catches else _("Gently…")
+    else:
+        what = _("Gently. If it creaks, press ↑!") if by_keys else _("Gently. If it creaks, click!")
+    if by_keys:
+        return what, _("Hold Enter to go slowly, or steer with ↓ and ↑.")
+    return what, _("Hold the button to go slowly, or pull down.")

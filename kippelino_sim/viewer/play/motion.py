@@ -12,9 +12,12 @@ from kippelino_sim.game.view import View
 from kippelino_sim.model.moves import Adjust, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import Array, Piece, Pieces, pose_array
 from kippelino_sim.model.text import N_
-from kippelino_sim.model.tower import Step, blend_poses
+from kippelino_sim.model.tower import Motion, Step, blend_poses
+from kippelino_sim.physics.rocking import Rock, outline_mm, rocks
+from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.film import eased
 from kippelino_sim.render.tower import Table, spare_disc_count, table_for
+from kippelino_sim.viewer.play.advice import Give, give_of
 from kippelino_sim.viewer.play.tools import Poses, bench_poses
 from kippelino_sim.viewer.sound import Sound
 
@@ -30,6 +33,13 @@ _LOUDEST_MM_S = 400.0
 _KNOCK_GAP_S = 0.045
 _VISIBLE_MM = 1.0  # more than the solver's jitter
 HELD_BREATH_S = 1.1
+
+ROCK_SLOWED = 4.0  # in real time it is over before the eye finds it
+_PRESS_S = 0.3
+# A hand presses with 5 to 50 mN, by estimate. The firm end goes with a margin at which the raven worries.
+_PRESSES_MN = {Give.FIRM: 0.0, Give.SOME: 5.0, Give.EASY: 50.0, Give.HAIR: 50.0}
+# How far it is tipped: never over, and never onto the level below.
+_OF_THE_WAY_OVER, _OF_THE_GAP, _MOST_ROCK_DEG = 0.85, 0.7, 5.0
 
 
 class Flights:
@@ -151,6 +161,45 @@ def beats_of(move: Move, view: View) -> list[Beat]:
     return [*loading, Beat(N_("It lays the board."), lifted, 0.8, 0.35)]
 
 
+@dataclass
+class Rocking:
+    """A level that the leaving finger tips up to `from_deg`, and that falls back onto its discs."""
+
+    rock: Rock
+    at_rest: Pieces
+    from_deg: float
+    time_s: float = 0.0
+
+    @property
+    def length_s(self) -> float:
+        return _PRESS_S + ROCK_SLOWED * self.rock.back_s(self.from_deg)
+
+    def advance(self, elapsed_s: float) -> bool:
+        """Go on, and say whether it has just clicked back."""
+        before_s, self.time_s = self.time_s, self.time_s + elapsed_s
+        return before_s < self.length_s <= self.time_s
+
+    def pieces(self) -> Pieces:
+        if self.time_s >= self.length_s:
+            return self.at_rest
+        pressed = eased(min(self.time_s / _PRESS_S, 1.0))
+        falling_s = max(self.time_s - _PRESS_S, 0.0) / ROCK_SLOWED
+        return self.rock.tilted(self.at_rest, pressed * self.rock.tilt_deg(self.from_deg, falling_s))
+
+
+def rocking_of(statics: Statics) -> Rocking | None:
+    """How a finger that leaves the rim of the top board rocks a tower at rest. None for a sound one."""
+    deck = statics.structure.shapes.deck
+    if not statics.levels:
+        return None
+    for rock in rocks(statics, outline_mm(statics, statics.levels[-1].board)):
+        if rock.press_mn <= _PRESSES_MN[give_of(rock.level.margin, deck)]:
+            clear_deg = math.degrees(math.atan2(_OF_THE_GAP * deck.disc.height_mm, rock.overhang_mm))
+            from_deg = min(_OF_THE_WAY_OVER * rock.over_deg, clear_deg, _MOST_ROCK_DEG)
+            return Rocking(rock, statics.structure.pieces, from_deg)
+    return None
+
+
 class Playback:
     """Shows a move while another thread is still working out what comes of it.
 
@@ -167,9 +216,17 @@ class Playback:
         self.has_moved = False  # enough to be seen
         self.is_close_call = False
         self._lingers_s = 0.0
+        self.rocking: Rocking | None = None
 
     def add_frame(self, time_s: float, poses: Array) -> None:
-        self._frames.append((time_s, poses))
+        if time_s > self._frames[-1][0]:  # the start may be known already
+            self._frames.append((time_s, poses))
+
+    def go_on_from(self, start: Motion, time_s: float) -> None:
+        """The motion has been seen up to this time, under the hand."""
+        self._frames = list(zip(start.times_s.tolist(), start.poses, strict=True))
+        self.time_s, self.has_moved = time_s, True
+        self.advance(0.0)
 
     @property
     def is_over(self) -> bool:
@@ -185,13 +242,16 @@ class Playback:
         step = self.step
         return step if step and step.collapse and self.time_s >= step.collapse.after_s else None
 
-    def hold_breath(self) -> None:
-        """Stay a moment on a tower that only just stands. Nothing moves for it."""
-        self.is_close_call = True
-        self._lingers_s = HELD_BREATH_S
+    def hold_breath(self, rocking: Rocking | None) -> None:
+        """Stay a moment on a tower that only just stands, and let it rock."""
+        self.is_close_call, self.rocking = True, rocking
+        self._lingers_s = max(HELD_BREATH_S, rocking.length_s if rocking else 0.0)
 
     def advance(self, elapsed_s: float) -> tuple[Sound, float] | None:
         """Go on, and give the sound and volume of the hardest knock on the way, if there was one."""
+        if self.rocking and self.rocking.advance(elapsed_s):
+            self._lingers_s -= elapsed_s
+            return "clack", 0.7
         count = len(self._frames)
         self.time_s = min(self.time_s + elapsed_s, self._frames[count - 1][0])
         first = self._passed
@@ -217,6 +277,8 @@ class Playback:
         return "clack" if self.placed[hardest].kind == "disc" else "tap", volume
 
     def pieces(self) -> Pieces:
+        if self.rocking:
+            return self.rocking.pieces()
         (start_s, poses), *following = self._frames[self._passed : self._passed + 2]
         # Blending would change the last bits of what stands still, and have it drawn anew.
         moved = np.any((following[0][1] if following else poses) != self._frames[0][1], axis=1).tolist()

@@ -13,11 +13,11 @@ from kippelino_sim.model.pieces import Piece
 from kippelino_sim.model.text import _
 from kippelino_sim.render.art import Canvas, board_front, extent_mm, plate_face
 from kippelino_sim.render.camera import Camera
-from kippelino_sim.render.marks import ALLOWED, DARK, REFUSED
+from kippelino_sim.render.marks import ALLOWED, REFUSED
 from kippelino_sim.render.scene import Decal, Lettering, Rect, Rgba, RoundedBox, Shape2D, Texture
 from kippelino_sim.rules import overlaps_board
 from kippelino_sim.viewer.play.flow import Flow
-from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing, Feeling
+from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing
 from kippelino_sim.viewer.widgets import PAPER, Drawing, Panel
 
 _SPAN = 2.45  # across the view, in the reach of a board from its middle
@@ -51,16 +51,6 @@ def _disc(is_ring: bool = False) -> Texture:
         hole.dot((0, 0), 0.8, (0, 0, 0))
         picture.paste(Image.new("RGBA", picture.size, (255, 255, 255, 0)), mask=hole.finish())
     return Texture(picture)
-
-
-@cache
-def _arrow() -> Texture:
-    """A white arrow from the centre to the right."""
-    canvas = Canvas((20, 8), 12)
-    outline = [(0, 1), (5.5, 1), (5.5, 3), (9.6, 0), (5.5, -3), (5.5, -1), (0, -1)]
-    canvas.fill(outline, (255, 255, 255))
-    canvas.line([*outline, outline[0]], 0.4, DARK[:3])
-    return Texture(canvas.finish())
 
 
 class _Plan:
@@ -117,7 +107,7 @@ def _tower(flow: Flow, rect: Rect, yaw_deg: float) -> list[Shape2D]:
     centre_mm = sum((complex(*piece.at_mm[:2]) for piece in middle), 0j) / max(len(middle), 1)
     plan = _Plan(flow, rect, centre_mm, yaw_deg)
     coming = [shown[index] for index in sorted(shown) if index >= len(progress.pieces)]
-    if isinstance(tool, Feeling) or (tool and tool.aim.waits):
+    if tool and tool.aim.waits:
         coming = []
     shapes: list[Shape2D] = [
         plan.board(shown[progress.boards[-1]] if top else None, _BELOW if coming else _PLAIN),
@@ -132,11 +122,6 @@ def _tower(flow: Flow, rect: Rect, yaw_deg: float) -> list[Shape2D]:
         covered = overlaps_board(flow.table.deck, coming[0].board_id, coming[0].own_point(disc))
         shapes.append(plan.disc(disc, (*_UNDER_THE_BOARD[:3], 170)))
         shapes.append(plan.disc(disc, ALLOWED if covered else REFUSED, is_ring=True))
-    if isinstance(tool, Feeling) and tool.gives_mm:
-        size_mm = abs(tool.gives_mm) * (2 + 0.8j)
-        shapes.append(
-            plan.decal(_arrow(), centre_mm, size_mm, math.degrees(cmath.phase(tool.gives_mm)), tool.colour)
-        )
     return shapes
 
 

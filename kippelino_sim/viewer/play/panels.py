@@ -13,14 +13,13 @@ from kippelino_sim.viewer.balance import balance_gauge
 from kippelino_sim.viewer.keys import WINDOW_KEYS
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
-from kippelino_sim.viewer.play.lesson import lesson_panel
+from kippelino_sim.viewer.play.lesson import hand_words, lesson_panel
 from kippelino_sim.viewer.play.overhead import top_view_panel
 from kippelino_sim.viewer.play.raven import raven_picture, remark_panel
 from kippelino_sim.viewer.play.tools import (
     Adjusting,
     BoardPlacing,
     DiscPlacing,
-    Feeling,
     Placing,
     as_sentence,
 )
@@ -65,6 +64,8 @@ def building_panels(flow: Flow, controls: Controls, camera: Camera) -> list[Pane
 
 
 def _next_step(flow: Flow) -> str:
+    if words := hand_words(flow):
+        return words[0]
     if flow.playback and flow.playback.fall:
         return _("It fell!")
     if flow.playback:
@@ -83,15 +84,15 @@ def _next_step(flow: Flow) -> str:
 
 
 def _how(flow: Flow, fine: bool) -> str:
+    if words := hand_words(flow):
+        return words[1]
     tool = flow.tool
-    if fine and tool and not isinstance(tool, Feeling):
+    if fine and tool:
         return _("Fine mode: 0.1 mm and 0.5° a step.")
     if flow.holding and isinstance(tool, DiscPlacing):
         return _("You hold the tower until you let go.")
     if tool and tool.how():
         return tool.how()
-    if isinstance(tool, Feeling):
-        return " ".join([tool.lean(), _("Click or Enter ends.")])
     if flow.can_skip:
         return _("Click or Enter skips ahead.")
     return _("Click, or press Enter.") if flow.awaits_person else ""
@@ -238,14 +239,12 @@ def _hold_button(flow: Flow) -> Button:
 
 def _placing_buttons(flow: Flow, controls: Controls) -> Children:
     view, rules = flow.snapshot.view, flow.match.rules
-    has_tower, feels = flow.awaits_person and view.boards_placed > 0, isinstance(flow.tool, Feeling)
-    may_adjust, feel = has_tower and view.adjustments_left > 0, flow.put_tool_away if feels else controls.feel
+    may_adjust = flow.awaits_person and view.boards_placed > 0 and view.adjustments_left > 0
     return [
         _order_button(flow),
         *_turning_buttons(flow, controls),
         _hold_button(flow) if rules.holding or view.needs == "let_go" else None,
         _button(_("Adjust"), flow.adjust, "adjust", enabled=may_adjust) if rules.adjustments else None,
-        _button(_("Feel"), feel, "feel", selected=feels, enabled=has_tower),
     ]
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from kippelino_sim.files.user import settings
 from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices
-from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene, closed, on_piece
+from kippelino_sim.render.scene import Item, Line, Mark, Overlay, Rgba, Scene, closed, on_piece
 from kippelino_sim.render.tower import Table
 from kippelino_sim.viewer.balance import balance_overlays
 from kippelino_sim.viewer.play.flow import Flow
@@ -26,7 +26,7 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: f
     overlays = [*(balance_overlays(balance) if (balance := flow.balance) else ())]
     if not (flow.playback or progress.ending or isinstance(tool, Adjusting)):
         overlays += lean_overlays(table, progress.pieces)
-    extras = tool.props() if tool else []
+    extras = list[Item]()
     if tool and flow.awaits_person and not flights.under_way:
         overlays += tool.overlays(shown)
     loads = isinstance(tool, DiscPlacing) and tool.on_bench  # a hand would hide that board

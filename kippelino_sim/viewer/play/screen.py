@@ -14,6 +14,7 @@ from kippelino_sim.viewer.play.camera import play_shot, play_views
 from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot, Message
 from kippelino_sim.viewer.play.hopping import Raven
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
+from kippelino_sim.viewer.play.lesson import hand_words
 from kippelino_sim.viewer.play.panels import (
     CARD_WIDTH,
     building_panels,
@@ -74,6 +75,7 @@ class PlayScreen(Screen):
             self._speak()
             return False
         self._idle_s += elapsed_s
+        self.controls.hold_back()
         moving = self.flow.advance(elapsed_s)
         self._speak()
         self.camera.follow(play_shot(self.flow, settings().less_motion), play_views(self.flow))
@@ -136,6 +138,7 @@ class PlayScreen(Screen):
         return (
             (flow.snapshot, flow.phase, flow.tool, flow.playback, self.camera.preset),
             flow.builder_turn and flow.builder_turn.beat.words,
+            hand_words(flow),
             reaction_to(flow.snapshot, flow.playback),
             tool and (tool.prompt(), tool.how(), refusal and refusal.reason),
             balance and (len(balance.levels), tipping_level(balance)),
@@ -160,6 +163,9 @@ class PlayScreen(Screen):
         self._idle_s = 0.0
         return pointer.button == "left" and self.controls.on_press(pointer.at)
 
+    def wants_short_drags(self) -> bool:
+        return self.controls.wants_short_drags
+
     def on_drag(self, pointer: Pointer) -> None:
         self._idle_s = 0.0
         self.controls.on_drag(pointer)
@@ -170,7 +176,7 @@ class PlayScreen(Screen):
     def on_scroll(self, pointer: Pointer) -> bool:
         # With Shift down, a Mac turns the wheel sideways.
         self._idle_s = 0.0
-        self.controls.turn(max(-3.0, min(pointer.by[1] or pointer.by[0], 3.0)))
+        self.controls.scroll(max(-3.0, min(pointer.by[1] or pointer.by[0], 3.0)))
         return bool(self.flow.tool and self.flow.tool.turns) or self.flow.busy
 
     def on_key(self, key: Key) -> bool:
@@ -187,7 +193,9 @@ class PlayScreen(Screen):
         }
 
     def on_escape(self) -> None:
-        if self.flow.awaits_person and self.flow.tool and not isinstance(self.flow.tool, Placing):
+        if self.flow.is_setting_down:
+            self.flow.lift()
+        elif self.flow.awaits_person and self.flow.tool and not isinstance(self.flow.tool, Placing):
             self.flow.put_tool_away()
         else:
             self.pause()

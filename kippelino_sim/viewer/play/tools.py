@@ -1,4 +1,4 @@
-"""What a player's hand is doing: placing a piece, adjusting a level, or feeling the top.
+"""What a player's hand is doing: placing a piece, or adjusting a level.
 
 Points on the table are complex numbers here.
 """
@@ -8,13 +8,12 @@ from __future__ import annotations
 import cmath
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
-from shapely.ops import nearest_points
 
 from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.view import View
@@ -33,7 +32,6 @@ from kippelino_sim.model.pieces import (
     yaw_quat,
 )
 from kippelino_sim.model.text import N_, _
-from kippelino_sim.model.tower import LevelMargin, weakest_level
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.art import COLOUR_RGB
 from kippelino_sim.render.marks import (
@@ -41,15 +39,13 @@ from kippelino_sim.render.marks import (
     DARK,
     FAINT,
     GOLD,
-    GOOD,
     HINT,
     REFUSED,
-    arrow,
     arrow_along,
     guide,
     ring,
 )
-from kippelino_sim.render.scene import Item, Line, Mark, Overlay
+from kippelino_sim.render.scene import Line, Mark, Overlay
 from kippelino_sim.render.tower import Table, table_for
 from kippelino_sim.rules import (
     ADJUST_LIMIT_DEG,
@@ -62,12 +58,9 @@ from kippelino_sim.viewer.balance import tipping_level
 from kippelino_sim.viewer.play.advice import (
     NEAR_ENOUGH_DEG,
     Advice,
-    Give,
-    give_of,
     turned,
     within,
 )
-from kippelino_sim.viewer.play.props import pointing_hand
 
 STEP_MM, FINE_STEP_MM = 1.0, 0.1
 STEP_DEG, FINE_STEP_DEG = 5.0, 0.5
@@ -77,6 +70,7 @@ JUMP_MM = 8.0  # a longer move of the pointer is no careful one
 MAGNET_MM = 2.5
 TURN_EASE_S = 0.05
 VISIBLE_ERROR_MM = 1.0  # a hand this shaky is seen to tremble
+_DEG_PER_MM = 2.0  # of trembling, as in the hands that can be chosen
 
 Poses = dict[int, Piece]  # by the index that each piece has, or will have, in the tower
 
@@ -92,6 +86,7 @@ BENCH_MM = (-110.0, -30.0)
 WAITING_DISC_MM = (-50.0, -56.0)
 
 HOVER_MM = 1.6  # low, so that a piece is seen over the very place where it will land
+RAISED_MM = 7.0  # where the way down begins
 REACH_MM = 300.0
 
 NEAR_THE_TOWER_MM = 60.0
@@ -105,42 +100,6 @@ DISC_MAGNET_MM = 14.0
 _COLOUR_NAMES = {"red": N_("red"), "green": N_("green"), "blue": N_("blue"), "yellow": N_("yellow")}
 _DISC_RULES = ("touch-the-colour", "no-overlap", "on-the-board")
 
-LEAST_FELT_DEG = 0.1
-_HAND_SIZE = 0.5  # small, so that it hides neither the board nor the arrow
-# Anticlockwise from the right.
-_LEANS = (
-    N_("The top leans {angle:.1f}° to the right."),
-    N_("The top leans {angle:.1f}° to the back right."),
-    N_("The top leans {angle:.1f}° away from you."),
-    N_("The top leans {angle:.1f}° to the back left."),
-    N_("The top leans {angle:.1f}° to the left."),
-    N_("The top leans {angle:.1f}° to the front left."),
-    N_("The top leans {angle:.1f}° toward you."),
-    N_("The top leans {angle:.1f}° to the front right."),
-)
-_GIVES = (
-    N_("It gives to the right."),
-    N_("It gives to the back right."),
-    N_("It gives away from you."),
-    N_("It gives to the back left."),
-    N_("It gives to the left."),
-    N_("It gives to the front left."),
-    N_("It gives toward you."),
-    N_("It gives to the front right."),
-)
-_EASES = {
-    Give.FIRM: N_("The tower feels firm."),
-    Give.SOME: N_("The tower would take a push."),
-    Give.EASY: N_("A light touch rocks the tower."),
-    Give.HAIR: N_("A breath would tip the tower!"),
-}
-_GIVE_COLOURS = {
-    Give.FIRM: GOOD,
-    Give.SOME: GOLD,
-    Give.EASY: (255, 130, 20, 255),
-    Give.HAIR: REFUSED,
-}
-
 
 class Tool(ABC):
     """What a person's hand is doing. It only ever previews a move, so aiming cannot disturb the tower."""
@@ -153,6 +112,7 @@ class Tool(ABC):
     def __init__(self, view: View, hand: Hand) -> None:
         self.view, self.table, self._hand = view, table_for(view.deck), hand
         self.trembles = hand.error_mm >= VISIBLE_ERROR_MM
+        self.linger_mm = 0.0  # more trembling, from hovering over the tower
         self._clock_s = 0.0
         # Each frame asks several times about the same move.
         self._why_not, self._preview = lru_cache(2)(view.why_not), lru_cache(2)(view.preview)
@@ -177,9 +137,6 @@ class Tool(ABC):
         return ()
 
     def overlays(self, shown: Poses) -> list[Overlay]:
-        return []
-
-    def props(self) -> list[Item]:
         return []
 
     def refusal(self) -> IllegalMove | None:
@@ -218,7 +175,10 @@ class Tool(ABC):
         return self.aim.advance(elapsed_s) or self.trembles
 
     def _shake(self) -> tuple[complex, float]:
-        return tremble(self._hand, self._clock_s) if self.trembles else (0j, 0.0)
+        hand = self._hand if self.trembles else Hand()
+        if self.linger_mm:
+            hand = Hand(hand.error_mm + self.linger_mm, hand.error_deg + self.linger_mm * _DEG_PER_MM)
+        return tremble(hand, self._clock_s)
 
 
 class Placing(Tool):
@@ -230,7 +190,14 @@ class Placing(Tool):
         self.advice: Advice | None = None  # set once, when the search for it ends
         self.awaits_advice = self.hinted = False
         self.early_clicks = 0  # they are carried out when the advice has come
-        self._hover_mm = HOVER_MM * self.table.scale
+        self._hover_mm = self.lift_mm = HOVER_MM * self.table.scale
+        self.depth: float | None = None  # on the way down, from 0 to 1
+
+    def advance(self, elapsed_s: float) -> bool:
+        goal_mm = self._hover_mm if self.depth is None else RAISED_MM * self.table.scale * (1 - self.depth)
+        gap_mm = (goal_mm - self.lift_mm) * math.exp(-elapsed_s / TURN_EASE_S)
+        self.lift_mm = goal_mm - gap_mm if abs(gap_mm) > 0.02 else goal_mm
+        return super().advance(elapsed_s) or self.lift_mm != goal_mm
 
     @abstractmethod
     def take_hint(self, advice: Advice) -> None:
@@ -349,7 +316,7 @@ class DiscPlacing(Placing):
         own_mm, held_mm = self._own_point(self._shake()[0]), point_under(self.board, self.aim.at_mm)
         if self.aim.carried and math.dist(own_mm, held_mm) > DISC_MAGNET_MM * scale:
             own_mm = held_mm
-        return self._bench | {self.index: disc_on(deck, self.board, own_mm).raised(self._hover_mm)}
+        return self._bench | {self.index: disc_on(deck, self.board, own_mm).raised(self.lift_mm)}
 
     def in_hand(self) -> Sequence[int]:
         return (self.index,)
@@ -495,7 +462,7 @@ class BoardPlacing(Placing):
             return loaded_poses(self.view, replace(lying, quat=yaw_quat(self.aim.shown_deg)), self.loaded_mm)
         shake_mm, shake_deg = self._shake()
         board = self._over_discs(self._move(shake_mm, shake_deg + self.aim.shown_deg - self.aim.angle_deg))
-        lift_mm = self._hover_mm
+        lift_mm = self.lift_mm
         if self._leaning and not self.refusal():  # a raised corner may be in the way
             landed = self._preview(self._move()).structure.pieces[len(self.view.pieces)]
             lift_mm += max(0.0, landed.at_mm[2] - self._over_discs(self._move()).at_mm[2])
@@ -620,63 +587,6 @@ class Adjusting(Tool):
         ]
 
 
-class Feeling(Tool):
-    """A fingertip on the top board, which feels a lean, and which way and how easily the tower gives."""
-
-    def __init__(self, view: View, yaw_deg: Callable[[], float]) -> None:
-        super().__init__(view, Hand())
-        self._board, self._yaw_deg = view.pieces[board_indices(view.pieces)[-1]], yaw_deg
-        self._outline = board_polygon(view.deck, view.deck.board_by_id(self._board.board_id or ""))
-        middle_mm = on_table(self._board)
-        self.aim = Aim(middle_mm, middle_mm, shapely.minimum_bounding_radius(self._outline))
-        self._weakest = weakest_level(view.margins)
-        self.give = give_of(self._weakest, view.deck)
-        self.colour = _GIVE_COLOURS[self.give]
-        self.gives_mm = 0j  # an arrow, which is longer the more easily it gives
-        if self._weakest and self.give != Give.FIRM:
-            length_mm = (16 + 12 * self.give) * self.table.scale
-            self.gives_mm = cmath.rect(length_mm, math.radians(self._weakest.toward_deg))
-
-    def plane(self) -> tuple[Array, Array]:
-        return np.array(self._board.at_mm), self._board.up
-
-    def _tip_mm(self) -> Array:
-        """The finger stays on the board."""
-        point = nearest_points(self._outline, shapely.Point(point_under(self._board, self.aim.at_mm)))[0]
-        return self._board.to_table(np.array([point.x, point.y, 0.0]))
-
-    def prompt(self) -> str:
-        return describe_give(self._weakest, self.view.deck, self._yaw_deg())
-
-    def lean(self) -> str:
-        return describe_lean(self._board, self._yaw_deg())
-
-    def props(self) -> list[Item]:
-        return [pointing_hand(self._tip_mm(), self._yaw_deg(), _HAND_SIZE * self.table.scale)]
-
-    def overlays(self, shown: Poses) -> list[Overlay]:
-        x, y, z = self._tip_mm().tolist()
-        if not self.gives_mm:
-            return [ring(complex(x, y), z, 9 * self.table.scale, GOOD, 4)]
-        return arrow(complex(x, y), self.gives_mm, z, self.table.scale, self.colour)
-
-
-def describe_lean(board: Piece, yaw_deg: float) -> str:
-    """The lean in words, for someone who has walked `yaw_deg` round the table."""
-    if board.slope_deg < LEAST_FELT_DEG:
-        return _("The top is level.")
-    seen_deg = math.degrees(math.atan2(board.up[1], board.up[0])) - yaw_deg
-    return _(_LEANS[round(seen_deg / 45) % 8], angle=board.slope_deg)
-
-
-def describe_give(weakest: LevelMargin | None, deck: Deck, yaw_deg: float) -> str:
-    """The give in words. A finger feels no millimetres, and no direction in a tower that is firm."""
-    give = give_of(weakest, deck)
-    if weakest is None or give == Give.FIRM:
-        return _(_EASES[give])
-    return f"{_(_EASES[give])} {_(_GIVES[round((weakest.toward_deg - yaw_deg) / 45) % 8])}"
-
-
 class Aim:
     """Where the hand is, from the pointer or the keys. It stays within `reach_mm` of `centre_mm`.
 
@@ -703,11 +613,14 @@ class Aim:
     def set_aside(self) -> None:
         self.waits, self.carried, self.at_mm = True, False, self._start_mm
 
-    def follow(self, pointer_mm: complex, fine: bool = False) -> None:
+    def follow(self, pointer_mm: complex, fine: bool = False, most_mm: float = math.inf) -> None:
+        """Go with the pointer, but by no more than `most_mm`."""
         pointer_mm += self._hold_mm
         if self._pointer_mm is not None:
             travel_mm = pointer_mm - self._pointer_mm
-            if fine:
+            if abs(travel_mm) * (FINE_GAIN if fine else 1) > most_mm or (most_mm < math.inf and not fine):
+                self._offset_mm += within(travel_mm, 0, most_mm) - travel_mm
+            elif fine:
                 self._offset_mm = within(self._offset_mm - travel_mm * (1 - FINE_GAIN), 0, LEASH_MM)
             else:
                 left_mm = 0.0 if abs(travel_mm) > JUMP_MM else abs(self._offset_mm) - abs(travel_mm)

@@ -21,7 +21,6 @@ from kippelino_sim.viewer.play.tools import (
     LEASH_MM,
     Aim,
     above,
-    describe_lean,
     point_under,
     tremble,
 )
@@ -82,20 +81,6 @@ def test_trembling_has_the_shaky_hands_spread():
 def test_a_point_of_a_leaning_board_is_found_from_above():
     board = leaning_board(14, 70)
     assert point_under(board, above(board, 20 - 11j)) == (20, -11)
-
-
-@pytest.mark.parametrize(
-    ("tilt_deg", "toward_deg", "yaw_deg", "words"),
-    [
-        (0, 0, 0, "The top is level."),
-        (6.2, 180, 0, "The top leans 6.2° to the left."),
-        (0.4, 270, 0, "The top leans 0.4° toward you."),
-        (5, 0, 90, "The top leans 5.0° toward you."),
-        (5, 45, 0, "The top leans 5.0° to the back right."),
-    ],
-)
-def test_a_fingertip_tells_the_lean_from_where_one_sits(tilt_deg, toward_deg, yaw_deg, words):
-    assert describe_lean(leaning_board(tilt_deg, toward_deg), yaw_deg) == words
 
 
 def test_a_fall_waits_for_slow_physics_and_knocks_on_landing():

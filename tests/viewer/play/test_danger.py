@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from kippelino_sim.model.moves import PlaceBoard
+from kippelino_sim.model.pieces import max_tilt_deg
 from kippelino_sim.model.tower import Seat
 from kippelino_sim.viewer.play.motion import HELD_BREATH_S
 from kippelino_sim.viewer.play.raven import reaction_to
@@ -33,6 +34,8 @@ def watch(table):
     """Let go, and give the raven's mood and the pieces in each frame of the release."""
     flow, frames = table.flow, []
     flow.confirm()
+    while not flow.playback:
+        flow.advance(FRAME_S)
     while flow.playback:
         frames.append((reaction_to(flow.snapshot, flow.playback).mood, flow.playback.pieces()))
         flow.advance(FRAME_S)
@@ -44,50 +47,31 @@ def mood(table):
 
 
 @pytest.mark.parametrize(("spare_mm", "after"), [(0.2, "breathless"), (1.5, "worried")])
-def test_a_close_call_creaks_and_takes_the_ravens_breath_and_moves_nothing(spare_mm, after):
+def test_a_close_call_creaks_and_takes_the_ravens_breath_and_rocks_and_changes_nothing(spare_mm, after):
     table = with_spare(spare_mm)
     frames = watch(table)
     step = table.match.game.steps[-1]
     assert step.weakest.margin_mm == pytest.approx(spare_mm, abs=0.06)
     assert table.heard.count("creak") == 1
     assert [mood for mood, _ in frames].count("breathless") == pytest.approx(HELD_BREATH_S / FRAME_S, abs=1.5)
-    assert {pieces for _, pieces in frames} == {step.placed} == {step.pieces}
+    assert frames[-1][1] == step.placed == step.pieces
+    assert 2 < max(max_tilt_deg(pieces) for _, pieces in frames) <= 5.01 and "clack" in table.heard
     assert mood(table) == after
 
 
-@pytest.mark.parametrize(("spare_mm", "after"), [(7.5, "pleased"), (2.8, "calm")])
+@pytest.mark.parametrize(("spare_mm", "after"), [(7.5, "pleased"), (4.2, "pleased")])
 def test_a_release_with_room_to_spare_raises_no_alarm(spare_mm, after):
     table = with_spare(spare_mm)
-    assert {mood for mood, _ in watch(table)} == {"calm"}
+    assert set(watch(table)) == {("calm", table.match.game.pieces)}
     assert "creak" not in table.heard
     assert mood(table) == after
 
 
-def test_the_raven_takes_fright_at_a_fall_only_once_it_can_be_seen():
+def test_the_raven_takes_fright_at_a_tower_that_has_slipped_from_the_hand():
     table = with_spare(-2)
     moods = [mood for mood, _ in watch(table)]
     assert table.flow.snapshot.progress.ending == "collapsed"
-    assert (moods[0], mood(table), table.heard[-1]) == ("calm", "shocked", "caw")
-
-
-@pytest.mark.parametrize(
-    ("spare_mm", "side", "yaw_deg", "words"),
-    [
-        (0.2, 1, 0, "A breath would tip the tower! It gives away from you."),
-        (0.2, 1, 90, "A breath would tip the tower! It gives to the right."),
-        (1.5, -1, 0, "A light touch rocks the tower. It gives toward you."),
-        (2.8, -1, 0, "The tower would take a push. It gives toward you."),
-        (7.5, 1, 0, "The tower feels firm."),
-    ],
-)
-def test_a_finger_feels_which_way_and_how_easily_a_level_tower_gives(spare_mm, side, yaw_deg, words):
-    table = with_spare(spare_mm, side)
-    table.put()
-    pieces = table.match.view.pieces
-    table.flow.feel(lambda: yaw_deg)
-    table.wait()
-    assert (table.flow.tool.prompt(), table.flow.tool.lean()) == (words, "The top is level.")
-    assert table.match.view.pieces == pieces
+    assert (moods[0], mood(table), table.heard[-1]) == ("shocked", "shocked", "caw")
 
 
 def robots_turn(skip):

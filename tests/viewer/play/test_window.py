@@ -135,7 +135,7 @@ def test_a_match_is_played_to_its_winner(tmp_path):
     assert match.minus_points == (1, 2) and match.earlier[1].moves == (Concede(),)
 
 
-def test_aiming_holding_adjusting_and_feeling(tmp_path):
+def test_aiming_holding_and_adjusting(tmp_path):
     with app_on(tmp_path, match_of(laid=2)) as app:
         tower = app.screen.flow.match.game.pieces
         point_at_spot(app, (15, 15))
@@ -180,9 +180,7 @@ def test_aiming_holding_adjusting_and_feeling(tmp_path):
         assert [type(move) for move in moves] == [PlaceBoard, PlaceDisc, PlaceDisc, Adjust, LetGo]
         assert moves[3].level == 3 and math.hypot(*moves[3].by_mm) > 9
 
-        app.press("t")
-        app.wait_for_text("The top leans")
-        app.press("Escape", "question")
+        app.press("question")
         assert "Fine mode: 0.1 mm and 0.5°" in app.text() and "Paused" not in app.text()
         app.press("Escape", "m")
         app.wait_until(lambda: app.screen.hud() and app.window.hud.controls["Mute", 0].control.selected)
