@@ -108,13 +108,16 @@ def test_each_setting_has_its_own_hand():
         board = table.flow.tool.in_hand()[0]
         seen_before = table.flow.flights.shown[board].at_mm[:2]
         table.flow.advance(0.1)
-        seen = table.flow.flights.shown[board].at_mm[:2]
-        table.put()
+        table.flow.confirm()
+        while table.flow.descent:
+            seen = table.flow.flights.shown[board].at_mm[:2]
+            table.flow.advance(0.01)
+        table.wait()
         made[hand] = (moves(table)[0].at_mm, seen, seen != seen_before)
     assert made["practice"] == ((0, 0), (0, 0), False)
     assert 0 < math.hypot(*made["normal"][0]) < 2.5 and made["normal"][1:] == ((0, 0), False)
     landed, seen, trembled = made["shaky"]
-    assert trembled and landed == seen != (0, 0)
+    assert trembled and math.dist(landed, seen) < 0.7 < math.hypot(*seen)  # as far as it shakes in a frame
 
 
 def test_an_adjustment_keeps_to_its_limits_and_leaves_the_loaded_discs_on():
