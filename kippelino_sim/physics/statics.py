@@ -148,7 +148,8 @@ def can_rest(statics: Statics) -> bool:
 def _load_bearing_discs(structure: Structure) -> dict[int, Patch]:
     """The discs that just pass one board's load down to one piece, each with the patch under it."""
     pieces, under = structure.pieces, structure.under
-    bearing, seen = {}, set()
+    bearing: dict[int, Patch] = {}
+    seen = set()
     for patch in structure.patches:
         disc = patch.lower
         if disc in seen:
