@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.view import Position, View
@@ -9,6 +10,13 @@ from kippelino_sim.model.moves import Adjust, Move, PlaceBoard
 from kippelino_sim.model.tower import Step, TowerFile, builds_of
 from kippelino_sim.physics.statics import Statics, statics_of
 from kippelino_sim.rules import seat_to_blame
+
+
+class PuzzleStart(NamedTuple):
+    """A tower's first `moves` were given, and `boards` more complete it."""
+
+    moves: int
+    boards: int
 
 
 @dataclass(frozen=True)
@@ -35,11 +43,13 @@ class Played:
         return statics_of(self.view.deck, self.step.placed)
 
 
-def history_of(tower: TowerFile) -> list[Played]:
+def history_of(tower: TowerFile, start: PuzzleStart | None = None) -> list[Played]:
     """The moves of a tower that has its recording. A free build has none."""
     game = Game(tower.deck, tower.build.order, rules=tower.rules)
     history = []
     for number, step in enumerate(tower.build.steps or (), start=1):
+        if start and number == start.moves + 1:
+            game.begin_puzzle(start.boards)
         if step.move:
             view, before = game.view, game.position
             game.restore(step)

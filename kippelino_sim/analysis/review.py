@@ -9,7 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kippelino_sim.analysis.history import Played, history_of, tried, without_players
+from kippelino_sim.analysis.history import Played, PuzzleStart, history_of, tried, without_players
+from kippelino_sim.analysis.move_verdict import MoveVerdict, load_line_mm, margins_at_mm, outlook_mm, verdicts
+from kippelino_sim.analysis.story import TowerStory, seen_toward_deg
 from kippelino_sim.files.recording import move_to_data
 from kippelino_sim.game.expert import best_adjustment, placements
 from kippelino_sim.game.game import Game
@@ -17,7 +19,7 @@ from kippelino_sim.game.verdict import engine_of, recorded
 from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.geometry import Points, as_point, on_table
+from kippelino_sim.model.geometry import Points, as_point
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard
 from kippelino_sim.model.pieces import (
     LEAN_DEG,
@@ -116,6 +118,8 @@ class Review(Shown):
     mend: Mend | None
     closest_call: CloseCall | None  # of a tower that ended level
     file: str | None = None
+    story: TowerStory | None = None  # of a tower that fell or leans
+    verdicts: tuple[MoveVerdict, ...] = ()  # one a move
 
     def __repr__(self) -> str:
         costliest = self.costliest and self.costliest.move
@@ -128,6 +132,7 @@ class Review(Shown):
     def to_json(self) -> dict[str, Any]:
         """The object that `kippelino review --json` prints."""
         collapse, mistake, mend = self.collapse, self.costliest, self.mend
+        story = self.story
         return {
             "file": self.file,
             "outcome": self.outcome,
@@ -148,6 +153,13 @@ class Review(Shown):
                 "leans": mend.leans,
             },
             "closest_call": self.closest_call and asdict(self.closest_call),
+            "story": story
+            and {
+                "move": story.move,
+                "level": story.level,
+                "toward_deg": story.toward_deg,
+                "better": story.better and move_to_data(story.better),
+            },
         }
 
 
@@ -171,11 +183,6 @@ SHIFTS_MM = _shifts_mm()
 """The shortest first."""
 
 
-def margins_at_mm(level: Level, load_lines_mm: Points) -> Array:
-    planes = level.support.outer_planes
-    return (planes[:, 2:] - planes[:, :2] @ np.stack([load_lines_mm.real, load_lines_mm.imag])).min(axis=0)
-
-
 def shifted_margins_mm(statics: Statics, shifted_level: int) -> list[tuple[Level, Array]]:
     """Each level that bears that board, with its margin for each of `SHIFTS_MM`."""
     moved = next((level for level in statics.levels if level.margin.level == shifted_level), None)
@@ -192,10 +199,6 @@ def least_shifted_margins_mm(statics: Statics, shifted_level: int) -> Array | No
     return np.min([margins_mm for _, margins_mm in rows], axis=0) if rows else None
 
 
-def load_line_mm(level: Level) -> complex:
-    return complex(*level.margin.load_line_mm)
-
-
 def moved_by(point_mm: Point, by_mm: Point) -> Point:
     """Rounded to a micrometre, which keeps files readable."""
     return (round(point_mm[0] + by_mm[0], 3), round(point_mm[1] + by_mm[1], 3))
@@ -206,8 +209,6 @@ def moved_by(point_mm: Point, by_mm: Point) -> Point:
 
 TIPPING = 0.35  # a level tower with no margin left
 _LEAN_SHARE = 0.45  # a lean has a wide support, so its margins overstate its safety
-_ALONG = np.linspace(0, 1, 17)
-_ACROSS = np.linspace(-0.8, 0.8, 9)
 
 
 def least_margin_mm(statics: Statics) -> float:
@@ -223,28 +224,6 @@ def safety(statics: Statics, outlook_mm: float = math.inf) -> float:
     else:
         value = TIPPING * math.exp(2 * margin_mm / radius_mm)
     return value * (_LEAN_SHARE if max_tilt_deg(statics.structure.pieces) > LEAN_DEG else 1)
-
-
-def outlook_mm(position: Position) -> float:
-    """The least margin at full height, if the boards to come bore down at the top pair's best point."""
-    progress = position.progress
-    boards_left = len(progress.order) - len(progress.boards)
-    if not boards_left or len(progress.top_pair) < 2:
-        return math.inf
-    statics = position.statics
-    deck = progress.deck
-    board_g = np.mean([deck.board_mass_g(board) for board in deck.boards])
-    to_come_g = boards_left * (board_g + 2 * deck.disc.mass_g)
-    radius_mm = deck.disc.radius_mm
-    start_mm, end_mm = (on_table(progress.pieces[disc]) for disc in progress.top_pair)
-    across = 1j * (end_mm - start_mm) / abs(end_mm - start_mm)
-    axes_mm = (start_mm + (end_mm - start_mm) * _ALONG + across * radius_mm * _ACROSS[:, None]).ravel()
-    least_mm = np.repeat(radius_mm * (1 - abs(_ACROSS)), len(_ALONG))
-    for level in statics.levels:
-        if level.carried >> progress.top_pair[0] & 1:
-            lines_mm = (level.load_g * load_line_mm(level) + to_come_g * axes_mm) / (level.load_g + to_come_g)
-            least_mm = np.minimum(least_mm, margins_at_mm(level, lines_mm))
-    return float(least_mm.max())
 
 
 # Each move beside the best that its player could have made, knowing only what they saw.
@@ -267,12 +246,13 @@ class _Option:
 @dataclass(frozen=True)
 class _Weighed:
     played: Played
+    verdict: MoveVerdict
     worth: float
     better: _Option | None
 
     @property
     def grade(self) -> Grade:
-        if self.worth >= _SOUND:
+        if self.verdict.tone == "good" or (self.verdict.tone == "idle" and self.worth >= _SOUND):
             return "good"
         if not self.better:
             return "forced"
@@ -285,7 +265,7 @@ def graded(
     history: list[Played], engine: str, *, blames: bool
 ) -> tuple[tuple[GradedMove, ...], Mistake | None]:
     """Every move's grade, and with `blames` the move that did the most lasting harm."""
-    weighed = [_weighed(played, engine) for played in history]
+    weighed = [_weighed(*each, engine) for each in zip(history, verdicts(history), strict=True)]
     worst = _costliest(weighed) if blames else None
     grades = tuple(
         GradedMove(
@@ -325,16 +305,18 @@ def _costliest(weighed: list[_Weighed]) -> _Weighed | None:
     return max(costs, key=lambda cost: cost[0], default=(0, None))[1]
 
 
-def _weighed(played: Played, engine: str) -> _Weighed:
+def _weighed(played: Played, verdict: MoveVerdict, engine: str) -> _Weighed:
     worth = _played_worth(played)
-    if worth >= _SOUND:
-        return _Weighed(played, worth, None)
+    if worth >= _SOUND or verdict.tone == "good":
+        return _Weighed(played, verdict, worth, None)
     # The player's own move, a little elsewhere, is the easiest to learn from.
     options = sorted(
         _options(played), key=lambda option: -option.worth - _WORTH_NAMING * bool(option.shift_mm)
     )
     worthwhile = (option for option in options if option.worth >= worth + _WORTH_NAMING)
-    return _Weighed(played, worth, next((o for o in worthwhile if _holds(played, o.move, engine)), None))
+    return _Weighed(
+        played, verdict, worth, next((o for o in worthwhile if _holds(played, o.move, engine)), None)
+    )
 
 
 def _holds(played: Played, move: Move, engine: str) -> bool:
@@ -368,7 +350,7 @@ def _worth_of_turn(position: Position) -> float:
     """The safety once the turn is finished as well as it can be."""
     if position.progress.needs == "disc":
         return _best_placement_worth(position)
-    worth = safety(position.statics, outlook_mm(position))
+    worth = safety(position.statics, outlook_mm(_view(position)))
     if position.progress.needs == "let_go" and (adjustment := best_adjustment(_view(position))):
         return max(worth, _worth(position, adjustment))
     return worth
@@ -553,7 +535,7 @@ def _moments(step: Step) -> Iterator[Pieces]:
             yield with_poses(step.placed, frame)
 
 
-def review(tower: TowerFile) -> Review:
+def review(tower: TowerFile, start: PuzzleStart | None = None) -> Review:
     """Why a file's last tower fell or leans, or where it came nearest. A save is taken as it was recorded."""
     tower = recorded(tower)
     steps = tower.build.steps or ()
@@ -564,7 +546,7 @@ def review(tower: TowerFile) -> Review:
     tips = tuple(filter(None, (tip_of(tower.deck, number, step) for number, step in releases.items())))
     is_level = last.outcome == "standing"
     level_until = max((n for n, step in enumerate(steps, start=1) if step.outcome == "standing"), default=0)
-    history = history_of(tower)
+    history = history_of(tower, start)
     moves, costliest = graded(history, engine_of(tower), blames=not is_level)
     return Review(
         outcome=last.outcome,
@@ -577,6 +559,23 @@ def review(tower: TowerFile) -> Review:
         costliest=costliest,
         mend=smallest_mend(tower, history) if history and not is_level else None,
         closest_call=_closest_call(releases) if is_level else None,
+        story=None if is_level else _story(tower, history, costliest),
+        verdicts=verdicts(history),
+    )
+
+
+def _story(tower: TowerFile, history: list[Played], mistake: Mistake | None) -> TowerStory:
+    steps = tower.build.saved_steps
+    played, toward_deg = without_players(tower), seen_toward_deg(steps[-1])
+    if not mistake:
+        return TowerStory(len(steps), len(board_indices(steps[-1].placed)), toward_deg, played)
+    game = Game(tower.deck, tower.build.order, rules=tower.rules)
+    for each in history[: mistake.move - 1]:
+        game.restore(each.step)
+    game.play_from_file(mistake.better)
+    better = without_players(game.to_tower())
+    return TowerStory(
+        mistake.move, mistake.level, toward_deg, played, mistake.better, better, mistake.shift_mm
     )
 
 

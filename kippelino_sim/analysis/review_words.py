@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from kippelino_sim.analysis.review import Mistake, Review, Tip
+from kippelino_sim.analysis.story import TowerStory
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import board_indices
@@ -20,6 +21,13 @@ _WAYS = (
     N_("to the front"),
     N_("to the front right"),
 )
+_CAUSES = {  # each begins a sentence of the story
+    PlaceBoard: N_("When level {level} was laid"),
+    PlaceDisc: N_("When a disc went on level {level}"),
+    Adjust: N_("When level {level} was pushed"),
+    LetGo: N_("When the hand let go of level {level}"),
+    Concede: N_("When play stopped at level {level}"),
+}
 
 
 class Why(NamedTuple):
@@ -40,6 +48,45 @@ def answers(review: Review) -> tuple[Why, ...]:
         Why(_("Which move was the mistake?"), _mistake(review)),
         Why(saving, _mend(review)),
     )
+
+
+def losing_sentence(story: TowerStory) -> str:
+    """The story's first part. A lean that the tower survived is called that, and has no direction."""
+    steps, way = story.steps, _way(story.toward_deg)
+    step = steps[story.move - 1]
+    if step.move is None:
+        return _("The tower fell {way}.", way=way) if story.fell else _("The tower leans {way}.", way=way)
+    cause = _(_CAUSES[type(step.move)], level=story.level)
+    if not story.fell:
+        return _("{cause}, the tower came to lean {way}.", cause=cause, way=way)
+    if story.move == len(steps):
+        return _("{cause}, the tower fell {way}.", cause=cause, way=way)
+    if step.held:
+        return _("{cause}, only the hand kept the tower up, and then it fell {way}.", cause=cause, way=way)
+    if step.outcome == "leaning":
+        return _("{cause}, the tower leaned but stayed up, and later it fell {way}.", cause=cause, way=way)
+    return _("{cause}, the tower had too little room left, and later it fell {way}.", cause=cause, way=way)
+
+
+def better_sentence(story: TowerStory) -> str:
+    """The story's second part."""
+    better, level = story.better, story.level
+    if not story.better_tower:
+        return _("No better move was found.")
+    if isinstance(better, Adjust):
+        change = _("Push level {level} {way}", level=better.level, way=_length_and_way(better.by_mm)[1])
+    elif isinstance(better, LetGo):
+        change = _("Just let go")
+    elif isinstance(better, PlaceDisc):
+        change = _("Put the disc here")
+    elif story.shift_mm:
+        change = _("Lay level {level} further {way}", level=level, way=_length_and_way(story.shift_mm)[1])
+    else:
+        placed = story.better_tower.build.saved_steps[story.move - 1].placed
+        change = _("Lay level {level} like this", level=len(board_indices(placed)))
+    if story.better_tower.build.saved_steps[-1].outcome == "leaning":
+        return _("{change}, and the tower leans but stays up.", change=change)
+    return _("{change}, and the tower stands.", change=change)
 
 
 def _way(toward_deg: float) -> str:

@@ -1,0 +1,72 @@
+"""The one story of a lost tower: the move that lost it, the way it went, and that moment played better."""
+
+import cmath
+import math
+from dataclasses import dataclass, field
+
+from kippelino_sim.model.deck import Point
+from kippelino_sim.model.geometry import on_table
+from kippelino_sim.model.moves import Adjust, Move
+from kippelino_sim.model.pieces import Piece, Pieces, board_indices, plate_discs
+from kippelino_sim.model.tower import Step, TowerFile
+
+_SEEN_TO_TRAVEL_MM = 10.0  # a heap that moves less is seen to sag
+
+
+@dataclass(frozen=True)
+class TowerStory:
+    """Why?, the better move and Try again are all about `move`, which counts from 1.
+
+    `better_tower` is the tower with `better` in place of that move, played and recorded until the hand has
+    let go and it stays up. Both are None if nothing better was found.
+    """
+
+    move: int
+    level: int
+    toward_deg: float  # as the tower is seen to fall or to lean, anticlockwise from x
+    played: TowerFile = field(repr=False)
+    better: Move | None = None
+    better_tower: TowerFile | None = field(default=None, repr=False)
+    shift_mm: Point | None = None  # if `better` is the same move, this much elsewhere
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.played.build.saved_steps
+
+    @property
+    def fell(self) -> bool:
+        """Otherwise it leans."""
+        return self.steps[-1].collapse is not None
+
+    @property
+    def better_pieces(self) -> Pieces:
+        """What the better move puts down, where it goes."""
+        return tuple(put_down(self.better_tower, self.move).values()) if self.better_tower else ()
+
+
+def put_down(tower: TowerFile, move: int) -> dict[int, Piece]:
+    """What a move lays or shifts, by index. Of an adjustment, only the board that is pushed."""
+    steps = tower.build.saved_steps
+    step = steps[move - 1]
+    if step.move is None:
+        return {}
+    if isinstance(step.move, Adjust):
+        pushed = board_indices(step.placed)[step.move.level - 1]
+        return {pushed: step.placed[pushed]}
+    before = steps[move - 2].pieces if move > 1 else plate_discs(tower.deck)
+    return {index: piece for index, piece in enumerate(step.placed) if before[index : index + 1] != (piece,)}
+
+
+def seen_toward_deg(step: Step) -> float:
+    """The way that the boards are seen to go. A tip can strike the level below and end up going another."""
+    boards = board_indices(step.placed)
+    travels_mm = [on_table(step.pieces[board]) - on_table(step.placed[board]) for board in boards]
+    if step.collapse and max(map(abs, travels_mm)) > _SEEN_TO_TRAVEL_MM:
+        way = sum(travels_mm)
+    else:
+        way = sum(_downhill(step.pieces[board]) for board in boards)
+    return math.degrees(cmath.phase(way)) % 360
+
+
+def _downhill(board: Piece) -> complex:
+    return complex(*board.to_table((0.0, 0.0, 1.0))[:2]) - on_table(board)
