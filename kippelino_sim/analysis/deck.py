@@ -241,7 +241,7 @@ def _design_flaws(deck: Deck) -> Iterator[str]:
         for raven, following_mm in next_spans_mm(deck, board, spans_mm).items():
             if cause := _why_not_obeyed(layout, raven, following_mm):
                 flaws.append(f"the raven {'+'.join(raven)} cannot be obeyed: {cause}")
-        yield from (f"board {board.id}: {flaw}" for flaw in flaws)
+        yield from (f"card {board.id}: {flaw}" for flaw in flaws)
 
 
 def _twins(deck: Deck) -> Iterator[str]:
@@ -313,7 +313,7 @@ def _spot_flaws(layout: BoardLayout) -> Iterator[str]:
 
 def _why_not_obeyed(layout: BoardLayout, raven: Raven, following_mm: dict[str, float]) -> str | None:
     if out_of_reach := [colour for colour in raven if colour not in layout.legal]:
-        return f"no disc on the board can touch {' or '.join(out_of_reach)}"
+        return f"no disc on the card can touch {' or '.join(out_of_reach)}"
     apart_mm = layout.legal[raven[0]].shape.distance(layout.legal[raven[1]].shape)
     if too_short := _too_short(following_mm, apart_mm):
         return f"the discs are at least {apart_mm:.1f} mm apart, and {too_short}"
@@ -351,7 +351,7 @@ def measurements(deck: Deck) -> str:
     """The sizes and masses of a deck's pieces, in one line."""
     disc = deck.disc
     return (
-        f"{len(deck.boards)} boards of {_board_measurements(deck)}; "
+        f"{len(deck.boards)} cards of {_board_measurements(deck)}; "
         f"{2 * len(deck.boards)} discs of {disc.diameter_mm:g} × {disc.height_mm:g} mm, {disc.mass_g:g} g; "
         f"friction {deck.friction:g}"
     )

@@ -38,7 +38,7 @@ Pair = tuple[complex, complex]  # two discs' centres, in a board's frame
 
 @dataclass(frozen=True)
 class Stock:
-    """How a deck's boards bend. `sag_mm` is the limpest board's, as a mean over ravens and turns."""
+    """How a deck's boards bend. `sag_mm` is the limpest card's, as a mean over ravens and turns."""
 
     sag_mm: float
     least_thickness_mm: float
@@ -61,7 +61,7 @@ def require_rigid(deck: Deck, file: str | None = None, place: str = "") -> None:
     """Raises BadInput for boards so limp that a completion rate would mean nothing."""
     if not (stock := stock_of(deck)).is_rigid:
         raise BadInput(
-            f"boards of {_thinnest_mm(deck):g} mm at a modulus of {deck.board.modulus_gpa:g} GPa are too "
+            f"cards of {_thinnest_mm(deck):g} mm at a modulus of {deck.board.modulus_gpa:g} GPa are too "
             "limp to count as rigid under a full tower, so no completion rate would be true of them; "
             f"a thickness of {stock.least_thickness_mm:g} mm would do, or a stiffer board.modulus",
             file,
@@ -73,7 +73,7 @@ def stock_words(deck: Deck, stock: Stock) -> str:
     sag = f"about {stock.sag_mm:.2g} mm" if stock.sag_mm < 10 else "over 10 mm"
     verdict = "These boards do." if stock.is_rigid else "These boards do not, so they get no completion rate."
     return (
-        f"Under a full tower the limpest board sags {sag}, at a modulus of {deck.board.modulus_gpa:g} GPa. "
+        f"Under a full tower the limpest card sags {sag}, at a modulus of {deck.board.modulus_gpa:g} GPa. "
         f"Stock counts as rigid from {stock.least_thickness_mm:g} mm thick. {verdict}"
     )
 

@@ -104,7 +104,7 @@ def check(
 
 
 def headline(verdict: Verdict) -> str:
-    boards = counted(verdict.boards, "board")
+    boards = counted(verdict.boards, "level")
     if collapse := verdict.collapse:
         when = f"on move {collapse.move}" if collapse.move else "when it was let go"
         return f"collapsed {when}, with {boards}: level {collapse.level} touched the {collapse.touched}"
@@ -128,7 +128,7 @@ def print_verdict(file: str, verdict: Verdict) -> None:
     if not verdict.margins:
         if verdict.boards:
             print(
-                "  No margins: a board was tilted or on the ground at the last release, or is not let go yet."
+                "  No margins: a card was tilted or on the ground at the last release, or is not let go yet."
             )
         return
     print("  Margins at the last release (how far the load is inside its support):")
@@ -188,7 +188,7 @@ def _puzzle_trial(tower: TowerFile) -> _Trial:
     from kippelino_sim.game.puzzle import ReadyPuzzle
 
     assert tower.puzzle
-    task = f"A puzzle: add {counted(tower.puzzle.boards, 'board')} without a collapse."
+    task = f"A puzzle: add {counted(tower.puzzle.boards, 'level')} without a collapse."
     facts = {"boards": tower.puzzle.boards, "solved": False, "margin_mm": None, "problem": None}
     try:
         margin_mm = ReadyPuzzle.of(tower).solution_margin_mm

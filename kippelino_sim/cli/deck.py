@@ -70,7 +70,7 @@ def deck(
         bool, typer.Option("--json", help="Print it as a deck file, with every key filled in.")
     ] = False,
 ) -> None:
-    """Validate a deck, show how its boards balance and estimate how hard it is; convert, draw or print it."""
+    """Validate a deck, show how its cards balance and estimate how hard it is; convert, draw or print it."""
     from kippelino_sim.analysis.deck import review_deck
     from kippelino_sim.analysis.quick import estimate_rates
     from kippelino_sim.analysis.stock import stock_of, stock_words
@@ -95,7 +95,7 @@ def deck(
         quick = estimate_rates(QuickModel(loaded))
         stock = stock_of(loaded)
         if as_json:
-            doubts = [*quick.doubts, *["its boards are too limp to count as rigid"] * (not stock.is_rigid)]
+            doubts = [*quick.doubts, *["its cards are too limp to count as rigid"] * (not stock.is_rigid)]
             findings = {"estimates": quick.rates, "doubts": doubts, "stock": stock.to_json()}
             print_json(deck_to_data(loaded) | findings)
         else:
@@ -190,7 +190,7 @@ def _print_review(deck: Deck, review: DeckReview) -> None:
         placement, board_id, raven = worst
         discs = " and ".join(f"[{x:.1f}, {y:.1f}]" for x, y in placement.discs_mm)
         print_wrapped(
-            f"Furthest off: board {board_id} under {'+'.join(raven)}, even with its discs at {discs}."
+            f"Furthest off: card {board_id} under {'+'.join(raven)}, even with its discs at {discs}."
         )
 
 
@@ -198,7 +198,7 @@ def _print_table(review: DeckReview, radius_mm: float) -> None:
     from rich.cells import cell_len, set_cell_size
 
     names = [printable(board_id) for board_id in review.balance]
-    width = min(_ID_WIDTH, max(map(cell_len, ["board", *names])))
+    width = min(_ID_WIDTH, max(map(cell_len, ["card", *names])))
     headings = ["+".join(raven) for raven in review.ravens]
     rows = [headings]
     for row in review.balance.values():
@@ -207,14 +207,14 @@ def _print_table(review: DeckReview, radius_mm: float) -> None:
             off_mm = placement.off_balance_mm if placement else None
             cells[raven] = "x  " if off_mm is None else f"{off_mm:.1f} {'!' if off_mm > radius_mm else ' '}"
         rows.append(list(cells.values()))
-    for name, texts in zip(["board", *names], rows, strict=True):
+    for name, texts in zip(["card", *names], rows, strict=True):
         columns = (text.rjust(len(heading) + 2) for text, heading in zip(texts, headings, strict=True))
         print((set_cell_size(name, width) + "".join(columns)).rstrip())
-    print("\nThat is from the loaded board's centre of mass to the line between its two discs.")
+    print("\nThat is from the loaded card's centre of mass to the line between its two discs.")
     legend = {
         "!": f"more than a disc's radius ({radius_mm:g} mm): the tower cannot rise straight from here",
         "x": "the raven cannot be obeyed",
-        "-": "never happens: that raven is only on this board's own back",
+        "-": "never happens: that raven is only on this card's own back",
     }
     for sign, meaning in legend.items():
         if any(sign in text for texts in rows[1:] for text in texts):

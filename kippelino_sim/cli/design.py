@@ -68,7 +68,7 @@ def design(
         ),
     ] = None,
     keep: Annotated[
-        list[str] | None, typer.Option(metavar="ID,...", help="Boards whose spots must not move.")
+        list[str] | None, typer.Option(metavar="ID,...", help="Cards whose spots must not move.")
     ] = None,
     most_move: Annotated[
         float | None, typer.Option(metavar="MM", help="No spot moves further than this.")
@@ -206,7 +206,7 @@ def _print_advice(design: Design) -> None:
         print(f"\nTo make it easier, with the estimated gain for {design.suggested_for} by each move alone:")
     for each in design.suggestions:
         move = "from [{:g}, {:g}] to [{:g}, {:g}]".format(*each.from_mm, *each.to_mm)
-        print(printable(f"  {100 * each.gain:+5.1f} points  board {each.board}: move {each.colour} {move}"))
+        print(printable(f"  {100 * each.gain:+5.1f} points  card {each.board}: move {each.colour} {move}"))
     print("\nFor a deck that meets an aim, add for example --target novice=50 --out new.toml.")
 
 
@@ -265,7 +265,7 @@ def _print_verdict(design: Design) -> None:
     if far := [outcome.aim.builder for outcome in missed if not outcome.may_be_luck]:
         print_wrapped(
             f"The aim for {listed(far)} is out of this search's reach, and this is the nearest deck that it "
-            "found. Ask for less, keep fewer boards, let spots move further, or --vary a measurement such as "
+            "found. Ask for less, keep fewer cards, let spots move further, or --vary a measurement such as "
             "disc.diameter or disc.height."
         )
         print_doubts(design.doubts)

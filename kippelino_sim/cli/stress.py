@@ -117,7 +117,7 @@ def stress(
         bool, typer.Option("--json", help="One JSON object for each deck, builder and setting.")
     ] = False,
 ) -> None:
-    """Play many games on each deck, and report how hard it is and which boards are to blame."""
+    """Play many games on each deck, and report how hard it is and which cards are to blame."""
     start_s = time.perf_counter()
     from kippelino_sim.stress.folder import Folder
     from kippelino_sim.stress.plan import MOST_CASES, Plan, usual_rules
@@ -253,9 +253,9 @@ def read_order(text: str) -> tuple[str, ...]:
     except (ValueError, csv.Error):
         order = ()
     if not order:
-        raise BadInput("write the boards' ids from the top of the pile, such as 3,1,2", place="--order")
+        raise BadInput("write the cards' ids from the top of the pile, such as 3,1,2", place="--order")
     if twice := [board for board, count in Counter(order).items() if count > 1]:
-        raise BadInput(f"must name every board once, but names {board_list(twice)} twice", place="--order")
+        raise BadInput(f"must name every card once, but names {board_list(twice)} twice", place="--order")
     return order
 
 
@@ -372,7 +372,7 @@ def _print_ladders(tallies: list[Tally]) -> None:
     risks = [findings.risks_of(tally) for tally in tallies]
     counts = ["games", *["decided", "errors", "unsettled"] * any(tally.undecided for tally in tallies)]
     against = [f"points over {ladders[0].leading.case.builder} (95%)"] * (len(plan.builders) > 1)
-    rows = [["deck", "builder", *counts, "finished", "95% interval", *against, "boards to blame"]]
+    rows = [["deck", "builder", *counts, "finished", "95% interval", *against, "cards to blame"]]
     unblamed = "not told in one order" if plan.order else "too few losses to say"
     for rung in (rung for ladder in ladders for rung in ladder.rungs):
         tally = rung.tally

@@ -171,7 +171,7 @@ def _ids(deck: Deck, given: object) -> list[str]:
         text = read_id(given)
         ids = [text] if text in deck.ids else [read_id(part) for part in text.split(",")]
         if strangers := [board_id for board_id in ids if board_id not in deck.ids]:
-            raise ValueError(unknown("board", strangers[0], deck.ids))
+            raise ValueError(unknown("card", strangers[0], deck.ids))
     except ValueError as error:
         raise BadInput(str(error), place="keep") from None
     return ids

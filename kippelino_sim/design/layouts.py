@@ -104,11 +104,11 @@ class Layouts:
         uneven = self.added_unevenness_mm(self.off_balance_mm(spots_mm))
         for board, row_mm in enumerate(spots_mm):
             if self.room.crowding_mm(board, row_mm):
-                yield f"board {ids[board]}: a spot is not {CLEAR_MM:g} mm clear of the edge and of the others"
+                yield f"card {ids[board]}: a spot is not {CLEAR_MM:g} mm clear of the edge and of the others"
             for other in np.flatnonzero(self.room.likeness_mm(row_mm, spots_mm[:board])):
-                yield f"board {ids[board]}: looks much like board {ids[other]}"
+                yield f"card {ids[board]}: looks much like card {ids[other]}"
             if uneven[board] > _UNEVEN_MM:
-                yield f"board {ids[board]}: is much further off balance than most"
+                yield f"card {ids[board]}: is much further off balance than most"
 
 
 def _unevenness_mm(offs_mm: Array) -> Array:

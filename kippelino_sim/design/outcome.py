@@ -153,5 +153,5 @@ def best_so_far(first: Deck, designer: Designer) -> Design:
 
 def _outdated_art(first: Deck, deck: Deck) -> list[str]:
     pairs = zip(first.boards, deck.boards, strict=True)
-    names = [f"board {new.id}" for old, new in pairs if new.front_art and new.spots_mm != old.spots_mm]
+    names = [f"card {new.id}" for old, new in pairs if new.front_art and new.spots_mm != old.spots_mm]
     return [f"{listed(names, 3)}: spots moved, and any that are in the picture did not"] if names else []

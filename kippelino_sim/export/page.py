@@ -30,7 +30,6 @@ POINT_QUANTA = np.array([20] * 3)
 
 # The words of the page's frame, controls and legend, by the keys that `assets/page.html` uses.
 _WORDS = {
-    "players": N_("Played by {names}"),
     "picture": N_("A picture of the end of the game"),
     "stage": N_(
         "The game in 3D. Drag or press I, J, K and L to look around. Pinch or press + and − to zoom."

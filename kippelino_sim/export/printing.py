@@ -122,7 +122,7 @@ def print_warnings_of(deck: Deck) -> list[str]:
     for cutout in _cutouts(deck):
         dpi = math.floor(_px_per_mm(cutout.size_mm) * _MM_PER_INCH)
         if dpi < LEAST_DPI and cutout.kind != "disc":
-            name = f"board {cutout.board.id}" if cutout.board else "plate"
+            name = f"card {cutout.board.id}" if cutout.board else "plate"
             by_cause.setdefault(f"is larger than A3, so it is drawn at {dpi} dpi", []).append(name)
     return [f"{listed(names, 3)}: {cause}" for cause, names in by_cause.items()]
 

@@ -218,7 +218,7 @@ def contact_sheet(deck: Deck) -> Image.Image:
     px_per_mm = _FACE_PX / max(widths_mm + heights_mm)
     cells = [
         [
-            (f"Board {board.id}", _front(deck, board, px_per_mm)),
+            (f"Card {board.id}", _front(deck, board, px_per_mm)),
             (f"back: {' + '.join(board.raven)}", board_back(deck, board, px_per_mm)),
         ]
         for board in deck.boards

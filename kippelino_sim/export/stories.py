@@ -30,8 +30,10 @@ from kippelino_sim.render.iceberg import (
     IcebergFilm,
     arc_mm,
     home_shot,
+    player_label,
     position_scene,
     score_line,
+    side_label,
     squares,
     tip_mm,
 )
@@ -121,6 +123,11 @@ class StoryPanel:
     shows: Clip | Moment | None = None
 
 
+class Link(NamedTuple):
+    text: str
+    address: str
+
+
 @dataclass(frozen=True)
 class Story:
     """All that one page shows. `game_element` is the HTML that holds the game, so that it opens again."""
@@ -132,7 +139,8 @@ class Story:
     game_element: str = field(repr=False)
     yaw_deg: float
     pitch_deg: float
-    players: tuple[str, ...] = ()
+    subtitle: str = ""
+    back: Link | None = None  # to the page that links to this one
 
     @property
     def tones(self) -> tuple[Tone, ...]:
@@ -146,6 +154,7 @@ def tower_story(tower: TowerFile, *, names: bool) -> Story:
     tower = (_with_its_players if names else without_players)(with_recording(tower))
     film = TowerFilm(tower)
     found = review(tower)
+    players = [shown_name(seat.name) for seat in tower.match.setup.seats] if tower.match else []
     saved = replace(tower, deck=with_smaller_art(tower.deck, *ART_IN_A_REPLAY))
     return Story(
         "tower",
@@ -155,7 +164,7 @@ def tower_story(tower: TowerFile, *, names: bool) -> Story:
         game_element("tower", tower_to_bytes(saved, "the page").decode()),
         YAW_DEG,
         PITCH_DEG,
-        tuple(shown_name(seat.name) for seat in tower.match.setup.seats) if tower.match else (),
+        _("Played by {names}", names=", ".join(players)) if players else "",
     )
 
 
@@ -303,8 +312,14 @@ def iceberg_story(game: Game, *, names: bool) -> Story:
         record_element(format_record(game)),
         home_shot().yaw_deg,
         home_shot().pitch_deg,
-        tuple(player.name for player in (game.red, game.blue) if player.name),
+        _sides(game) if names else "",
     )
+
+
+def _sides(game: Game) -> str:
+    """Who had which colour."""
+    names = {colour: shown_name(player_label(game.player(colour))) for colour in Colour}
+    return " · ".join(f"{side_label(colour)}: {name}" for colour, name in names.items() if name)
 
 
 def _iceberg_clip(game: Game, grades: list[Grade], flagged: int = 0) -> Clip:

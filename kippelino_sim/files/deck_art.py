@@ -52,8 +52,8 @@ def with_read_art(
     boards = tuple(
         replace(
             board,
-            front_art=reader.art(entry.get("image"), f"board {number}, image"),
-            back_art=reader.art(entry.get("back_image"), f"board {number}, back_image"),
+            front_art=reader.art(entry.get("image"), f"card {number}, image"),
+            back_art=reader.art(entry.get("back_image"), f"card {number}, back_image"),
         )
         for number, (board, entry) in enumerate(zip(deck.boards, values["boards"], strict=True), 1)
     )

@@ -210,13 +210,13 @@ def _boards(
             board = _board(index, _from_centre(entry, body, corner_of) if corner_of else entry, body)
             if board.id in bodies:
                 raise ValueError(
-                    f'the id "{board.id}" is already that of board {list(bodies).index(board.id) + 1}'
+                    f'the id "{board.id}" is already that of card {list(bodies).index(board.id) + 1}'
                 )
             points += len(board.outline_mm or ()) + sum(map(len, board.holes_mm))
             if points > DECK_POINTS:
                 raise ValueError(f"the deck's outlines pass the limit of {DECK_POINTS:,} points in all")
         except (ValueError, BadInput) as error:
-            raise BadInput(str(error), file, join_places(place, f"board {index + 1}")) from None
+            raise BadInput(str(error), file, join_places(place, f"card {index + 1}")) from None
         boards.append(board)
         bodies[board.id] = body
     return tuple(boards), bodies
@@ -250,7 +250,7 @@ def _board(index: int, entry: dict[str, Any], body: BoardBody) -> Board:
     spots = fallback.get("spots", {}) | body.spots_mm | entry.get("spots", {})
     missing = [f"spots.{colour}" for colour in COLOURS if colour not in spots] if raven else ["raven"]
     if missing:
-        raise ValueError(f"{missing[0]} is missing, and classic has no board {index + 1} to take it from")
+        raise ValueError(f"{missing[0]} is missing, and classic has no card {index + 1} to take it from")
     return Board(
         id=entry.get("id", str(index + 1)),
         raven=raven,
@@ -362,7 +362,7 @@ def _with_densities(
         needs_mass = not board.mass_g and (board.outline_mm or board.thickness_mm)
         if density := own.get(board.id, stock_density if needs_mass else None):
             board_mm3 = volumes_mm3.get(board.id) or _volume_mm3(stock, board)
-            board = replace(board, mass_g=_mass_g(density, board_mm3, f"board {board.id}"))
+            board = replace(board, mass_g=_mass_g(density, board_mm3, f"card {board.id}"))
         boards.append(board)
     return replace(deck, board=stock, boards=tuple(boards))
 
@@ -422,7 +422,7 @@ def by_cause(causes: dict[str, list[str]]) -> Iterator[str]:
 
 
 def boards_named(ids: list[str]) -> str:
-    return f"board{'s' * (len(ids) > 1)} {listed(ids, _LISTED_BOARDS)}"
+    return f"card{'s' * (len(ids) > 1)} {listed(ids, _LISTED_BOARDS)}"
 
 
 def _overridden_keys(deck: Deck) -> Iterator[str]:

@@ -53,11 +53,11 @@ def read_deck_sheet(data: bytes, file: str) -> Deck:
         with np.errstate(all="ignore"):
             sheet = _Sheet(document, drawing, written)
             for index, board in enumerate(written.boards):
-                place = f"board {board.id}"
+                place = f"card {board.id}"
                 spots = [part_id(index, colour) for colour in COLOURS]
                 sheet.outlines.append(sheet.outline(part_id(index, "outline"), spots))
             for index, board in enumerate(written.boards):
-                place = f"board {board.id}"
+                place = f"card {board.id}"
                 sheet.update_board(index, values["boards"][index])
             place = "the plate"
             sheet.update_plate(values["plate"])

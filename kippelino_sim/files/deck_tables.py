@@ -630,7 +630,7 @@ class _SheetReader:
                     self._check_commas(table, index)
                 board = self._board(row, table.header, place)
                 if (first := row_of_id.setdefault(board["id"], index)) != index:
-                    raise BadInput(f"board {shown(board['id'])} is already in row {first + 1}", file, place)
+                    raise BadInput(f"card {shown(board['id'])} is already in row {first + 1}", file, place)
                 boards.append(board)
         return boards
 

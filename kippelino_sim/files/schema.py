@@ -30,7 +30,7 @@ from kippelino_sim.model.spelling import (
 )
 
 _ITEM_NAMES = {
-    "boards": "board",
+    "boards": "card",
     "moves": "move",
     "solution": "solution move",
     "pieces": "piece",
@@ -191,7 +191,7 @@ def join_places(*places: str) -> str:
 
 
 def _place_of(location: Sequence[str | int]) -> str:
-    """("boards", 2, "spots", "red") is `board 3, spots.red`."""
+    """("boards", 2, "spots", "red") is `card 3, spots.red`."""
     parts: list[str] = []
     keys: list[str] = []
     for step in location:

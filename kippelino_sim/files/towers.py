@@ -451,7 +451,7 @@ class _TowerFormat:
         ids = self.deck.ids
         alike = [name] if name in ids else [each for each in ids if each.casefold() == name.casefold()]
         if len(alike) != 1:
-            raise BadInput(unknown("board", name, ids), self.file, place)
+            raise BadInput(unknown("card", name, ids), self.file, place)
         return alike[0]
 
     def _order(self, names: Sequence[str], place: str) -> tuple[str, ...]:

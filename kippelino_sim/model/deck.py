@@ -103,7 +103,7 @@ class Deck(Shown):
             xs, ys = zip(*(board.outline_mm or ((0, 0), self.board.size_mm)), strict=True)
             for side, art in (("front", board.front_art), ("back", board.back_art)):
                 if art:
-                    yield f"{side} of board {board.id}", art, (max(xs) - min(xs), max(ys) - min(ys))
+                    yield f"{side} of card {board.id}", art, (max(xs) - min(xs), max(ys) - min(ys))
         if self.plate.art:
             yield "plate", self.plate.art, self.plate.size_mm
 

@@ -1,16 +1,19 @@
-"""What a run's games show, in numbers and in words: boards to blame, and differences between decks.
+"""What a run's games show, in numbers and in words: cards to blame, and differences between decks.
 
 Each finding is tested, with allowance for the others tested beside it, so that luck is not shown as one.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from kippelino_sim.analysis.statistics import (
+    TAIL,
     Estimate,
     holm_significant,
     paired_difference,
@@ -22,7 +25,7 @@ from kippelino_sim.model.deck import COLOURS
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.model.text import counted, listed, percent, percent_range
 from kippelino_sim.stress.plan import Plan, Variant
-from kippelino_sim.stress.results import FAILURES, Tally
+from kippelino_sim.stress.results import FAILURES, Result, Tally
 
 Raven = tuple[str, ...]  # in the order of COLOURS
 _Key = TypeVar("_Key", bound=Hashable)
@@ -33,7 +36,8 @@ BLAMED_RATIO = 1.5  # a smaller excess is not worth an edit, however many games 
 _PRIOR_CHARGES = 0.5  # added to each group's count and to its due, so that no probability is zero
 _MOST_PROBABILITY = 0.999
 CAVEAT = "Builders are models of players, not measurements of people."
-_NAMED = 3
+NAMED = 3  # blamed cards that get a sentence, and a game to watch
+_POWER = 0.8  # the customary chance of finding what is there
 _WORTH_FINDING_RATIO = 2.0
 _LEAST_AGREEMENT = 0.9  # close calls part the engines in a few games of 100, so less than this is a fault
 
@@ -171,29 +175,55 @@ def completion_words(tally: Tally) -> str:
     return f"Finished {percent(rate.value)} of {games} (95% interval: {percent_range(rate.low, rate.high)})."
 
 
+def games_to_play(tally: Tally) -> int:
+    """About how many games would, four times in five, blame a card that has twice the average risk.
+
+    Twice the root of a count has a standard deviation of about 1, which gives the charges that a card must
+    expect. With no loss so far, it takes the highest rate of losses that the games allow.
+    """
+    cards = len(tally.case.variant.deck.boards)
+    deviations = NormalDist().inv_cdf(1 - TAIL / cards) + NormalDist().inv_cdf(_POWER)
+    charges = (deviations / (2 * (_WORTH_FINDING_RATIO**0.5 - ALLOWED_RATIO**0.5))) ** 2
+    losses = proportion(tally.failures.total(), len(tally.decided))
+    games = max(cards * charges / (losses.value or losses.high), 2 * len(tally.results))
+    step = 10 ** (len(str(int(games))) - 2)
+    return int(math.ceil(games / step) * step)
+
+
+def _more_games_words(tally: Tally) -> str:
+    games = games_to_play(tally)
+    about = "about" if tally.failures else "at least"
+    return f"To find a card with twice the average risk, play {about} {games:,} games: --games {games}."
+
+
 def blame_words(tally: Tally, risks: Risks) -> list[str]:
-    if not tally.failures:
+    if not tally.decided:
         return []
     if tally.plan.order:
-        return ["In one order, a board cannot be told from the height at which it comes, so none is blamed."]
+        return ["In one order, a card cannot be told from the level at which it comes, so none is blamed."]
+    if not tally.failures:
+        return ["No game was lost, so no card is blamed.", _more_games_words(tally)]
     if not risks.boards:
-        return [f"With only {counted(tally.failures.total(), 'lost game')}, the boards cannot be told apart."]
-    sentences = [_board_words(board, risks) for board in risks.blamed[:_NAMED]]
-    if others := risks.blamed[_NAMED:]:
-        sentences.append(f"Also to blame: {listed([f'board {board}' for board in others])}.")
+        lost = counted(tally.failures.total(), "lost game")
+        return [f"With only {lost}, the cards cannot be told apart.", _more_games_words(tally)]
+    sentences = [_board_words(board, risks) for board in risks.blamed[:NAMED]]
+    if others := risks.blamed[NAMED:]:
+        sentences.append(f"Also to blame: {listed([f'card {board}' for board in others])}.")
     if not risks.blamed:
         most = max(risk.ratio.high for risk in risks.boards.values())
-        sentences.append("No board is to blame: their differences are small, or within noise.")
+        sentences.append("No card is to blame: their differences are small, or within noise.")
         if most >= _WORTH_FINDING_RATIO:
-            hidden = f"one with up to {most:.1f} times an average board's risk"
-            sentences.append(f"So few losses could still hide {hidden}; more --games would narrow that.")
+            sentences += [
+                f"These games do not rule out a card with up to {most:.1f} times the average risk.",
+                _more_games_words(tally),
+            ]
     pairings = [
-        f"board {board} under {'+'.join(raven)}"
+        f"card {board} under {'+'.join(raven)}"
         for (board, raven), risk in risks.pairings.items()
         if risk.is_blamed and board not in risks.blamed
     ]
     if pairings:
-        sentences.append(f"Risky under one raven: {listed(pairings[:_NAMED])}.")
+        sentences.append(f"Risky under one raven: {listed(pairings[:NAMED])}.")
     if ravens := ["+".join(raven) for raven, risk in risks.ravens.items() if risk.is_blamed]:
         sentences.append(f"Among the ravens, too many losses come from {listed(ravens)}.")
     return sentences
@@ -201,15 +231,15 @@ def blame_words(tally: Tally, risks: Risks) -> list[str]:
 
 def blame_summary(risks: Risks) -> str:
     if risks.blamed:
-        return f"To blame: {listed([f'board {board}' for board in risks.blamed])}."
-    return "No board stands out from the noise." if risks.boards else ""
+        return f"To blame: {listed([f'card {board}' for board in risks.blamed])}."
+    return "No card stands out from the noise." if risks.boards else ""
 
 
 def _board_words(board: str, risks: Risks) -> str:
     ratio = risks.boards[board].ratio
     words = (
-        f"Board {board} is to blame: it brings the tower down {ratio.value:.1f} times as often as"
-        f" an average board ({ratio.low:.1f} to {ratio.high:.1f})."
+        f"Card {board} is to blame: it brings the tower down {ratio.value:.1f} times as often as"
+        f" an average card ({ratio.low:.1f} to {ratio.high:.1f})."
     )
     for (each, raven), risk in risks.pairings.items():
         if each == board and risk.is_blamed and risk.off_balance_mm is not None:
@@ -225,6 +255,13 @@ def failure_words(tally: Tally) -> list[str]:
     heights = sorted(result.boards + 1 for result in tally.decided if not result.is_won)
     median = heights[len(heights) // 2]
     return [f"Of {counted(losses, 'lost tower')}, {listed(kinds)}. The median loss came at level {median}."]
+
+
+def loss_words(tally: Tally, result: Result) -> str:
+    """Where one game was lost, and to which card."""
+    card = tally.charged_card(result)
+    charge = f" The loss is charged to card {card}, at level {result.charged_level}." if card else ""
+    return f"It was lost at level {result.boards + 1}.{charge}"
 
 
 def order_words(plan: Plan) -> list[str]:

@@ -213,12 +213,12 @@ def check_order(order: Sequence[str], deck: Deck, source: str) -> None:
     """Raises BadInput unless the order has just this deck's boards."""
     if strangers := [board for board in order if board not in deck.ids]:
         raise BadInput(
-            f"the deck has no board {shown(strangers[0])}; it has {board_list(deck.ids)}", source, "order"
+            f"the deck has no card {shown(strangers[0])}; it has {board_list(deck.ids)}", source, "order"
         )
     if twice := [board for board, count in Counter(order).items() if count > 1]:
-        raise BadInput(f"must name every board once, but names {board_list(twice)} twice", source, "order")
+        raise BadInput(f"must name every card once, but names {board_list(twice)} twice", source, "order")
     if missing := [board for board in deck.ids if board not in order]:
-        raise BadInput(f"must name every board once, but lacks {board_list(missing)}", source, "order")
+        raise BadInput(f"must name every card once, but lacks {board_list(missing)}", source, "order")
 
 
 def check_stock(variants: Sequence[Variant]) -> None:
@@ -258,7 +258,7 @@ def variants_of(
             if swept and kind == "set" and _is_density(key):
                 continue  # it may change nothing at one swept size, and much at the next
             if cause := _overridden(before.deck, variant.deck):
-                unused[key] = f"--{kind} {key}: no board uses this key, since every one has {cause}"
+                unused[key] = f"--{kind} {key}: no card uses this key, since every one has {cause}"
             elif variant == before and kind == "set":
                 cause = "that is the usual rule" if is_rule(key) else "the deck has that value already"
                 unused[key] = f"--set {key}: has no effect, since {cause}"

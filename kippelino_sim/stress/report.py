@@ -6,11 +6,12 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, cycle
 from pathlib import Path
 from statistics import median_high
+from typing import NamedTuple
 
 import jinja2
 from matplotlib import rc_context
@@ -22,7 +23,7 @@ from kippelino_sim.analysis.deck import measurements
 from kippelino_sim.analysis.quick import doubts_about
 from kippelino_sim.analysis.spots import builder_to_help, suggest_moves
 from kippelino_sim.export.page import page_bytes
-from kippelino_sim.export.stories import tower_story
+from kippelino_sim.export.stories import Link, tower_story
 from kippelino_sim.files.towers import load_tower
 from kippelino_sim.game.builders import DESCRIPTIONS, load_builder, stated_numbers
 from kippelino_sim.game.quick import QuickModel
@@ -45,7 +46,15 @@ from kippelino_sim.stress.run import Run
 from kippelino_sim.stress.workers import PlayedGame, Pool
 
 GameKey = tuple[int, int]  # the case's number, and the game's
-Example = tuple[int, str]  # the case's number, and a key of FAILURES or _SHORTEST
+
+
+class Charged(NamedTuple):
+    """The kind of a failure that is shown for the card that it is charged to."""
+
+    card: str
+
+
+Example = tuple[int, str | Charged]  # the case's number, and a card, a key of FAILURES or _SHORTEST
 
 _SHORTEST = "shortest"
 _FULLY_PICTURED_CASES = 6  # a larger run pictures only each case's commonest failure
@@ -76,7 +85,7 @@ def write_report(run: Run, folder: Folder, pool: Pool) -> None:
     """Write the report, with games.csv, the towers that it shows, and their replay pages."""
     plan = run.plan
     tallies = run.tallies()
-    parts = {} if plan.is_match else _study_towers(tallies, folder, pool)
+    parts = {} if plan.is_match else _study_towers(tallies, folder, pool, run.report_name)
     folder.write_games([*run.played, *run.beyond])
     page = (
         _environment()
@@ -94,12 +103,19 @@ def write_report(run: Run, folder: Folder, pool: Pool) -> None:
     folder.write(run.report_name, page.encode())
 
 
-def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[str, object]:
+def _study_towers(
+    tallies: Sequence[Tally], folder: Folder, pool: Pool, report_name: str
+) -> dict[str, object]:
     """The values for a report on single towers. It plays the further games, and writes the linked files."""
     plan = tallies[0].plan
     risks = list(map(risks_of, tallies))
     ladders = ladders_of(tallies)
-    wanted = {(tally.number, kind): games for tally in tallies for kind, games in _typical_failures(tally)}
+    wanted: dict[Example, list[Result]] = {
+        (tally.number, kind): games
+        for tally, its_risks in zip(tallies, risks, strict=True)
+        for kind, games in _charged_failures(tally, its_risks.blamed)
+    }
+    wanted |= {(tally.number, kind): games for tally in tallies for kind, games in _typical_failures(tally)}
     wanted |= {(each.leading.number, _SHORTEST): _shortest_losses(each.leading) for each in ladders}
     kept = _keep_confirmed(wanted, plan, pool, folder)
     studied = ladders[:_STUDIED_DECKS]
@@ -108,11 +124,13 @@ def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[
         {kind: kept.get((case, kind)) for case, kind in wanted if case == tally.number and kind != _SHORTEST}
         for tally in tallies
     ]
-    pictures = {
-        (case, result.game): _tower_picture(folder.path / tower_name(plan, case, result.game))
-        for case, typical in enumerate(failures)
-        for result in filter(None, typical.values())
+    # In the order of `wanted`, so that the blamed cards' games are the first to get a page.
+    pictured = {
+        (case, result.game): result
+        for case, kind in wanted
+        if kind != _SHORTEST and (result := kept.get((case, kind)))
     }
+    pictures = {key: _tower_picture(folder.path / tower_name(plan, *key)) for key in pictured}
     advised = [each.leading for each in studied if risks[each.leading.number].boards]
     faces: dict[object, _CardFace] = {}
     return {
@@ -121,10 +139,10 @@ def _study_towers(tallies: Sequence[Tally], folder: Folder, pool: Pool) -> dict[
         "comparisons": compare(tallies),
         "charts": _charts(tallies),
         "failures": failures,
-        "deals": [Deal(tallies[case], kept[case, kind]) for case, kind in sorted(kept) if kind == _SHORTEST],
+        "deals": [Deal(each, result) for each in tallies if (result := kept.get((each.number, _SHORTEST)))],
         "moves": {tally.number: _advice(tally.case.variant.deck) for tally in advised},
         "pictures": pictures,
-        "replays": _write_replays(pictures, plan, folder),
+        "replays": _write_replays(pictured, pictures, tallies, folder, report_name),
         "faces": faces,
         "face_of": partial(_face, faces),
         "eyes": eye_trials(),  # last, as the workers play them while the rest is drawn
@@ -167,9 +185,19 @@ def _typical_failures(tally: Tally) -> Iterator[tuple[str, list[Result]]]:
     """Each way of failing, the commonest first, with its games: those nearest the median height first."""
     most = None if len(tally.plan.cases) <= _FULLY_PICTURED_CASES else 1
     for kind, _ in tally.failures.most_common(most):
-        alike = [each for each in tally.decided if each.failure == kind]
-        median = median_high(each.boards for each in alike)
-        yield kind, sorted(alike, key=lambda each: abs(each.boards - median))
+        yield kind, _typical_first([each for each in tally.decided if each.failure == kind])
+
+
+def _charged_failures(tally: Tally, blamed: Sequence[str]) -> Iterator[tuple[Charged, list[Result]]]:
+    """The cards most to blame, each with the losses that are charged to it."""
+    for card in blamed[: findings.NAMED if len(tally.plan.cases) <= _FULLY_PICTURED_CASES else 1]:
+        charged = [each for each in tally.decided if tally.charged_card(each) == card]
+        yield Charged(card), _typical_first(charged)
+
+
+def _typical_first(games: Sequence[Result]) -> list[Result]:
+    median = median_high(each.boards for each in games)
+    return sorted(games, key=lambda each: abs(each.boards - median))
 
 
 def _keep_confirmed(
@@ -198,7 +226,7 @@ def _keep_confirmed(
 def _confirms(played: PlayedGame, listed: Result, plan: Plan) -> bool:
     if played.engine == plan.engine:
         return played.result.checksum == listed.checksum
-    return played.result.fate == listed.fate
+    return (played.result.fate, played.result.charged_level) == (listed.fate, listed.charged_level)
 
 
 def replayed(pictured: Sequence[GameKey], games: int) -> list[GameKey]:
@@ -211,12 +239,24 @@ def replayed(pictured: Sequence[GameKey], games: int) -> list[GameKey]:
     return sorted(pictured, key=rank_in_its_case)[:most]
 
 
-def _write_replays(pictures: Mapping[GameKey, str], plan: Plan, folder: Folder) -> dict[GameKey, str]:
-    """Web pages of the pictured games, and the names that they got."""
+def _write_replays(
+    results: Mapping[GameKey, Result],
+    pictures: Mapping[GameKey, str],
+    tallies: Sequence[Tally],
+    folder: Folder,
+    report_name: str,
+) -> dict[GameKey, str]:
+    """Web pages of the pictured games, and the names that they got. A still stands in for each one's film."""
+    plan = tallies[0].plan
     names = {key: replay_name(plan, *key) for key in replayed(list(pictures), plan.games * len(plan.cases))}
-    for key, name in names.items():
-        story = tower_story(load_tower(folder.path / tower_name(plan, *key)), names=False)
-        folder.write(name, page_bytes(story, pictures[key]))
+    for (case, game), name in names.items():
+        story = replace(
+            tower_story(load_tower(folder.path / tower_name(plan, case, game)), names=False),
+            title=printable(f"Game {game} of {tallies[case].case.label}"),
+            subtitle=printable(findings.loss_words(tallies[case], results[case, game])),
+            back=Link("Back to the report", f"../{report_name}#failures-{case}"),
+        )
+        folder.write(name, page_bytes(story, pictures[case, game]))
     return names
 
 
@@ -250,7 +290,7 @@ def _survival_chart(tallies: Sequence[Tally]) -> str:
             axes.plot(values, color=colour, marker=marker, markersize=4, linewidth=1.6)
             if len(tallies) <= _MOST_BANDS:
                 axes.fill_between(range(len(values)), lows, highs, color=colour, alpha=0.14, linewidth=0)
-    axes.set(xlabel="boards standing", ylabel="towers that got this far", ylim=(-0.02, 1.03))
+    axes.set(xlabel="levels standing", ylabel="towers that got this far", ylim=(-0.02, 1.03))
     axes.xaxis.set_major_locator(MaxNLocator(13, integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.margins(x=0.02)

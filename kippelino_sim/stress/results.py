@@ -130,6 +130,10 @@ class Tally:
         placed = self.boards_placed if self.decided else []
         return [proportion(sum(placed[boards:]), len(self.decided)) for boards in range(len(placed))]
 
+    def charged_card(self, result: Result) -> str | None:
+        """The id of the card that a loss is charged to."""
+        return self.order(result)[result.charged_level - 1] if result.charged_level else None
+
     @property
     def digest(self) -> str:
         digest = hashlib.sha256()

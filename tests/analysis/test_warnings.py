@@ -20,7 +20,7 @@ def test_a_built_in_deck_has_none(name):
 def test_the_readers_come_first_and_a_free_build_has_no_others():
     data = deck_to_data(load_deck("classic"))
     data["boards"][0]["spots"]["yellow"] = [40, 6]
-    slip = "board 1: the yellow spot hangs 4.0 mm over the edge"
+    slip = "card 1: the yellow spot hangs 4.0 mm over the edge"
     game = tower_from_data({"deck": data})
     deck = replace(game.deck, warnings=("row 3: left out",))
     assert deck == game.deck
@@ -32,7 +32,7 @@ def test_the_readers_come_first_and_a_free_build_has_no_others():
 
 def test_boards_that_are_alike():
     (warning,) = deck_warnings(load_deck(DECKS / "twin-boards.csv"))
-    assert warning.startswith("boards 1, 2 and 3: are alike")
+    assert warning.startswith("cards 1, 2 and 3: are alike")
 
 
 def test_a_tower_that_names_the_deck_says_so_too_but_its_save_does_not():
@@ -61,7 +61,7 @@ def test_spots_in_another_frame(change, hint):
     data = deck_to_data(load_deck("classic"))
     data["boards"][2]["spots"] = {colour: change(*at) for colour, at in data["boards"][2]["spots"].items()}
     warning = deck_warnings(read_deck_data(data))[0]
-    assert warning.startswith("board 3: ")
+    assert warning.startswith("card 3: ")
     assert hint in warning
 
 

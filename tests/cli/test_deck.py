@@ -40,7 +40,7 @@ def test_the_table_and_the_warnings(run, tmp_path):
     assert float(off_mm) > 7.5
     assert rows[first + 1 : first + 3] == [["B", "0.0", "-"], ["C", "0.0", "0.0"]]
     assert out.startswith("[bold]\\x1b[2J: a valid deck, with 2 warnings.")
-    assert "Warning: board \\x1b[31mA: the raven blue+yellow cannot be obeyed" in out
+    assert "Warning: card \\x1b[31mA: the raven blue+yellow cannot be obeyed" in out
     assert "\x1b" not in out
 
 

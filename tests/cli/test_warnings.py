@@ -12,7 +12,7 @@ from kippelino_sim.stress.plan import variants_of, warnings_of
 from tests.stress.designs import EVEN, InProcess, deck_of, planted
 
 SOUND = deck_of(EVEN, 3)
-SLIP = "board 1: the red spot hangs 4.0 mm over the edge"
+SLIP = "card 1: the red spot hangs 4.0 mm over the edge"
 
 
 def with_own(**measurements):

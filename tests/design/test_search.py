@@ -137,8 +137,8 @@ def test_slips_and_twins_are_mended_unless_their_board_is_kept():
     assert mended.layouts.faults_mm(mended.spots_mm) == 0
     kept = searched(flawed, [Goal("novice", 0.5)], Limits(keep=frozenset("123")), rounds=0).best
     flaws = " / ".join(kept.layouts.flaws(kept.spots_mm))
-    assert "board 1: a spot is not 1 mm clear" in flaws
-    assert "board 3: looks much like board 2" in flaws
+    assert "card 1: a spot is not 1 mm clear" in flaws
+    assert "card 3: looks much like card 2" in flaws
 
 
 def test_a_deck_is_not_made_harder_by_one_far_worse_board():
@@ -147,7 +147,7 @@ def test_a_deck_is_not_made_harder_by_one_far_worse_board():
     assert list(best.layouts.flaws(best.spots_mm)) == []
     spots_mm = spots_of(SHORT)
     spots_mm[2] = [34 + 19j, 34 - 19j, 34, 17 + 19j]
-    assert list(best.layouts.flaws(spots_mm)) == ["board 3: is much further off balance than most"]
+    assert list(best.layouts.flaws(spots_mm)) == ["card 3: is much further off balance than most"]
 
 
 def test_a_larger_and_nearer_trial_counts_for_more():

@@ -68,6 +68,11 @@ def test_an_iceberg_game_has_its_names_only_if_asked(tmp_path, names):
     assert read_game_with_warnings(path) == (game if names else iceberg_game(), [])
 
 
+def test_an_iceberg_page_says_who_had_which_colour():
+    game = replace(iceberg_game(), red=Player(level="easy"), blue=Player("Grace"))
+    assert iceberg_story(game, names=True).subtitle == "Red: Easy computer · Blue: Grace"
+
+
 @pytest.mark.parametrize(("level", "side"), [(None, "Red"), ("easy", "Blue")])
 def test_an_iceberg_page_names_a_person_s_mistake_before_the_computer_s(level, side):
     game = load_game(SCENARIOS / "iceberg" / "a-game-of-blunders.iceberg")

@@ -185,7 +185,7 @@ def test_a_save_that_holds_metadata_loses_only_that(tmp_path):
 
 @pytest.mark.parametrize("cause", UNREADABLE)
 def test_a_bad_picture_is_refused_with_its_place_and_cause(tmp_path, cause):
-    with pytest.raises(BadInput, match=f"own.toml.*board 1, back_image.*back.png.*{cause}"):
+    with pytest.raises(BadInput, match=f"own.toml.*card 1, back_image.*back.png.*{cause}"):
         art_deck(tmp_path, back=UNREADABLE[cause])
 
 
@@ -208,7 +208,7 @@ def test_a_bad_name_is_refused(tmp_path, value, cause):
 @pytest.mark.parametrize("limit", ["ART_BYTES", "DECK_ART_BYTES", "DECK_ART_PIXELS"])
 def test_limits(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(deck_art, limit, 100)
-    with pytest.raises(BadInput, match=r"board 1, image.*limit"):
+    with pytest.raises(BadInput, match=r"card 1, image.*limit"):
         art_deck(tmp_path)
 
 
@@ -216,9 +216,7 @@ def test_what_is_stretched_or_unused_is_warned_of(tmp_path):
     spare = {"spare": "data:image/png;base64,"}
     unused, stretched = art_deck(tmp_path, back=encoded(marked(BACK, SIZE_PX[::-1])), images=spare).warnings
     assert unused == 'images: nothing uses "spare"'
-    assert stretched.startswith(
-        "back of board 1, back of board 2 and back of board 3: a picture of 112 × 174"
-    )
+    assert stretched.startswith("back of card 1, back of card 2 and back of card 3: a picture of 112 × 174")
     assert stretched.endswith("on its side?")
     assert "no effect" in read_deck_data({"draw_spots": False}).warnings[0]
 

@@ -151,7 +151,7 @@ def test_what_is_left_out_or_assumed_is_named(read, text, words):
     assert area_mm2(deck.boards[0]) == pytest.approx(4000)
     assert max(map(math.dist, deck.boards[0].spots_mm, SPOTS_MM)) < 0.002
     (warning,) = deck.warnings
-    assert warning.startswith("boards 1 and 2: b.svg ") and words in warning
+    assert warning.startswith("cards 1 and 2: b.svg ") and words in warning
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ REFUSED = [
 
 @pytest.mark.parametrize(("text", "words"), REFUSED, ids=range(len(REFUSED)))
 def test_a_drawing_that_cannot_be_a_board_gets_the_cause(read, text, words):
-    with pytest.raises(BadInput, match=rf"deck.toml: board 1: .*b\.svg: .*{re.escape(words)}"):
+    with pytest.raises(BadInput, match=rf"deck.toml: card 1: .*b\.svg: .*{re.escape(words)}"):
         read(text)
 
 

@@ -98,7 +98,7 @@ def test_a_deck_with_no_name_has_its_files(tmp_path):
     ("name", "start"),
     [
         ("cut.toml", "board elm: the raven and the red, green, blue and yellow spots are not given"),
-        ("three-colours.toml", "boards 1 and 2: the yellow spot is not given, and is filled in from classic"),
+        ("three-colours.toml", "cards 1 and 2: the yellow spot is not given, and is filled in from classic"),
     ],
 )
 def test_what_classic_fills_in_is_named(name, start):

@@ -98,19 +98,19 @@ def test_an_outline_is_centred_and_turned_anticlockwise():
         (
             "[-30.5, 15]",
             "[-30,5, 15]",
-            "board 1, spots.red: must be two numbers, [x, y], not a list of 3; in",
+            "card 1, spots.red: must be two numbers, [x, y], not a list of 3; in",
         ),
-        ('"red", "green"', '"red", "gren"', 'board 1, raven: unknown colour "gren"; did you mean "green"?'),
-        ('"red", "green"', '"red", "red"', "board 1, raven: must name two different colours"),
-        ("yellow = [31", "pink = [31", 'board 1, spots: unknown key "pink"; choose from red, green, blue'),
-        ('id = "2"', "id = 1", 'board 2: the id "1" is already that of board 1'),
+        ('"red", "green"', '"red", "gren"', 'card 1, raven: unknown colour "gren"; did you mean "green"?'),
+        ('"red", "green"', '"red", "red"', "card 1, raven: must name two different colours"),
+        ("yellow = [31", "pink = [31", 'card 1, spots: unknown key "pink"; choose from red, green, blue'),
+        ('id = "2"', "id = 1", 'card 2: the id "1" is already that of card 1'),
         ("version = 1", "version = 2\nsails = 3", "version: 2 is newer than this program reads"),
         ("kippelino-deck", "kippelino-tower", 'format: must be "kippelino-deck", not "kippelino-tower"'),
         ("[18.5, 0]", "[-10, 0]", "plate.marks: are 8.5 mm apart"),
-        ("[0, 10]", "[0, -40]", "board 3: the outline crosses or touches itself near"),
-        ("[0, -15]", "[0, 40]", "board 3: the holes must lie inside the outline"),
-        ("thickness = 0.8", 'mesh = "a.stl"', "board 3: has both a mesh and an outline"),
-        ("mass = 2.5", 'mesh = "a.stl"', "board 2: the file "),
+        ("[0, 10]", "[0, -40]", "card 3: the outline crosses or touches itself near"),
+        ("[0, -15]", "[0, 40]", "card 3: the holes must lie inside the outline"),
+        ("thickness = 0.8", 'mesh = "a.stl"', "card 3: has both a mesh and an outline"),
+        ("mass = 2.5", 'mesh = "a.stl"', "card 2: the file "),
         ("[3, -20]]]\n", "[3, -2", "line 39: not valid TOML: unclosed array; the file seems to be cut off"),
         ("friction =", '"\\u001b[2J" =', 'unknown key "\\x1b[2J"'),
     ],
@@ -122,7 +122,7 @@ def test_a_fault_is_named_with_its_place(tmp_path, old, new, message):
 
 
 def test_a_board_beyond_classics_twelve_must_be_whole():
-    with pytest.raises(BadInput, match="board 13: raven is missing"):
+    with pytest.raises(BadInput, match="card 13: raven is missing"):
         read_deck_data({"boards": [{}] * 13})
 
 

@@ -41,7 +41,7 @@ def test_a_mesh_s_pocket_weighs_nothing():
     ("data", "words"),
     [
         ({"board": {"mass": 2, "density": 1}}, "board: has both a mass and a density"),
-        ({"boards": [{}, {"mass": 2, "density": 1}]}, "board 2: has both a mass and a density"),
+        ({"boards": [{}, {"mass": 2, "density": 1}]}, "card 2: has both a mass and a density"),
         ({"board": {"density": 700}}, "must be from 0.001 to 25 g/cm³"),
         ({"board": {"density": 20, "thickness": 200}}, "density: makes a plain board weigh"),
         ({"origin": "top"}, 'origin: unknown origin "top"'),
@@ -118,7 +118,7 @@ def test_a_set_density_names_the_hollow_boards_that_it_cannot_weigh():
     deck = read_deck_data({"boards": [LAYOUT, LAYOUT | {"mesh": "pocket.stl", "density": 1}]}, folder=MESHES)
     changed = with_setting(deck, "board.density", "0.5")
     assert changed.boards[1].mass_g == deck.boards[1].mass_g
-    assert changed.warnings[-1] == "board.density: does not change board 2, whose mass is unevenly spread"
+    assert changed.warnings[-1] == "board.density: does not change card 2, whose mass is unevenly spread"
 
 
 def test_a_set_density_follows_a_swept_thickness():

@@ -136,7 +136,7 @@ def test_an_open_mesh_is_taken_as_even(tmp_path):
 def test_an_embossed_board():
     deck = load_deck(MESHES / "embossed.toml")
     assert deck.boards[0].thickness_mm == 2
-    assert "board 1: embossed.stl has a relief of 0.2 mm on its top, which is dropped" in deck.warnings
+    assert "card 1: embossed.stl has a relief of 0.2 mm on its top, which is dropped" in deck.warnings
 
 
 @pytest.mark.parametrize(

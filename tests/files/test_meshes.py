@@ -83,7 +83,7 @@ def bent():
 )
 def test_a_mesh_that_is_no_board(tmp_path, mesh, cause):
     message = refusal(load_deck, deck_with(tmp_path, "a.stl", mesh().export(file_type="stl")))
-    assert message.startswith(f"board 1: {tmp_path / 'a.stl'}: ")
+    assert message.startswith(f"card 1: {tmp_path / 'a.stl'}: ")
     assert cause in message
 
 

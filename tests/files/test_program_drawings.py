@@ -351,12 +351,12 @@ def test_boards_may_share_a_drawing_at_two_lengths():
 
 @pytest.mark.parametrize("value", [0, -90, 9000, math.nan, "long", True, [90, 60]])
 def test_a_bad_svg_length_is_named(read, value):
-    with pytest.raises(BadInput, match=r"deck.toml: board 1.*svg_length"):
+    with pytest.raises(BadInput, match=r"deck.toml: card 1.*svg_length"):
         read(svg(BOARD + SPOTS), svg_length=value)
 
 
 def test_svg_length_needs_a_drawing():
-    with pytest.raises(BadInput, match="board 2: has an svg_length but no svg"):
+    with pytest.raises(BadInput, match="card 2: has an svg_length but no svg"):
         read_deck_data({"boards": [{}, {"svg_length": 90}]})
 
 

@@ -87,7 +87,7 @@ def test_a_planted_bad_board_is_named_first():
     (tally,) = tallies_of(plan_of({"planted": planted(deck_of(EVEN), "7")}, ["novice"], 100))
     risks = risks_of(tally)
     assert risks.blamed == ["7"]
-    assert blame_words(tally, risks)[0].startswith("Board 7 is to blame")
+    assert blame_words(tally, risks)[0].startswith("Card 7 is to blame")
 
 
 def test_a_deck_of_identical_boards_has_none_blamed():

@@ -34,12 +34,29 @@ def test_identical_boards_are_drawn_alike_and_none_is_named(emphasised):
     assert sum(any(risk.ratio.low > 1 for risk in risks.pairings.values()) for risks in runs) >= 10
     assert sum(bool(emphasised(risks)) for risks in runs) <= 1
     said = [" ".join(blame_words(tally, risks)) for tally, risks in zip(tallies, runs, strict=True)]
-    assert sum(bool(re.search(r"[Bb]oard \d", words)) for words in said) <= 1
+    assert sum(bool(re.search(r"[Cc]ard \d", words)) for words in said) <= 1
 
 
 def test_a_bad_board_alone_is_drawn_bold(emphasised):
     tally = invented(DECK, 0, 200, lambda level, board: level / 150 * (5 if board == "5" else 1))
     assert emphasised(risks_of(tally)) == ["5"]
+
+
+def test_the_number_of_games_that_is_advised_finds_a_card_with_twice_the_risk():
+    def run(seed, games):  # 2.2 times each of the other eleven is twice the average
+        return invented(DECK, seed, games, lambda level, board: 0.05 * (2.2 if board == "5" else 1))
+
+    short = run(0, 60)
+    games = int(re.search(r"--games (\d+)", " ".join(blame_words(short, risks_of(short))))[1])
+    found = [sum(risks_of(run(seed, n)).blamed == ["5"] for seed in range(10)) for n in (games // 4, games)]
+    assert found[0] <= 4 and found[1] >= 6
+
+
+@pytest.mark.parametrize(("loss_probability", "words"), [(0, "play at least"), (0.01, "play about")])
+def test_a_run_with_hardly_a_loss_says_how_many_games_to_play(loss_probability, words):
+    tally = invented(DECK, 0, 20, lambda level, board: loss_probability)
+    assert tally.failures.total() < 5
+    assert words in blame_words(tally, risks_of(tally))[-1]
 
 
 def test_a_wide_sweep_that_changes_nothing_seldom_finds_a_difference():
@@ -62,7 +79,7 @@ def test_one_order_blames_no_board():
     tally = invented(DECK, 0, 100, lambda level, board: 0.5 * (board == "5"))
     ordered = replace(tally, plan=replace(tally.plan, order=DECK.ids))
     assert (risks_of(tally).blamed, risks_of(ordered).boards) == (["5"], {})
-    assert "cannot be told from the height" in blame_words(ordered, risks_of(ordered))[0]
+    assert "cannot be told from the level" in blame_words(ordered, risks_of(ordered))[0]
 
 
 def test_repeats_with_no_hand_error_are_said_to_be_one_game():

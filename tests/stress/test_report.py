@@ -48,7 +48,7 @@ def report(tmp_path_factory):
 
 def test_the_report_tells_what_was_found(report):
     _, page, tallies = report
-    assert f"Board {BOARD} is to blame" in page.text
+    assert f"Card {BOARD} is to blame" in page.text
     assert "is harder than sound for novice" in page.text
     assert page.text.index("did not look") < page.text.index("is harder than")
     assert "No deal is called hard" in page.text
@@ -66,7 +66,9 @@ def test_the_report_needs_no_other_file_and_its_links_lead_somewhere(report):
 
 def test_a_pictured_failure_replays_as_it_was_told(report):
     path, page, _ = report
-    failures = re.findall(r"was lost at level (\d+)\.\s*Watch it in 3D.*?(towers/\S+\.json)", page.text, re.S)
+    failures = re.findall(
+        r"It was lost at level (\d+)\.[^\n]*\s*Watch it in 3D.*?(towers/\S+\.json)", page.text, re.S
+    )
     replays = [address for address in page.addresses if address.startswith("replays/")]
     assert len(failures) == len(replays) > 0
     for (level, name), replay in zip(failures, replays, strict=True):
@@ -75,6 +77,27 @@ def test_a_pictured_failure_replays_as_it_was_told(report):
         assert tower.build.steps[-1].collapse or type(tower.build.moves[-1]).__name__ == "Concede"
         assert int(level) - sum(piece.kind == "board" for piece in tower.build.steps[-1].pieces) in (0, 1)
         assert verify(tower).agrees
+
+
+def test_a_game_of_the_blamed_card_is_linked_and_names_it_and_leads_back(report):
+    path, page, tallies = report
+    game, level = re.search(
+        rf"charged to card {BOARD}\. This is game (\d+)\..*, at level (\d+)", page.text
+    ).groups()
+    (address,) = (each for each in page.addresses if re.fullmatch(rf"replays/2-.*-game-{game}\.html", each))
+    assert load_tower(path / address).build.order[int(level) - 1] == BOARD
+    replay = Page((path / address).read_text(encoding="utf-8"))
+    assert f"Game {game} of " in replay.text and f"charged to card {BOARD}, at level {level}" in replay.text
+    assert [each for each in replay.addresses if not each.startswith("data:")] == [
+        "../report.html#failures-1"
+    ]
+    assert "#failures-1" in page.ids
+
+
+def test_no_count_needs_a_hover(report):
+    path, page, _ = report
+    assert ' title="' not in (path / "report.html").read_text(encoding="utf-8")
+    assert re.search(r"Counts\s+Laid \d+ times; charged with \d+ of the losses", page.text)
 
 
 def test_a_short_run_has_replays_of_its_commonest_failures_only():
