@@ -41,8 +41,8 @@ def replay(
     out: Annotated[
         Path | None,
         typer.Option(
-            help="Export, with no window: a 3D replay in one web page as .html, the end as .png,"
-            " a moving model as .glb, the whole game as .gif, .webp or .mp4,"
+            help="Export, with no window: a 3D replay in one web page as .html,"
+            " the tower at its best as .png, a moving model as .glb, the whole game as .gif, .webp or .mp4,"
             " or, for a tower only, the tower without its players as .json."
         ),
     ] = None,
@@ -60,6 +60,9 @@ def replay(
     ] = None,
     names: Annotated[
         bool, typer.Option("--names", help="Put the players' names and the title in the web page.")
+    ] = False,
+    wreck: Annotated[
+        bool, typer.Option("--wreck", help="Picture a fallen tower as it lies, and not at its best.")
     ] = False,
     language: Annotated[
         str | None,
@@ -82,7 +85,12 @@ def replay(
         raise BadInput("is for a web page, so it needs --out with a name that ends in .html", place="--names")
     if size and _is_page(out):
         raise BadInput("has no effect on a web page, which fits any screen", place="--size")
-    (_replay_iceberg if is_iceberg else _replay_tower)(file, out, verify, size_px, tower, names, language)
+    if wreck and (is_iceberg or not out or out.suffix.lower() != ".png"):
+        raise BadInput("is for a tower's picture, so it needs a tower, and --out NAME.png", place="--wreck")
+    if is_iceberg:
+        _replay_iceberg(file, out, verify, size_px, tower, names, language)
+    else:
+        _replay_tower(file, out, verify, size_px, tower, names, language, wreck)
 
 
 def _is_page(out: Path | None) -> bool:
@@ -104,6 +112,7 @@ def _replay_tower(
     number: int | None,
     names: bool,
     language: str | None,
+    wreck: bool,
 ) -> None:
     from kippelino_sim.analysis.history import with_recording, without_players
     from kippelino_sim.files.towers import save_tower
@@ -139,7 +148,7 @@ def _replay_tower(
                 out, [f"it takes {size / 1e6:.1f} MB, as it holds the whole of a large tower file"]
             )
     elif out:
-        _export(TowerFilm(chosen), out, size_px, language)
+        _export(TowerFilm(chosen), out, size_px, language, wreck)
     if not agrees:
         raise typer.Exit(_DIFFERENCE_STATUS)
 
@@ -199,7 +208,9 @@ def _replay_iceberg(
             app.run(router.iceberg_replay(game), router)
 
 
-def _export(film: Film, out: Path, size_px: tuple[int, int] | None, language: str | None) -> None:
+def _export(
+    film: Film, out: Path, size_px: tuple[int, int] | None, language: str | None, wreck: bool = False
+) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -214,6 +225,7 @@ def _export(film: Film, out: Path, size_px: tuple[int, int] | None, language: st
             out,
             size_px,
             lambda done, total: progress.update(task, completed=done, total=total, visible=True),
+            wreck=wreck,
         )
     print(printable(f"Wrote {out}"))
 

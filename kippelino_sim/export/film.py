@@ -11,17 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import GifImagePlugin, Image, ImageChops, ImageDraw
+from PIL import GifImagePlugin, Image, ImageChops
 
 from kippelino_sim.export.glb import glb_bytes
+from kippelino_sim.export.still import captioned, still
 from kippelino_sim.files.io import check_ending, describe_os_error, write_atomically
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.text import how_to_install
-from kippelino_sim.render.art import INK, PAPER
 from kippelino_sim.render.film import Film
 from kippelino_sim.render.picture import PICTURE_SIZE, next_picture, png_bytes, scene_picture
 from kippelino_sim.render.scene import Box, Scene, Size
-from kippelino_sim.render.text import text_mask
 
 OnProgress = Callable[[int, int], object]  # frames done, and frames in all
 
@@ -45,13 +44,17 @@ SUFFIXES = (*STILLS, ".gif", ".webp", ".mp4")
 
 
 def export(
-    film: Film, path: str | Path, size: Size | None = None, on_progress: OnProgress = lambda done, total: None
+    film: Film,
+    path: str | Path,
+    size: Size | None = None,
+    on_progress: OnProgress = lambda done, total: None,
+    *,
+    wreck: bool = False,
 ) -> None:
-    """Write a film in the format that the name's ending picks. A PNG shows the end, and the others all."""
+    """Write a film in the format that the name's ending picks. `wreck` is for a PNG: see `still`."""
     suffix = check_ending(path, SUFFIXES)
     if suffix == ".png":
-        size = size or PICTURE_SIZE
-        data = png_bytes(scene_picture(*film.portrait(size), size))
+        data = png_bytes(still(film, size or PICTURE_SIZE, wreck=wreck))
     elif suffix == ".glb":
         data = glb_bytes(film)
     else:
@@ -81,7 +84,7 @@ class Frames:
         scene = self._film.scene_at(time_s)
         caption = self._film.caption_at(time_s)
         if self._last is None or self._last[:2] != (scene, caption):
-            self._last = (scene, caption, _captioned(self._picture(scene).copy(), caption))
+            self._last = (scene, caption, captioned(self._picture(scene).copy(), caption))
         return self._last[2]
 
     def _picture(self, scene: Scene) -> Image.Image:
@@ -97,16 +100,6 @@ class Frames:
             image = self.at(time_s)
             self._on_progress(done, len(self.times_s))
             yield image
-
-
-def _captioned(image: Image.Image, caption: str) -> Image.Image:
-    if caption:
-        unit = min(image.height, image.width * 9 / 16) / 45
-        mask = text_mask(caption, 1.9 * unit, bold=True)
-        card = (1.4 * unit, 1.4 * unit, 3.8 * unit + mask.width, 2.6 * unit + mask.height)
-        ImageDraw.Draw(image).rounded_rectangle([round(edge) for edge in card], round(unit), PAPER)
-        image.paste(INK, (round(2.6 * unit), round(2 * unit)), mask)
-    return image
 
 
 def gif_bytes(frames: Frames) -> bytes:

@@ -458,9 +458,9 @@ class _TowerFormat:
         order = tuple(self._board_id(name, place) for name in names)
         for board_id in order:
             if order.count(board_id) > 1:
-                raise BadInput(f'must name every board once, but repeats "{board_id}"', self.file, place)
+                raise BadInput(f'must name every card once, but repeats "{board_id}"', self.file, place)
         if missing := [f'"{board_id}"' for board_id in self.deck.ids if board_id not in order]:
-            raise BadInput(f"must name every board once, but lacks {', '.join(missing)}", self.file, place)
+            raise BadInput(f"must name every card once, but lacks {', '.join(missing)}", self.file, place)
         return order
 
     def _free_pieces(self, pieces: Sequence[FreePiece], place: str) -> tuple[FreePiece, ...]:

@@ -46,7 +46,7 @@ from kippelino_sim.viewer.widgets import (
 PAGE = ".html"
 DRAWN = (".gif", ".png", ".webp", ".mp4", ".glb")  # these never hold a name
 
-WIDTH = 560.0
+WIDTH = 660.0
 TICK_S = 0.15
 _SWEEP_TICKS = 16
 _NAMES = (N_("Leave the names out"), N_("Put the names in"))
@@ -55,16 +55,16 @@ _USES = {
         "A web page plays the game in 3D, with its review, on any phone or computer. It needs no network."
     ),
     ".gif": N_("A GIF is a short film of the whole game, which plays in a chat."),
-    ".png": N_("A picture shows how the game ended."),
     ".webp": N_("A WebP is a short film of the whole game."),
     ".mp4": N_("An MP4 is a video of the whole game."),
     ".glb": N_("A GLB is a model for a 3D program."),
 }
+_WRECK_USE = N_("This picture shows the tower as it fell.")
 _OWN_USE = N_("This file is for someone who has this program, to watch the game or to play on.")
 
 
 class ShareCard:
-    """The card that Share opens: a choice, then the progress, and then where the file went."""
+    """The card that Share opens. It makes the web page at once, says where it went, and offers the rest."""
 
     def __init__(self, screen: Screen, subject: Shareable, on_close: Callable[[], object]) -> None:
         self._screen = screen
@@ -77,6 +77,8 @@ class ShareCard:
         self._ticks = 0
         self.errand: Errand[bytes] | None = None
         self.saved: Path | None = None
+        self._wreck = False
+        self._start()
 
     @property
     def suffix(self) -> str:
@@ -96,16 +98,37 @@ class ShareCard:
         self._typed = text
         self._problem = ""
 
-    def _pick(self, suffix: str) -> None:
+    def _pick(self, suffix: str, wreck: bool = False) -> None:
         name, ending = split_ending(self._typed)
-        self._picked = suffix
+        self._picked, self._wreck = suffix, wreck
         self._type(name + suffix if ending else self._typed)
+
+    def _make(self, suffix: str, wreck: bool = False) -> None:
+        self._pick(suffix, wreck)
+        self._start()
+
+    def _choose(self) -> None:
+        self._stop()
+        self.saved = None
+
+    def _format_buttons(self, action: Callable[[str, bool], None], *others: tuple[str, str]) -> Row:
+        formats = [(_("Web page"), PAGE, False), (_("Picture"), ".png", False)]
+        formats += [(_("The wreck"), ".png", True)] * self._subject.has_wreck
+        formats += [("GIF", ".gif", False), *((label, suffix, False) for label, suffix in others)]
+        chosen = (self.suffix, self._wreck and self.suffix == ".png")
+        return Row(
+            [
+                Button(label, partial(action, suffix, wreck), selected=(suffix, wreck) == chosen)
+                for label, suffix, wreck in formats
+            ]
+        )
 
     def _choose_names(self, index: int) -> None:
         self._names = bool(index)
 
     def _start(self) -> None:
         subject, suffix = self._subject, self.suffix
+        self._choose()
         suffixes = tuple(dict.fromkeys((self._picked, *subject.suffixes)))
         destination = Destination(self._typed, suffixes, shared_folder(), _(subject.usual_name))
         try:
@@ -118,7 +141,8 @@ class ShareCard:
             self._screen.work(lambda: destination.save(data), self._finish, self._fail)
 
         self._problem = ""
-        self.errand = Errand(self._screen, partial(subject.make, suffix, self._names), store, self._fail)
+        make = partial(subject.make, suffix, self._names, wreck=self._wreck)
+        self.errand = Errand(self._screen, make, store, self._fail)
         self._tick(self.errand)
 
     def _tick(self, errand: Errand[bytes]) -> None:
@@ -135,19 +159,13 @@ class ShareCard:
         self.errand = None
         self._problem = str(error)
 
+    def _use(self) -> str:
+        if self.suffix == ".png":
+            return _(_WRECK_USE if self._wreck else self._subject.picture_use)
+        return _(_OWN_USE if self.suffix == self._subject.own_suffix else _USES.get(self.suffix, ""))
+
     def _choice_rows(self) -> Children:
         subject, suffix = self._subject, self.suffix
-        labels = {
-            PAGE: _("Web page"),
-            ".gif": "GIF",
-            ".png": _("Picture"),
-            subject.own_suffix: _(subject.own_label),
-        }
-        formats = [
-            Button(label, partial(self._pick, each), selected=each == suffix, width=(WIDTH - 24) / 4)
-            for each, label in labels.items()
-        ]
-        use = _(_OWN_USE if suffix == subject.own_suffix else _USES.get(suffix, ""))
         may_name = subject.has_names and suffix not in DRAWN
         where = _(
             "The file goes into the folder {folder}. To put it somewhere else, type a whole path.",
@@ -155,8 +173,8 @@ class ShareCard:
         )
         return [
             Text(_("Share this game"), HEADING, bold=True),
-            Row(formats),
-            Row([Text(use, 15, width=WIDTH - 40), Gap(40)], gap=0, from_top=True),  # two lines' room
+            self._format_buttons(self._pick, (_(subject.own_label), subject.own_suffix)),
+            Row([Text(self._use(), 15, width=WIDTH - 40), Gap(40)], gap=0, from_top=True),  # two lines' room
             Row(
                 [
                     Text(_("File name"), 15, bold=True),
@@ -195,7 +213,9 @@ class ShareCard:
         return [
             Text(_("Making the file…"), HEADING, bold=True),
             Drawing(WIDTH, 14, draw),
-            Row([Text(note, 15, MUTED), Gap(), Button(_("Stop"), self._stop)]),
+            Text(note, 15, MUTED),
+            self._format_buttons(self._make),
+            Row([Button(_("More…"), self._choose), Gap(), Button(_("Stop"), self.close)]),
         ]
 
     def _saved_rows(self, path: Path) -> Children:
@@ -203,13 +223,16 @@ class ShareCard:
             self._screen.work(lambda: _show_in_folder(path), own_thread=True)
 
         named = self._names and self._subject.has_names and self.suffix not in DRAWN
+        names = _("It holds the players' names.") if named else _("It holds no names.")
         return [
             Text(_("It is ready to send."), HEADING, GOOD, bold=True),
             Text(_("It is saved as “{name}”.", name=path.name), 16, bold=True, width=WIDTH),
             Text(_("It is in the folder {folder}.", folder=path.parent), 15, width=WIDTH),
-            Text(_("It holds the players' names.") if named else _("It holds no names."), 15, MUTED),
+            Text(f"{self._use()} {names}", 15, MUTED, width=WIDTH),
+            self._format_buttons(self._make),
             Row(
                 [
+                    Button(_("More…"), self._choose),
                     Gap(),
                     Button(_("Show the folder"), show),
                     Button(_("Done"), self.close, primary=True, width=130),
@@ -239,6 +262,11 @@ class Shareable(ABC):
     usual_name: ClassVar[str]
     own_suffix: ClassVar[str]  # of the file that the program saves
     own_label: ClassVar[str]
+    picture_use: ClassVar[str]
+
+    @property
+    def has_wreck(self) -> bool:
+        return False
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -258,7 +286,7 @@ class Shareable(ABC):
     @abstractmethod
     def _film(self) -> Film: ...
 
-    def make(self, suffix: str, names: bool, on_progress: OnProgress) -> bytes:
+    def make(self, suffix: str, names: bool, on_progress: OnProgress, *, wreck: bool = False) -> bytes:
         if suffix == self.own_suffix:
             return self._own_bytes(names)
         from kippelino_sim.export.film import export
@@ -268,7 +296,7 @@ class Shareable(ABC):
             if suffix == PAGE:
                 self._save_page(path, names)
             else:
-                export(self._film(), path, on_progress=on_progress)
+                export(self._film(), path, on_progress=on_progress, wreck=wreck)
             return path.read_bytes()
 
 
@@ -279,6 +307,12 @@ class SharedTower(Shareable):
     usual_name = N_("Our tower")
     own_suffix = ".json"
     own_label = N_("Tower file")
+    picture_use = N_("A picture shows the tower at its best, and says how high it was.")
+
+    @property
+    def has_wreck(self) -> bool:
+        steps = self.tower.build.steps
+        return bool(steps and steps[-1].collapse)
 
     @property
     def has_names(self) -> bool:
@@ -305,6 +339,7 @@ class SharedIceberg(Shareable):
     usual_name = N_("Our Iceberg game")
     own_suffix = SUFFIX
     own_label = N_("Game record")
+    picture_use = N_("A picture shows how the game ended.")
 
     @property
     def has_names(self) -> bool:

@@ -90,7 +90,7 @@ def test_the_best_placement_is_legal_and_no_random_one_beats_it(seed):
             {"red": [-67, 0]},
             [
                 "the red spot is off the board",
-                "the raven red+green cannot be obeyed: no disc on the board can touch red",
+                "the raven red+green cannot be obeyed: no disc on the card can touch red",
             ],
         ),
         ({"blue": [0, 67]}, ["the blue spot is off the board"]),  # no other board names blue

@@ -105,7 +105,7 @@ def test_a_class_is_made_anew_for_each_game(tiny):
         ({"engine": "mujoco"}, "no engine"),
         ({"cross_check": -1}, "cross_check: must be"),
         ({"rules": {"holding": False}}, "rules: must be a HouseRules"),
-        ({"order": []}, "order: must name every board once"),
+        ({"order": []}, "order: must name every card once"),
         ({"order": [1, *range(1, 13)]}, 'names "1" twice'),
         ({"seats": ["steady"]}, "seats: a match has 2 to 4 seats"),
         ({"seats": "steady,novice", "builder": "expert"}, "leave out `builder`"),

@@ -43,7 +43,7 @@ def test_demo_saves_and_draws_a_finished_tower_that_verifies(run, tmp_path):
 
 def test_demo_never_replaces_a_file_unasked(run, tmp_path):
     (tmp_path / "demo-tower.json").write_text("mine")
-    assert "demo-tower-2.json: standing, 12 boards" in run("demo").stdout
+    assert "demo-tower-2.json: standing, 12 levels" in run("demo").stdout
     assert (tmp_path / "demo-tower.json").read_text() == "mine"
 
 

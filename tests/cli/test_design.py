@@ -115,7 +115,7 @@ def test_ctrl_c_keeps_the_best_so_far(run):
         ),
         ("--target novice=50 --games 0 --out new.toml", "--games: must be from 1"),
         ("--target novice=50 --workers 0 --out new.toml", "--workers: must be from 1"),
-        ("--keep 1,9", 'unknown board "9"'),
+        ("--keep 1,9", 'unknown card "9"'),
         ("--most-move nan", "0 mm or more"),
         ("--vary friction=0.3", "write it like"),
         ("--vary friction=0.5..0.3", "lower value comes first"),

@@ -51,12 +51,12 @@ def test_the_report_shows_them_too(kippelino):
     assert status == 0
     for text in (err, report):
         assert SLIP in text
-        assert text.count("--set board.mass: no board uses this key") == 1
+        assert text.count("--set board.mass: no card uses this key") == 1
 
 
 def test_a_sweep_of_an_unused_key_gives_a_warning_and_no_finding(kippelino):
     _, out, err = kippelino("stress", "heavy.toml", "--games", 2, "--sweep", "board.mass=1.7,50")
-    assert "heavy.toml: --sweep board.mass: no board uses this key, since every one has its own mass" in err
+    assert "heavy.toml: --sweep board.mass: no card uses this key, since every one has its own mass" in err
     assert "noise" not in out
     assert "identical" not in out
 

@@ -11,8 +11,10 @@ from PIL import Image, ImageSequence
 
 from iceberg import load_game
 from kippelino_sim.export.film import FRAME_MS, Frames, export, mp4_bytes
+from kippelino_sim.export.still import best_step, height_caption
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.model.errors import KippelinoError
+from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.render.iceberg import IcebergFilm
 from kippelino_sim.render.tower import TowerFilm
 from tests.render import samples
@@ -55,6 +57,24 @@ def test_drawing_only_what_changed_gives_the_same_frames_as_drawing_all(game):
     frames = Frames(film, size, print)
     for time_s, patched in [(time_s, frames.at(time_s)) for time_s in times_s]:
         assert np.abs(np.asarray(patched, dtype=int) - Frames(film, size, print).at(time_s)).max() <= 2
+
+
+def test_a_picture_shows_a_fallen_tower_at_its_best_unless_the_wreck_is_asked_for(tmp_path):
+    whole = finished()
+    steps = whole.build.steps
+    fallen = replace(whole, build=replace(whole.build, steps=(*steps[:-1], collapsed().build.steps[-1])))
+    film = TowerFilm(fallen)
+    best = best_step(film)
+    assert best is steps[-2]
+    # The plate, and for each level a disc and a card. The top card's own discs are there too.
+    deck, levels = whole.deck, len(board_indices(best.pieces))
+    height_cm = (levels + 1) * (deck.disc.height_mm + deck.board.thickness_mm) / 10
+    assert height_caption(film, best).split() == [str(levels), "levels,", f"{height_cm:.1f}", "cm", "high"]
+    pictures = []
+    for wreck in (False, True):
+        export(film, tmp_path / "x.png", SIZE, wreck=wreck)
+        pictures.append(np.asarray(Image.open(tmp_path / "x.png"), int))
+    assert np.abs(pictures[0] - pictures[1]).mean() > 3
 
 
 def test_an_mp4_plays_while_it_loads_and_has_the_colours_that_it_names(tmp_path):

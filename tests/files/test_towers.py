@@ -127,9 +127,9 @@ def test_renaming_and_reformatting_keep_the_recording(tmp_path):
         (lambda data: data.update(deck="none.toml"), "deck: the file "),
         (lambda data: data.update(deck="tower.json"), "deck: "),
         (lambda data: data.update(pieces=[]), 'has both "moves" and "pieces"'),
-        (lambda data: data.update(order=[1, 2]), 'order: must name every board once, but lacks "Érable"'),
-        (lambda data: data.update(order=[1, 2, 2]), 'order: must name every board once, but repeats "2"'),
-        (lambda data: data.update(order=[1, 2, 7]), 'order: unknown board "7"; choose from 1, 2, Érable'),
+        (lambda data: data.update(order=[1, 2]), 'order: must name every card once, but lacks "Érable"'),
+        (lambda data: data.update(order=[1, 2, 2]), 'order: must name every card once, but repeats "2"'),
+        (lambda data: data.update(order=[1, 2, 7]), 'order: unknown card "7"; choose from 1, 2, Érable'),
         (lambda data: data["deck"]["disc"].update(mass=0), "deck, disc.mass: must be from"),
         (
             lambda data: data["moves"][1].update(do="disk"),

@@ -80,7 +80,7 @@ def test_a_pictured_failure_replays_as_it_was_told(report):
 
 
 def test_a_game_of_the_blamed_card_is_linked_and_names_it_and_leads_back(report):
-    path, page, tallies = report
+    path, page, _ = report
     game, level = re.search(
         rf"charged to card {BOARD}\. This is game (\d+)\..*, at level (\d+)", page.text
     ).groups()

@@ -51,19 +51,21 @@ def test_names_go_in_only_when_asked_for():
             assert b"Grace" in subject.make(suffix, True, print)
 
 
-def test_sharing_a_gif_by_its_ending_and_then_a_page(tmp_path):
+def test_one_click_makes_a_page_and_more_takes_an_ending_and_the_names(tmp_path):
     save_tower(match_of(laid=1).to_tower(), tmp_path / "game.json")
     shared = tmp_path / "data/shared"
     with App(tmp_path, "replay", "game.json") as app:
         app.click("Share")
+        app.wait_for_text("It is saved as")
+        assert "Ada" not in (shared / "Our tower.html").read_text(encoding="utf-8")
+        app.click("More…")
+        app.click("File name")
         app.type("x.pdf")
         app.click("Save")
         assert "A .pdf file cannot be made." in app.text()
         app.click("Picture")
         assert "x.png" in app.text()
         app.click("File name")
-        app.press("Return", "Return")  # the second is on Stop
-
         app.type("x.gif")
         app.click("Save")
         app.wait_for_text("It is saved as")
@@ -73,10 +75,13 @@ def test_sharing_a_gif_by_its_ending_and_then_a_page(tmp_path):
         app.click("Done")
 
         app.click("Share")
+        app.click("Picture")  # in place of the page that is under way
+        app.wait_for_text("Our tower.png")
+        app.click("More…")
+        app.click("Web page")
         app.click("Names")
         app.click("Save")
         app.wait_for_text("It holds the players' names.")
-        assert "Ada" in (shared / "Our tower.html").read_text(encoding="utf-8")
-        assert sorted(path.name for path in shared.iterdir()) == ["Our tower.html", "x.gif"]
+        assert "Ada" in app.screen.share_card.saved.read_text(encoding="utf-8")
         assert app.quit() == 0
         assert app.output == ""
