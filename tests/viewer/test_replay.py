@@ -56,6 +56,8 @@ def test_an_earlier_tower_is_watched_shared_without_names_and_dropped_back_in(ap
     app.click("Tower")
     app.wait_for_text("Which move was the mistake?")
     app.click("Share")
+    app.click("More…")
+    app.click("File name")
     app.type("big fall")
     app.click("Tower file")
     app.click("Save")

@@ -155,7 +155,7 @@ def tower_replay(stage, router):
     stage.show(router.replay(match.to_tower()))
     stage.screen.take_review(reviewed(stage.screen.film.tower, print))
     yield from stage.help("replay")
-    yield from stage.visit("replay", "Why?", "Better move", "Share", "Picture", "Tower file")
+    yield from stage.visit("replay", "Why?", "Better move", "Share", "More…", "Picture", "Tower file")
     stage.screen.share_card.saved = Path(NAMES[1])
     yield "shared"
     yield from stage.visit("replay", "Done", "Show me")

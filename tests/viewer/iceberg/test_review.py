@@ -36,6 +36,7 @@ def test_the_best_move_is_drawn_the_record_shared_and_the_blunder_tried_again(tm
         )
 
         app.click("Share")
+        app.click("More…")
         app.click("Game record")
         app.click("Save")
         app.click("Done")
