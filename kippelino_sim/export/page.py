@@ -20,7 +20,18 @@ from kippelino_sim.files.pages import GENERATOR, inert_json
 from kippelino_sim.model.text import N_, _, language, pgettext
 from kippelino_sim.model.tower import TowerFile
 from kippelino_sim.render.film import tracks_of
-from kippelino_sim.render.scene import LIGHT, POOL_RADII, Line, Model, Overlay, Scene, Texture
+from kippelino_sim.render.scene import (
+    HORIZON_OVER_TABLE,
+    LIGHT,
+    PANORAMA_SIZE,
+    PANORAMA_SKY,
+    POOL_RADII,
+    Line,
+    Model,
+    Overlay,
+    Scene,
+    Texture,
+)
 from kippelino_sim.render.software import draw_plainly
 
 # Values are sent as whole numbers, which are short. Each column is multiplied by its entry here.
@@ -146,6 +157,14 @@ def _reel(story: Story, detail: Detail) -> dict[str, Any]:
             "dusk": ground.dusk,
             "opacity": ground.opacity,
             "pool": POOL_RADII * scene.radius_mm,
+            "table": ground.table_radius_mm,
+        },
+        "panorama": ground.panorama
+        and {
+            "texture": packer.texture_number(ground.panorama),
+            "size": PANORAMA_SIZE,
+            "sky": PANORAMA_SKY,
+            "horizon": HORIZON_OVER_TABLE,
         },
         "radius": scene.radius_mm,
         "yaw": story.yaw_deg,
@@ -257,7 +276,7 @@ def _seconds(time_s: float | None) -> float | None:
 @lru_cache(maxsize=32)  # the pages of a stress report share their art
 def _texture_url(texture: Texture, detail: Detail) -> str:
     image = texture.image.copy()
-    image.thumbnail((detail.texture_px, detail.texture_px))
+    image.thumbnail((2 * detail.texture_px, detail.texture_px))  # a panorama is wide
     return _picture_url(image, "webp", detail.quality)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.pieces import Array, rotation_matrix
 from kippelino_sim.render.scene import (
+    HORIZON_OVER_TABLE,
     PANORAMA_SIZE,
     PANORAMA_SKY,
     TO_LAMP,
@@ -35,7 +36,6 @@ EASE_S = 0.09
 FOLLOWING_EASE_S = 0.16  # a move that the user did not ask for is gentler
 PRESET_REACH_DEG = 10.0  # an orbit further up or down than this leaves the top or side view
 
-_HORIZON_OVER_TABLE = 0.075  # of the window's height
 _BLUR_PER_RADIUS = 0.02  # how far a shadow's soft edge reaches
 _EDGE_PX = 3  # for anti-aliasing, and for the blur of a shadow's map
 
@@ -103,7 +103,7 @@ class Shot:
         far_edge_mm = (-table_radius_mm * math.sin(yaw), table_radius_mm * math.cos(yaw), 0.0)
         unit = max(size[1], size[0] / PANORAMA_SIZE[0])
         sky = min(
-            max(self.project(far_edge_mm, size)[1] / unit - _HORIZON_OVER_TABLE, -0.2), PANORAMA_SKY - 0.01
+            max(self.project(far_edge_mm, size)[1] / unit - HORIZON_OVER_TABLE, -0.2), PANORAMA_SKY - 0.01
         )
         width, height = size[0] / unit / PANORAMA_SIZE[0], size[1] / unit / PANORAMA_SIZE[1]
         return (

@@ -44,6 +44,7 @@ POOL_RADII = 1.75  # the ground is half as bright this many scene radii out
 # A panorama's width and height, and its part above the horizon, in heights of the window.
 PANORAMA_SIZE = (4.0, 2.0)
 PANORAMA_SKY = 0.8
+HORIZON_OVER_TABLE = 0.075
 # A round table from its middle outward: radius and height, as shares of its radius, and brightness.
 TABLE_PROFILE = (
     (0.0, 0.0, 1.06),

@@ -165,6 +165,18 @@ class Renderer {
     gl.enable(gl.CULL_FACE);
   }
 
+  // A backcloth, whose horizon stays just over the table's far edge.
+  drawPanorama({ axes: [right, up, back], eye, halfWidth, halfHeight }) {
+    const gl = this.gl, { texture, size, sky, horizon } = this.reel.panorama;
+    const toEdge = minus(times([-right[1], right[0], 0], this.reel.ground.table), eye);
+    const edge = 0.5 - dot(up, toEdge) / Math.max(-dot(back, toEdge), 1e-6) / halfHeight / 2;
+    const top = sky - Math.min(Math.max(edge - horizon, -0.19), sky - 0.01), width = halfWidth / halfHeight / size[0];
+    const left = -Math.atan2(right[1], right[0]) / (2 * Math.PI) - width / 2;
+    this.use("panorama", { part: [left, top / size[1], width, 1 / size[1]] });
+    gl.bindTexture(gl.TEXTURE_2D, this.textures[texture]);
+    gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
+  }
+
   draw(scene, shot) {
     const gl = this.gl, { ground, radius } = this.reel, matrix = cameraMatrix(shot);
     const dusk = times(ground.dusk, 1 / 255);
@@ -182,7 +194,8 @@ class Renderer {
     this.drawItems(scene.items.filter(item => item.track.opacity === 1));
     gl.enable(gl.BLEND);
     gl.depthMask(false);
-    this.use("ground", { ...lit, dusk: [...dusk, ground.opacity], tile: [...ground.tile, ground.pool, 0] });
+    if (this.reel.panorama) this.drawPanorama(shot);
+    this.use("ground", { ...lit, dusk: [...dusk, ground.opacity], tile: [...ground.tile, ground.pool, ground.table] });
     gl.bindTexture(gl.TEXTURE_2D, this.textures[ground.texture]);
     this.ground();
     this.drawOverlays(scene.overlays.filter(overlay => !overlay.onTop), flat);

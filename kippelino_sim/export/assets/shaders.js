@@ -58,7 +58,7 @@ function shaderSources(light) {
       out vec3 at;
       void main() { at = position; gl_Position = matrix * vec4(at, 1.0); }`,
       `${shaded}
-      uniform vec4 dusk, tile;  // with the opacity; and with the pool's radius
+      uniform vec4 dusk, tile;  // with the opacity; and with the radii of the pool and of a round table
       in vec3 at;
       void main() {
         vec3 paint = texture(picture, at.xy / tile.xy + vec2(0.5, 0.37), -0.4).rgb;
@@ -67,7 +67,24 @@ function shaderSources(light) {
         paint *= sqrt(SKY + LAMP * TO_LAMP.z * (0.08 + 0.92 * lit)) * (0.62 + 0.38 * clear);
         float pool = max(1.03 / (1.0 + dot(at.xy, at.xy) / (tile.z * tile.z)) - 0.03, 0.0);
         colour = vec4(mix(dusk.rgb, paint, pool), mix(1.0, dusk.a, pool));
+        if (tile.w > 0.0) {
+          // The table's side shows where a ray that misses its top meets its underside.
+          float top = length(at.xy) / tile.w, under = length(at.xy + (at.xy - eye.xy) * 0.07 * tile.w / eye.z) / tile.w;
+          float onTop = clamp((1.0 - top) / fwidth(top), 0.0, 1.0), onSide = clamp((1.0 - under) / fwidth(under), 0.0, 1.0);
+          float brightness = mix(1.06 - 0.2 * top * top, 1.15, smoothstep(0.975, 0.98, top));
+          colour = vec4(paint * mix(0.5, brightness, onTop), top < 2.0 ? max(onTop, onSide) : 0.0);
+        }
       }`,
+    ],
+    panorama: [
+      `uniform vec4 part;  // left, top, width and height
+      out vec2 texel;
+      void main() {
+        vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+        texel = part.xy + vec2(corner.x, 1.0 - corner.y) * part.zw;
+        gl_Position = vec4(corner * 2.0 - 1.0, 0.99999, 1.0);
+      }`,
+      "uniform sampler2D picture; in vec2 texel; out vec4 colour; void main() { colour = texture(picture, texel); }",
     ],
     overlay: [
       `layout(location = 0) in vec3 position;
