@@ -1,6 +1,7 @@
 """Measuring, wrapping and drawing text: in Nunito, or else in DejaVu Sans or a font of the system."""
 
 import importlib.util
+import math
 import re
 import sys
 import unicodedata
@@ -25,10 +26,11 @@ _PREFERRED = re.compile(
 _STYLED = re.compile(r"bold|italic|oblique|light|thin|black|medium|bd\b")
 _ONLY_PLACEHOLDERS = "lastresort"  # macOS's, which has a box for every letter
 
-_WEIGHTS = {False: 600, True: 800}  # on Nunito's axis, by whether the text is bold
+_WEIGHTS = {False: 650, True: 800}  # on Nunito's axis, by whether the text is bold
 
 LINE_HEIGHT = 1.25  # of the font size
 _MEASURED_AT_PX = 200  # so large that hinting does not matter, and widths hold at any scale
+_EVEN_FROM_PX = 44
 _SHARES_OF_SIZE = (1.0, 0.92, 0.85)
 _AFTER_A_MARK = re.compile(r"[-/\\_]")
 _BEFORE_A_SYLLABLE = re.compile(r"(?<=[^\Wcps\d])(?=(?:sch|ch|ck|[^\Waeiouyäöü\d])[aeiouyäöü]\w)")
@@ -37,14 +39,17 @@ _LATIN_LETTERS = re.compile(r"[A-Za-zÀ-ɏ]{2}")
 
 def text_mask(text: str, size_px: float, bold: bool = False) -> Image.Image:
     """One line in greyscale, white on black and LINE_HEIGHT high."""
-    runs = _runs(text, max(1.0, round(size_px, 1)), bold=bold)
+    # Small letters are drawn large and reduced, or hinting would space them unevenly.
+    times = max(1, math.ceil(_EVEN_FROM_PX / max(size_px, 1.0)))
+    runs = _runs(text, max(1.0, round(size_px, 1)) * times, bold=bold)
     widths_px = [font.getlength(run) for run, font in runs]
-    mask = Image.new("L", (int(sum(widths_px)) + 2, round(size_px * LINE_HEIGHT) + 1))
-    left_px = 0.0
+    size = (int(sum(widths_px) / times) + 2, round(size_px * LINE_HEIGHT) + 1)
+    mask = Image.new("L", (size[0] * times, size[1] * times))
+    left_px, base_px = 0.0, round(size_px * 0.97) * times
     for (run, font), width_px in zip(runs, widths_px, strict=True):
-        ImageDraw.Draw(mask).text((left_px, round(size_px * 0.97)), run, fill=255, font=font, anchor="ls")
+        ImageDraw.Draw(mask).text((left_px, base_px), run, fill=255, font=font, anchor="ls")
         left_px += width_px
-    return mask
+    return mask.reduce(times)
 
 
 @lru_cache(maxsize=4096)

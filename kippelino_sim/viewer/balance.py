@@ -27,8 +27,8 @@ from kippelino_sim.render.scene import (
 from kippelino_sim.viewer.widgets import BAD, GOOD, MUTED, SAND, SMALL, WARNING, Children, Drawing, Text
 
 _ON_THE_TABLE = {GOOD: marks.GOOD, WARNING: (255, 170, 30, 255), BAD: REFUSED}
-_ROW_HEIGHT = 16.0
-_MOST_ROWS = 12
+_ROW_HEIGHT = 22.0
+_MOST_ROWS = 6
 
 
 def margin_share(margin_mm: float, deck: Deck) -> float:
@@ -87,18 +87,18 @@ def _bar(
     rect: Rect, row: int, level: int, margin_mm: float, label: str, radius_mm: float, colour: Rgba
 ) -> tuple[Shape2D, ...]:
     y = rect.y + row * _ROW_HEIGHT
-    track = Rect(rect.x + 24, y + 3, rect.width - 64, 10)
+    track = Rect(rect.x + 28, y + 6, rect.width - 82, 10)
     share = min(max(margin_mm / radius_mm, 0.08), 1)
     return (
-        Lettering((rect.x + 17, y), str(level), 12, MUTED, align=1),
+        Lettering((rect.x + 22, y), str(level), SMALL, MUTED, align=1),
         RoundedBox(track, SAND, 5),
         RoundedBox(track._replace(width=round(track.width * share)), colour, 5),
-        Lettering((rect.x + rect.width, y), label, 12, colour, True, 1),
+        Lettering((rect.x + rect.width, y), label, SMALL, colour, True, 1),
     )
 
 
 def balance_bars(live: Callable[[], Statics | None], width: float) -> Children:
-    """A bar a level, with the top one first. Of a very tall tower, the weakest levels."""
+    """A bar a level, with the top one first. Of a tall tower, the weakest levels."""
     statics = live()
     if not statics or not statics.levels:
         return []

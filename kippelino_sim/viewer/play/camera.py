@@ -4,14 +4,18 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
+from kippelino_sim.model.deck import Vector
+from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.pieces import Array, Pieces
 from kippelino_sim.render.camera import Preset, Shot, fitted
-from kippelino_sim.render.scene import Rect
+from kippelino_sim.render.scene import Rect, on_piece
 from kippelino_sim.render.tower import REFERENCE_SIZE, Table, corners_mm, side_view, top_view
 from kippelino_sim.viewer.play.flow import Flow
+from kippelino_sim.viewer.play.motion import Playback
 from kippelino_sim.viewer.play.tools import BENCH_MM, KNOB_RADIUS_MM, WAITING_DISC_MM, DiscPlacing
 
 LENS = 1.7
@@ -29,18 +33,103 @@ _SWEEP_MM = 56.0  # at classic's scale: room for a board to turn in
 # What the HUD leaves free, in a window of REFERENCE_SIZE.
 _TABLE_ROOM = Rect(10, 118, 940, 540)
 _TOWER_ROOM = Rect(200, 118, 752, 540)
-_ENDING_ROOM = Rect(340, 70, 640, 610)  # beside the card
+_ENDING_ROOM = Rect(385, 70, 720, 610)  # beside the card
+_FALL_ROOM = Rect(50, 135, 1052, 555)
+
+_FALLING = Shot(pitch_deg=14.0, lens=LENS)
+_FRAMES_A_LOOK = 6  # of a fall, one in so many is framed
+_FALLING_FROM_DEG = 25.0  # a board that will tilt so far is doing more than settle into a lean
+_SAG_PITCH_DEG, _SAG_ASIDE_DEG = 6.0, 50.0  # low and from one side, so that the gap is seen to close
+_FLAT_DEG = 30.0
+
+Stage = Literal["play", "fall", "sag"]
+
+
+def stage_of(flow: Flow, less_motion: bool = False) -> Stage:
+    step, playback = flow.snapshot.last_step, flow.playback
+    if playback:
+        return "fall" if _is_falling(playback) else "play"
+    if not (step and step.collapse and flow.snapshot.progress.ending):
+        return "play"
+    return "sag" if _is_flat_heap(flow.table, step.pieces) and not less_motion else "fall"
+
+
+def _is_falling(playback: Playback) -> bool:
+    """Physics runs ahead of what is shown, so the camera can step back in time."""
+    if playback.step:
+        return bool(playback.step.collapse and (playback.has_moved or playback.fall))
+    newest = _boards(playback.frame(playback.frames_known - 1)) if playback.has_moved else ()
+    return any(board.tilt_deg > _FALLING_FROM_DEG for board in newest)
+
+
+def _boards(pieces: Pieces) -> Pieces:
+    return tuple(piece for piece in pieces if piece.kind == "board")
+
+
+@lru_cache(maxsize=4)
+def _is_flat_heap(table: Table, pieces: Pieces) -> bool:
+    """Whether the boards still lie on one another, so that from above nothing seems to have fallen."""
+    boards = _boards(pieces)
+    return all(
+        board.tilt_deg < _FLAT_DEG
+        and math.dist(board.at_mm[:2], boards[0].at_mm[:2]) < 1.2 * table.board_reach_mm[0]
+        for board in boards
+    )
+
+
+@lru_cache(maxsize=4)
+def touching_corner_mm(table: Table, pieces: Pieces, level: int) -> Vector:
+    board = _boards(pieces)[level - 1]
+    ring = board_rings(table.deck, table.deck.board_by_id(board.board_id or ""))[0]
+    return min(on_piece(board, ring), key=lambda point_mm: point_mm[2])
+
+
+@lru_cache(maxsize=2)
+def _fall_shot(table: Table, playback: Playback, last_frame: int) -> Shot:
+    """Everywhere that a board has been or will be. Discs may roll out of sight."""
+    numbers = [*range(0, last_frame, _FRAMES_A_LOOK), last_frame]
+    points_mm = np.vstack([corners_mm(table, _boards(playback.frame(number))) for number in numbers])
+    shot = fitted(points_mm, _FALLING, REFERENCE_SIZE, _FALL_ROOM)
+    least_mm = _close_shot(table, playback.placed, _WATCHING).distance_mm
+    return replace(shot, distance_mm=max(shot.distance_mm, least_mm))
+
+
+@lru_cache(maxsize=2)
+def _sag_shot(table: Table, pieces: Pieces, level: int) -> Shot:
+    corner_mm, middle_mm = (
+        np.array(touching_corner_mm(table, pieces, level)),
+        _boards(pieces)[level - 1].at_mm,
+    )
+    x, y, _z = corner_mm - middle_mm
+    facing_deg = math.degrees(math.atan2(x, -y))
+    aim = Shot(yaw_deg=facing_deg - math.copysign(_SAG_ASIDE_DEG, facing_deg), pitch_deg=_SAG_PITCH_DEG)
+    beside_mm = aim.axes[0] * 30 * table.scale
+    tops_mm = [board.at_mm for board in _boards(pieces)]
+    points_mm = np.vstack(
+        [
+            corner_mm - beside_mm,
+            corner_mm + beside_mm,
+            *tops_mm,
+            *(tops_mm + beside_mm),
+            *(tops_mm - beside_mm),
+        ]
+    )
+    return fitted(points_mm, aim, REFERENCE_SIZE, _ENDING_ROOM.grown(-40))
 
 
 def play_shot(flow: Flow, less_motion: bool = False) -> Shot:
     """The shot for this moment. It rises only for aiming at the top, and comes close when there is danger."""
     pieces = flow.snapshot.progress.pieces
+    stage, step, playback = stage_of(flow, less_motion), flow.snapshot.last_step, flow.playback
+    if stage == "sag" and step and step.collapse:
+        return _sag_shot(flow.table, pieces, step.collapse.level)
     if flow.snapshot.progress.ending:
         return _ending_shot(flow.table, pieces)
+    if stage == "fall" and playback:
+        last = playback.frames_known - 1
+        return _fall_shot(flow.table, playback, last if playback.step else last - last % _FRAMES_A_LOOK)
     if less_motion:
         return _table_shot(flow.table, pieces, _AIMING)
-    if flow.playback and flow.playback.fall:
-        return _ending_shot(flow.table, flow.playback.fall.pieces)
     if flow.playback and flow.playback.is_tense:
         return _close_shot(flow.table, pieces, _WATCHING)
     if flow.is_setting_down:

@@ -128,6 +128,7 @@ class MatchSnapshot:
     minus_points: tuple[int, ...]
     is_over: bool
     winners: tuple[int, ...]
+    people_won: bool  # and not only builders
     can_undo: bool
     can_redo: bool
     is_first_turn: bool  # of this seat, in the whole match
@@ -169,8 +170,7 @@ class Flow:
         self.holding = False
         self.skips = False  # builders are hurried, until a person is next
         self._is_hinting = False  # for the rest of the turn
-        # A child has the arrows to look at.
-        self._shows_balance = [not seat.helper for seat in match.setup.seats]
+        self._shows_balance = [False] * len(match.setup.seats)
         self._lays_bare = [False] * len(match.setup.seats)  # as each seat did with its last board
 
         # The board that was drawn, until it is on the tower.
@@ -296,6 +296,7 @@ class Flow:
             match.minus_points,
             match.is_over,
             match.winners,
+            people_won=any(self._is_person[number] for number in match.winners),
             can_undo=bool(by_people) and seats[by_people[-1].seat].hand == "practice",
             can_redo=match.can_redo,
             is_first_turn=game.progress.turn < len(seats) and not played_before,

@@ -99,13 +99,15 @@ def lesson_panel(tool: Placing) -> Panel:
             )
             shapes += [
                 RoundedBox(card, theme.GOLD if step == now else theme.PAPER, 10),
-                Lettering((card.x + 10, card.y + 4), f"{step + 1}  {_(caption)}", 15, theme.INK, True),
+                Lettering(
+                    (card.x + 10, card.y + 4), f"{step + 1}  {_(caption)}", theme.SMALL, theme.INK, True
+                ),
                 Sprite(picture, lesson_picture(view.deck, view.board, view.raven or (), step)),
             ]
         return shapes
 
     return Panel(
-        [Drawing(_WIDTH, _ROW_HEIGHT * len(CAPTIONS), draw)], "bottom-right", offset=(0, -46), padding=6
+        [Drawing(_WIDTH, _ROW_HEIGHT * len(CAPTIONS), draw)], "bottom-right", offset=(0, -58), padding=6
     )
 
 

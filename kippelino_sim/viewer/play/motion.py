@@ -237,6 +237,15 @@ class Playback:
         return self.has_moved or self.is_close_call
 
     @property
+    def frames_known(self) -> int:
+        return len(self._frames)
+
+    def frame(self, number: int) -> Pieces:
+        """One that is known, though the clock may not have reached it."""
+        poses = self._frames[number][1].tolist()
+        return tuple(piece.posed(pose) for piece, pose in zip(self.placed, poses, strict=True))
+
+    @property
     def fall(self) -> Step | None:
         """The step, once the clock has reached its collapse."""
         step = self.step

@@ -18,7 +18,7 @@ from kippelino_sim.render.scene import Decal, Lettering, Rect, Rgba, RoundedBox,
 from kippelino_sim.rules import overlaps_board
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing
-from kippelino_sim.viewer.widgets import PAPER, Drawing, Panel
+from kippelino_sim.viewer.widgets import PAPER, SMALL, Drawing, Panel
 
 _SPAN = 2.45  # across the view, in the reach of a board from its middle
 _PADDING = 4.0
@@ -143,8 +143,8 @@ def top_view_panel(flow: Flow, camera: Camera, width: float) -> Panel | None:
         return [
             RoundedBox(rect, _TABLE, 10),
             *pieces,
-            Lettering((rect.x + 8, rect.y + 4), _("From above"), 12, PAPER),
+            Lettering((rect.x + 8, rect.y + 4), _("From above"), SMALL, PAPER),
         ]
 
     side = width + 2 * (12 - _PADDING)
-    return Panel([Drawing(side, side - 16, draw)], "bottom-right", offset=(0, -46), padding=_PADDING)
+    return Panel([Drawing(side, side - 16, draw)], "bottom-right", offset=(0, -58), padding=_PADDING)

@@ -1,16 +1,19 @@
-"""The play screen's panels: whose turn it is, the pile, the buttons, and the cards that stop play."""
+"""The play screen's panels: whose turn it is, the pile, the few buttons, and the cards that stop play."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
-from kippelino_sim.game.match import ALONE
+from kippelino_sim.files.players import player_named
+from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.model.text import _, format_list, ngettext, shown_name
+from kippelino_sim.render import icons
 from kippelino_sim.render.camera import Camera
-from kippelino_sim.render.scene import Rect, Rgba, RoundedBox, Shape2D
+from kippelino_sim.render.scene import Rect, Rgba, RoundedBox, Shape2D, Texture
 from kippelino_sim.render.text import shortened, text_width
 from kippelino_sim.viewer.balance import balance_gauge
-from kippelino_sim.viewer.keys import WINDOW_KEYS
+from kippelino_sim.viewer.keys import WINDOW_KEYS, KeyActions
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
 from kippelino_sim.viewer.play.lesson import hand_words, lesson_panel
@@ -24,9 +27,9 @@ from kippelino_sim.viewer.play.tools import (
     as_sentence,
 )
 from kippelino_sim.viewer.screen import Screen
-from kippelino_sim.viewer.sound import speaker
 from kippelino_sim.viewer.widgets import (
     BAD,
+    BLUE,
     BODY,
     GOLD,
     GOOD,
@@ -37,30 +40,112 @@ from kippelino_sim.viewer.widgets import (
     SMALL,
     WARNING,
     WHITE,
+    Anchor,
     Button,
     Children,
     Column,
     Drawing,
     Gap,
     Panel,
+    Picture,
     Row,
     Text,
+    Widget,
 )
 
-_BUTTON_SIZE = 14.0  # of the words
-_TURN_WIDTH, _SIDE_WIDTH, CARD_WIDTH, _QUESTION_WIDTH = 330.0, 192.0, 290.0, 270.0
-_PILE_X = _TURN_WIDTH + 38
+_BUTTON_SIZE = 20.0
+_TURN_WIDTH, _SIDE_WIDTH, CARD_WIDTH, _QUESTION_WIDTH = 420.0, 192.0, 350.0, 290.0
+_FACE_SIZE = 64.0
+_PILE_X = _FACE_SIZE + _TURN_WIDTH + 48
+_PAST_A_BUTTON = 58.0
+
+TOOL_COMMANDS = ("order", "fine", "hold", "adjust", "balance", "redo")
 
 
-def building_panels(flow: Flow, controls: Controls, camera: Camera) -> list[Panel | None]:
-    """The HUD while a tower is being built."""
+class Toolbox:
+    """The tools that a turn seldom needs. They stay behind one button, and their keys always work."""
+
+    def __init__(self, screen: Screen, flow: Flow, controls: Controls) -> None:
+        self._screen, self._flow, self._controls = screen, flow, controls
+        self.is_open = False
+
+    def toggle(self) -> None:
+        self.is_open ^= True
+
+    def buttons(self) -> list[Button]:
+        flow, controls = self._flow, self._controls
+        view, rules, aided = flow.snapshot.view, flow.match.rules, flow.snapshot.has_aids
+        if flow.snapshot.by_builder or isinstance(flow.tool, Adjusting):
+            return []
+        may_adjust = flow.awaits_person and view.boards_placed > 0 and view.adjustments_left > 0
+        buttons = [
+            _order_button(flow),
+            _button(_("Fine"), controls.toggle_fine, "fine", icon="fine", selected=controls.fine),
+            _hold_button(flow) if rules.holding or view.needs == "let_go" else None,
+            _button(_("Adjust"), flow.adjust, "adjust", icon="slide", enabled=may_adjust)
+            if rules.adjustments
+            else None,
+            _button(_("Balance"), flow.toggle_balance, "balance", icon="balance", selected=flow.shows_balance)
+            if aided
+            else None,
+            _button(_("Redo"), flow.redo, "redo", icon="redo")
+            if flow.can_redo and flow.best.is_practice
+            else None,
+        ]
+        return list(filter(None, buttons))
+
+    def key_actions(self) -> KeyActions:
+        usable = {button.key: button.action for button in self.buttons() if button.enabled}
+        return {name: usable.get(PLAY_KEYS[name]) for name in TOOL_COMMANDS}
+
+    def _use(self, action: Callable[[], object]) -> None:
+        self.is_open = False
+        action()
+
+    def panel(self) -> Panel:
+        *views, _help = self._screen.camera_buttons()
+        tools = [replace(each, action=partial(self._use, each.action), size=16) for each in self.buttons()]
+        looks = [
+            replace(each, action=partial(self._use, each.action), icon="eye", tile=True, stretches=True)
+            for each in views
+        ]
+        return Panel(
+            [*tools, Row(looks, 6)],
+            "bottom-right",
+            offset=(0, -_PAST_A_BUTTON),
+            gap=6,
+            padding=12,
+            on_escape=self.toggle,
+        )
+
+
+def building_panels(flow: Flow, controls: Controls, camera: Camera, toolbox: Toolbox) -> list[Panel | None]:
+    """The HUD while a tower is being built. It makes way for a fall."""
+    if flow.playback and flow.playback.has_moved:
+        return [_turn_panel(flow, controls.fine)]
+    is_watched = flow.is_setting_down or flow.playback
     return [
         _turn_panel(flow, controls.fine),
         _pile_panel(flow),
         remark_panel(flow, _PILE_X),
-        *_side_panels(flow, camera),
-        _toolbar(flow, controls),
+        *([toolbox.panel()] if toolbox.is_open and not is_watched else _side_panels(flow, camera)),
+        *([] if is_watched and not flow.snapshot.by_builder else _toolbars(flow, controls, toolbox)),
     ]
+
+
+@lru_cache(maxsize=1)
+def _faces(match: Match) -> list[str]:
+    return [icons.ROBOT if seat.builder else player_named(seat.name).face for seat in match.setup.seats]
+
+
+def face_of(flow: Flow, seat_number: int) -> Texture:
+    """Sad for whoever has lost the match, or else for whoever has lost the tower."""
+    snapshot, is_sad = flow.snapshot, False
+    if snapshot.winners:
+        is_sad = seat_number not in snapshot.winners
+    elif snapshot.progress.ending in ("collapsed", "conceded") or (flow.playback and flow.playback.fall):
+        is_sad = flow.match.setup.mode == "team" or seat_number == snapshot.seat_number
+    return icons.face(_faces(flow.match)[seat_number], is_sad)
 
 
 def _next_step(flow: Flow) -> str:
@@ -68,6 +153,8 @@ def _next_step(flow: Flow) -> str:
         return words[0]
     if flow.playback and flow.playback.fall:
         return _("It fell!")
+    if flow.playback and flow.playback.has_moved:
+        return _("It’s tipping!")
     if flow.playback:
         return _("Hands off. Will it stand?") if not flow.holding else _("Holding the tower steady.")
     if flow.builder_turn:
@@ -104,18 +191,20 @@ def _turn_panel(flow: Flow, fine: bool) -> Panel:
     )
     how = Text(
         as_sentence(refusal) if refusal else _how(flow, fine),
-        14,
+        SMALL,
         BAD if refusal else MUTED,
         width=_TURN_WIDTH,
     )
+    is_urgent = bool(flow.giving or (flow.playback and flow.playback.has_moved))
     room = _TURN_WIDTH - text_width(_("{name}’s turn", name=""), 22, True)
     name = shortened(shown_name(flow.snapshot.seat.name), 22, True, room)
     rows = [
         Text(_("Your turn") if flow.match.setup == ALONE else _("{name}’s turn", name=name), 22, bold=True),
-        Text(_next_step(flow), BODY, width=_TURN_WIDTH),
+        Text(_next_step(flow), 20, BAD if is_urgent else INK, is_urgent, width=_TURN_WIDTH),
         how,
     ]
-    return Panel(rows, "top-left", gap=3, padding=13)
+    face = Picture(face_of(flow, flow.snapshot.seat_number), _FACE_SIZE)
+    return Panel([Row([face, Column(rows, 1)], 12)], "top-left", padding=13)
 
 
 def _pile_panel(flow: Flow) -> Panel:
@@ -135,24 +224,38 @@ def _pile_panel(flow: Flow) -> Panel:
     note = note * bool(best) if view.raven else _("The last board needs no discs.")
     counts = [
         Text(ngettext("{n} board left", "{n} boards left", view.boards_left), 16, bold=True),
-        Drawing(150, 14, pips),
-        Text(note, 14, MUTED, width=150, max_lines=2) if note else None,
+        Drawing(180, 12, pips),
+        Text(note, SMALL, MUTED, width=220, max_lines=2) if note else None,
+        _catches_row(flow),
     ]
     return Panel(
-        [Row([raven_picture(flow), Column(counts, 5)], 12)], "top-left", offset=(_PILE_X, 0), padding=10
+        [Row([raven_picture(flow), Column(counts, 2)], 12)], "top-left", offset=(_PILE_X, 0), padding=10
     )
 
 
-def _score_rows(flow: Flow, width: float) -> Children:
+def _catches_row(flow: Flow) -> Row | None:
+    left = flow.catches_left
+    if left is None or not flow.match.rules.catches or flow.snapshot.by_builder:
+        return None
+    colour = BLUE if left else MUTED
+    words = Text(ngettext("{n} catch left", "{n} catches left", left), SMALL, colour, True)
+    return Row([Picture(icons.icon("hand", colour[:3]), 20), words], 5)
+
+
+def _score_rows(flow: Flow, width: float, face_size: float = 28) -> Children:
     setup, snapshot = flow.match.setup, flow.snapshot
     if setup.mode == "team":
         return []
-    limit = Text(_("ends at {limit}", limit=setup.minus_point_limit), 13, MUTED)
-    rows = [Row([Text(_("Minus points"), SMALL, bold=True), Gap(), limit])]
+    rows: list[Row | Text] = [
+        Text(_("Minus points, up to {limit}", limit=setup.minus_point_limit), SMALL, MUTED, width=width)
+    ]
     for number, (seat, points) in enumerate(zip(setup.seats, snapshot.minus_points, strict=True)):
         lit = number in snapshot.winners if snapshot.progress.ending else number == snapshot.seat_number
-        name = Text(shown_name(seat.name), 15, GOOD if lit else INK, lit, width=width - 44, max_lines=1)
-        rows.append(Row([name, Gap(), Text(str(points), 15, BAD if points else MUTED, True)]))
+        name = Text(
+            shown_name(seat.name), SMALL, GOOD if lit else INK, lit, width=width - face_size - 40, max_lines=1
+        )
+        face = Picture(face_of(flow, number), face_size)
+        rows.append(Row([face, name, Gap(), Text(str(points), BODY, BAD if points else MUTED, True)], 6))
     return rows
 
 
@@ -163,7 +266,9 @@ def _side_panels(flow: Flow, camera: Camera) -> list[Panel | None]:
     scores = _score_rows(flow, _SIDE_WIDTH)
     rows = [*scores, Gap(4) if scores and gauge else None, *gauge]
     return [
-        Panel(rows, "top-right", _SIDE_WIDTH, offset=(0, 46), gap=2, padding=12) if scores or gauge else None,
+        Panel(rows, "top-right", _SIDE_WIDTH, offset=(0, _PAST_A_BUTTON), gap=2, padding=12)
+        if scores or gauge
+        else None,
         lesson_panel(tool)
         if teaches and isinstance(tool, Placing)
         else top_view_panel(flow, camera, _SIDE_WIDTH),
@@ -171,10 +276,7 @@ def _side_panels(flow: Flow, camera: Camera) -> list[Panel | None]:
 
 
 def corner_panel(screen: Screen, on_menu: Callable[[], object]) -> Panel:
-    """The buttons for the views, the help, the sound and the menu."""
-    sound = _button(_("Mute"), speaker().toggle, "mute", selected=speaker().muted)
-    buttons = [*screen.camera_buttons(), sound, _button(_("Menu"), on_menu)]
-    return Panel([Row(buttons, 6)], "top-right", colour=None)
+    return Panel([_button(_("Menu"), on_menu, face="", icon="pause")], "top-right", colour=None)
 
 
 def unsaved_panel(flow: Flow) -> Panel | None:
@@ -184,39 +286,41 @@ def unsaved_panel(flow: Flow) -> Panel | None:
         "Not saved: {cause}. You can play on, and Menu can save the game elsewhere.",
         cause=flow.autosaver.problem,
     )
-    return Panel([Text(words, 15, WHITE, width=380)], "bottom-left", offset=(0, -46), padding=10, colour=BAD)
+    return Panel(
+        [Text(words, 15, WHITE, width=380)],
+        "bottom-left",
+        offset=(0, -_PAST_A_BUTTON),
+        padding=10,
+        colour=BAD,
+    )
 
 
 # The buttons along the bottom.
 
 
 def _button(label: str, action: Callable[[], object], command: str = "", **looks: Any) -> Button:
-    """A small button, with the key that PLAY_KEYS has for its `command`."""
+    """A button, with the key that PLAY_KEYS has for its `command`."""
     return Button(label, action, PLAY_KEYS[command] if command else None, size=_BUTTON_SIZE, **looks)
 
 
-def _fitting(least: float, *labels: str) -> float:
-    """One width for a button whose label changes, so that its neighbours stay where they are."""
-    return max(least, *(text_width(label, _BUTTON_SIZE, True) + 48 for label in labels))
-
-
-def _turning_buttons(flow: Flow, controls: Controls) -> Children:
-    turns = bool(flow.tool and flow.tool.turns and flow.awaits_person)
+def _turning_buttons(flow: Flow, controls: Controls) -> list[Button]:
+    if not (flow.tool and flow.tool.turns):
+        return []
+    turn = partial(_button, face="", width=72, enabled=flow.awaits_person)
     return [
-        _button(_("Turn left"), partial(controls.turn, 1), face="↺", enabled=turns),
-        _button(_("Turn right"), partial(controls.turn, -1), face="↻", enabled=turns),
-        _button(_("Fine"), controls.toggle_fine, "fine", selected=controls.fine),
-        Gap(12),
+        turn(_("Turn left"), partial(controls.turn, 1), icon="turn left"),
+        turn(_("Turn right"), partial(controls.turn, -1), icon="turn right"),
     ]
 
 
 def _adjusting_buttons(flow: Flow, controls: Controls, tool: Adjusting) -> Children:
     return [
-        _button(_("Level up"), lambda: tool.choose(tool.level + 1), "level up"),
-        _button(_("Level down"), lambda: tool.choose(tool.level - 1), "level down"),
+        _button(_("Level up"), lambda: tool.choose(tool.level + 1), "level up", icon="up"),
+        _button(_("Level down"), lambda: tool.choose(tool.level - 1), "level down", icon="down"),
         *_turning_buttons(flow, controls),
-        Button(_("Cancel"), flow.put_tool_away, WINDOW_KEYS["back"], size=_BUTTON_SIZE),
-        _button(_("Done"), flow.confirm, "confirm", primary=True),
+        _button(_("Fine"), controls.toggle_fine, "fine", icon="fine", selected=controls.fine),
+        Button(_("Cancel"), flow.put_tool_away, WINDOW_KEYS["back"], size=_BUTTON_SIZE, icon="close"),
+        _button(_("Done"), flow.confirm, "confirm", primary=True, icon="done"),
     ]
 
 
@@ -225,49 +329,44 @@ def _order_button(flow: Flow) -> Button:
     label = labels[0 if flow.loaded_mm else 1 if isinstance(flow.tool, BoardPlacing) else 2]
     action = flow.take_disc_off if flow.loaded_mm else flow.swap_order
     has_board = flow.awaits_person and view.needs == "board" and view.raven is not None
-    return _button(label, action, "order", enabled=has_board, width=_fitting(132, *labels))
+    return _button(label, action, "order", enabled=has_board, icon="board")
 
 
 def _hold_button(flow: Flow) -> Button:
     view = flow.snapshot.view
     if flow.awaits_person and view.needs == "let_go" and not view.held:
-        return _button(_("Wait"), flow.confirm, primary=True, width=_fitting(96, _("Wait")))
-    label, width = _("Let go") if view.held else _("Hold"), _fitting(96, _("Let go"), _("Hold"))
+        return _button(_("Wait"), flow.confirm, primary=True, icon="done")
+    label = _("Let go") if view.held else _("Hold")
     may_hold = flow.awaits_person and (view.held or view.may_hold)
-    return _button(label, flow.toggle_hold, "hold", selected=flow.holding, enabled=may_hold, width=width)
+    return _button(label, flow.toggle_hold, "hold", selected=flow.holding, enabled=may_hold, icon="hand")
 
 
-def _placing_buttons(flow: Flow, controls: Controls) -> Children:
-    view, rules = flow.snapshot.view, flow.match.rules
-    may_adjust = flow.awaits_person and view.boards_placed > 0 and view.adjustments_left > 0
-    return [
-        _order_button(flow),
-        *_turning_buttons(flow, controls),
-        _hold_button(flow) if rules.holding or view.needs == "let_go" else None,
-        _button(_("Adjust"), flow.adjust, "adjust", enabled=may_adjust) if rules.adjustments else None,
-    ]
+def _toolbars(flow: Flow, controls: Controls, toolbox: Toolbox) -> list[Panel | None]:
+    """Three groups, so that no button moves when another comes or goes."""
 
+    def bar(anchor: Anchor, *buttons: Widget | None) -> Panel | None:
+        return Panel([Row(buttons)], anchor, colour=None) if any(buttons) else None
 
-def _practice_buttons(flow: Flow) -> Children:
-    aided = flow.snapshot.has_aids
-    return [
-        Gap(12),
-        _button(_("Undo"), flow.undo, "undo", enabled=flow.can_undo),
-        _button(_("Redo"), flow.redo, "redo", enabled=flow.can_redo),
-        _button(_("Hint"), flow.hint, "hint", enabled=aided and flow.awaits_person),
-        _button(_("Balance"), flow.toggle_balance, "balance", selected=flow.shows_balance, enabled=aided),
-    ]
-
-
-def _toolbar(flow: Flow, controls: Controls) -> Panel:
     if isinstance(flow.tool, Adjusting):
-        buttons = _adjusting_buttons(flow, controls, flow.tool)
-    elif flow.snapshot.by_builder:
-        buttons = [_button(_("Skip"), flow.skip, "confirm", enabled=flow.can_skip)]
-    else:
-        practice = _practice_buttons(flow) if flow.best.is_practice else []
-        buttons = [*_placing_buttons(flow, controls), *practice]
-    return Panel([Row(buttons, 6)], "bottom", colour=None)
+        return [bar("bottom", *_adjusting_buttons(flow, controls, flow.tool))]
+    if flow.snapshot.by_builder:
+        return [bar("bottom", _button(_("Skip"), flow.skip, "confirm", enabled=flow.can_skip, icon="skip"))]
+    hint = _button(_("Hint"), flow.hint, "hint", icon="hint", enabled=flow.awaits_person)
+    undo = _button(_("Undo"), flow.undo, "undo", icon="undo", enabled=flow.can_undo)
+    holds = (flow.holding or flow.snapshot.view.needs == "let_go") and not toolbox.is_open
+    return [
+        bar(
+            "bottom-left",
+            hint if flow.snapshot.has_aids else None,
+            undo if flow.can_undo or flow.snapshot.can_undo else None,
+        ),
+        bar("bottom", *_turning_buttons(flow, controls)),
+        bar(
+            "bottom-right",
+            _hold_button(flow) if holds else None,
+            _button(_("Tools"), toolbox.toggle, icon="more", selected=toolbox.is_open),
+        ),
+    ]
 
 
 # The cards that stop play.
@@ -280,8 +379,8 @@ def _tower_story(flow: Flow) -> tuple[str, list[str], Rgba]:
     blame = [_("{name} takes a minus point.", name=name)] * versus
     if collapse:
         touches = {
-            "table": _("Board {level}, marked red, touched the table.", level=collapse.level),
-            "plate": _("Board {level}, marked red, touched the plate.", level=collapse.level),
+            "table": _("Level {level}, marked red, touched the table.", level=collapse.level),
+            "plate": _("Level {level}, marked red, touched the plate.", level=collapse.level),
         }
         return _("It fell!"), [touches[collapse.touched], *blame], BAD
     if snapshot.progress.ending == "conceded":
@@ -306,7 +405,7 @@ def _height_line(flow: Flow) -> Text | None:
     height, total = flow.snapshot.boards_standing, len(flow.snapshot.progress.order)
     if flow.best.counts and height > flow.best_before:
         words = ngettext("★ New best: {n} board!", "★ New best: {n} boards!", height)
-        return Text(words, BODY, WARNING, True, width=CARD_WIDTH)
+        return Text(words, BODY, WARNING, True, "centre", CARD_WIDTH)
     if height >= total:
         return None
     sentences = [
@@ -314,23 +413,33 @@ def _height_line(flow: Flow) -> Text | None:
     ]
     if flow.best.counts and flow.best.boards > 0:
         sentences.append(_("Your best is {best}.", best=flow.best.boards))
-    return Text(" ".join(sentences), 15, MUTED, width=CARD_WIDTH)
+    return Text(" ".join(sentences), SMALL, MUTED, align="centre", width=CARD_WIDTH)
 
 
 def ending_panel(flow: Flow, buttons: Children) -> Panel:
-    """The card that tells how a tower or a match ended."""
-    title, story, colour = _tower_story(flow)
-    if flow.snapshot.is_over and flow.match.setup.mode == "versus":
-        title, colour = _winners_line(flow), GOOD
+    """The card that tells how a tower or a match ended, under the faces of those it is about."""
+    (title, story, colour), snapshot, setup = _tower_story(flow), flow.snapshot, flow.match.setup
+    about = range(len(setup.seats)) if setup.mode == "team" else snapshot.winners
+    if snapshot.is_over and setup.mode == "versus":
+        title, colour = _winners_line(flow), GOOD if snapshot.people_won else INK
+    faces = [Picture(face_of(flow, number), 72) for number in about]
     rows = [
-        Text(title, 28, colour, True, width=CARD_WIDTH, max_lines=3),
-        Text(" ".join(story), 16, width=CARD_WIDTH, max_lines=5),
+        Row(faces, align="centre") if faces and (setup.mode == "team" or len(setup.seats) < 4) else None,
+        Text(title, 32, colour, True, "centre", CARD_WIDTH, max_lines=3),
+        Text(" ".join(story), SMALL, align="centre", width=CARD_WIDTH, max_lines=5),
         _height_line(flow),
         *_score_rows(flow, CARD_WIDTH),
         Gap(2),
         *buttons,
     ]
-    return Panel(rows, "left", CARD_WIDTH, gap=7, padding=20, menu=True)
+    return Panel(rows, "left", CARD_WIDTH, gap=6, padding=20, menu=True)
+
+
+def tile_row(*buttons: Button | None) -> Row:
+    """Buttons that share a card's width, each with its icon above its words."""
+    shown = list(filter(None, buttons))
+    width = (CARD_WIDTH + 6) / len(shown) - 6
+    return Row([replace(button, tile=True, width=width) for button in shown], 6)
 
 
 def question_panel(flow: Flow) -> Panel | None:
@@ -341,7 +450,7 @@ def question_panel(flow: Flow) -> Panel | None:
         Text(_(question.title), HEADING, WARNING, True, width=_QUESTION_WIDTH),
         Text(_(question.text), BODY, width=_QUESTION_WIDTH, max_lines=5),
         *(
-            Button(_(label), partial(flow.answer, action), primary=number == 0)
+            Button(_(label), partial(flow.answer, action), primary=number == 0, size=20)
             for number, (label, action) in enumerate(question.answers)
         ),
     ]

@@ -41,6 +41,12 @@ def reaction_to(snapshot: MatchSnapshot, playback: Playback | None) -> Reaction:
         if playback.has_moved:
             return Reaction("shocked", N_("It’s tipping!"))
         return Reaction("breathless", N_("Don’t breathe…")) if playback.is_tense else Reaction()
+    if snapshot.winners and snapshot.progress.ending != "complete":
+        return (
+            Reaction("cheering", N_("Well played!"))
+            if snapshot.people_won
+            else Reaction("calm", N_("Next time!"))
+        )
     match snapshot.progress.ending:
         case "complete":
             return Reaction("cheering", N_("What a tree house!"))

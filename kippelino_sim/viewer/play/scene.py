@@ -7,9 +7,11 @@ from functools import lru_cache
 from kippelino_sim.files.user import settings
 from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices
+from kippelino_sim.render.marks import REFUSED, ring
 from kippelino_sim.render.scene import Item, Line, Mark, Overlay, Rgba, Scene, closed, on_piece
 from kippelino_sim.render.tower import Table
 from kippelino_sim.viewer.balance import balance_overlays
+from kippelino_sim.viewer.play.camera import touching_corner_mm
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.hopping import Raven
 from kippelino_sim.viewer.play.props import CELEBRATION_S, confetti, gripping_hand, tree_house
@@ -26,6 +28,9 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: f
     overlays = [*(balance_overlays(balance) if (balance := flow.balance) else ())]
     if not (flow.playback or progress.ending or isinstance(tool, Adjusting)):
         overlays += lean_overlays(table, progress.pieces)
+    if progress.ending and (level := _marked_level(flow)):
+        x, y, z = touching_corner_mm(table, progress.pieces, level)
+        overlays.append(ring(complex(x, y), z, 7 * table.scale, REFUSED, 5))
     extras = list[Item]()
     if tool and flow.awaits_person and not flights.under_way:
         overlays += tool.overlays(shown)
@@ -79,8 +84,8 @@ def lean_overlays(table: Table, pieces: Pieces) -> tuple[Overlay, ...]:
     board = next((piece for piece in pieces if piece.kind == "board" and piece.tilt_deg > LEAN_DEG), None)
     if board is None:
         return ()
-    ring = board_rings(table.deck, table.deck.board_by_id(board.board_id or ""))[0]
-    edge = closed(on_piece(board, ring, table.thickness_mm(board.board_id) / 2))
+    rim = board_rings(table.deck, table.deck.board_by_id(board.board_id or ""))[0]
+    edge = closed(on_piece(board, rim, table.thickness_mm(board.board_id) / 2))
     level = tuple((x, y, max(z, board.at_mm[2])) for x, y, z in edge)
     wedge = [
         Mark((edge[n], edge[n + 1], level[n + 1], level[n]), (*LEANING[:3], 130))

@@ -10,28 +10,32 @@ from kippelino_sim.model.text import _, format_day
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.viewer.balance import tipping_level
 from kippelino_sim.viewer.keys import Key, KeyActions, Pointer
-from kippelino_sim.viewer.play.camera import play_shot, play_views
+from kippelino_sim.viewer.play.camera import Stage, play_shot, play_views, stage_of
 from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot, Message
 from kippelino_sim.viewer.play.hopping import Raven
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
 from kippelino_sim.viewer.play.lesson import hand_words
 from kippelino_sim.viewer.play.panels import (
     CARD_WIDTH,
+    TOOL_COMMANDS,
+    Toolbox,
     building_panels,
     corner_panel,
     ending_panel,
     question_panel,
+    tile_row,
     unsaved_panel,
 )
 from kippelino_sim.viewer.play.props import CELEBRATION_S
-from kippelino_sim.viewer.play.raven import ending_raven_panel, reaction_to
+from kippelino_sim.viewer.play.raven import reaction_to
 from kippelino_sim.viewer.play.scene import play_scene
 from kippelino_sim.viewer.play.tools import Placing
 from kippelino_sim.viewer.saving import KIND, WHERE_IT_GOES, Unsaved, save_under
 from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import new_seed
+from kippelino_sim.viewer.share import ShareCard, SharedTower
 from kippelino_sim.viewer.sound import speaker
-from kippelino_sim.viewer.widgets import HEADING, MUTED, Button, Children, Panel, Text
+from kippelino_sim.viewer.widgets import BLUE, HEADING, MUTED, Button, Children, Panel, Row, Text
 
 _DOZE_S = 20.0  # a shaky hand that is left alone comes to rest, and so does the processor
 
@@ -47,6 +51,9 @@ class PlayScreen(Screen):
         self.flow = Flow(match, self.work, routes.builders)
         self.controls = Controls(self, self.flow)
         self.raven = Raven(self.flow.table)
+        self.toolbox = Toolbox(self, self.flow, self.controls)
+        self.share_card: ShareCard | None = None
+        self._stage: Stage = "play"
         self.paused = self._may_give_up = False
         self.celebrated_s: float | None = None
         self._started = False
@@ -68,6 +75,8 @@ class PlayScreen(Screen):
                 )
 
     def on_leave(self) -> None:
+        if self.share_card:
+            self.share_card.close()
         self._save_again()
 
     def update(self, elapsed_s: float) -> bool:
@@ -78,7 +87,7 @@ class PlayScreen(Screen):
         self.controls.hold_back()
         moving = self.flow.advance(elapsed_s)
         self._speak()
-        self.camera.follow(play_shot(self.flow, settings().less_motion), play_views(self.flow))
+        self._aim_camera()
         dozes = self._idle_s > _DOZE_S and self.flow.awaits_person and not self.flow.flights.under_way
         return self._move_raven(elapsed_s) | self._celebrate(elapsed_s) or (moving and not dozes)
 
@@ -89,6 +98,14 @@ class PlayScreen(Screen):
         return self.raven.advance(
             elapsed_s, pieces, mood, self.camera.goal.yaw_deg, calmly=settings().less_motion
         )
+
+    def _aim_camera(self) -> None:
+        """A fall is framed from the usual side, however the player had turned or zoomed."""
+        calmly = settings().less_motion
+        self.camera.follow(play_shot(self.flow, calmly), play_views(self.flow))
+        before, self._stage = self._stage, stage_of(self.flow, calmly)
+        if self._stage != before and (self._stage != "play" or before == "sag"):
+            self.camera.look("table")
 
     def _speak(self) -> None:
         """Say and sound what the flow has left to be."""
@@ -106,7 +123,7 @@ class PlayScreen(Screen):
 
     def _celebrate(self, elapsed_s: float) -> bool:
         snapshot = self.flow.snapshot
-        if snapshot.progress.ending != "complete" and not snapshot.winners:
+        if snapshot.progress.ending != "complete" and not snapshot.people_won:
             self.celebrated_s = None
             return False
         if self.celebrated_s is None:
@@ -119,9 +136,9 @@ class PlayScreen(Screen):
 
     def hud(self) -> list[Panel | None]:
         panels = (
-            [ending_raven_panel(self.flow), ending_panel(self.flow, self._ending_buttons())]
+            [ending_panel(self.flow, self._ending_buttons())]
             if self.flow.snapshot.progress.ending
-            else building_panels(self.flow, self.controls, self.camera)
+            else building_panels(self.flow, self.controls, self.camera, self.toolbox)
         )
         return [
             *panels,
@@ -129,6 +146,7 @@ class PlayScreen(Screen):
             unsaved_panel(self.flow),
             question_panel(self.flow),
             self._pause_panel() if self.paused else None,
+            self.share_card.panel() if self.share_card else None,
         ]
 
     def hud_state(self) -> object:
@@ -137,6 +155,7 @@ class PlayScreen(Screen):
         refusal = tool and tool.warning()
         return (
             (flow.snapshot, flow.phase, flow.tool, flow.playback, self.camera.preset),
+            flow.catches_left,
             flow.builder_turn and flow.builder_turn.beat.words,
             hand_words(flow),
             reaction_to(flow.snapshot, flow.playback),
@@ -160,6 +179,7 @@ class PlayScreen(Screen):
             self.controls.on_click(pointer.at)
 
     def on_press(self, pointer: Pointer) -> bool:
+        self.toolbox.is_open = False
         self._idle_s = 0.0
         return pointer.button == "left" and self.controls.on_press(pointer.at)
 
@@ -181,12 +201,16 @@ class PlayScreen(Screen):
 
     def on_key(self, key: Key) -> bool:
         self._idle_s = 0.0
+        if key.repeat and {*TOOL_COMMANDS, "mute"} & {*PLAY_KEYS.commands_for(key)}:
+            return True
         return super().on_key(key)
 
     def key_actions(self) -> KeyActions:
         flow = self.flow
         return {
             **self.controls.key_actions(),
+            **({} if flow.snapshot.progress.ending else self.toolbox.key_actions()),
+            "mute": speaker().toggle,
             "standard undo": flow.undo if flow.can_undo else None,
             "standard redo": flow.redo if flow.can_redo else None,
             "save": self._ask_name if flow.can_save else None,
@@ -224,35 +248,59 @@ class PlayScreen(Screen):
             note = _("Not saved: {cause}.", cause=problem) if problem else _("Every move is saved.")
             deal = _("Deal {number}.", number=str(flow.match.setup.seed))
             rows = [
-                Text(_("Paused"), HEADING, bold=True),
-                Text(f"{deal} {note}", 15, MUTED, width=CARD_WIDTH, max_lines=4),
-                Button(_("Keep playing"), self._resume, primary=True),
-                Button(_("Save under a name"), self._ask_name, enabled=flow.can_save),
-                Button(
-                    _("Watch it so far"), self._watch, enabled=flow.can_save and bool(flow.snapshot.last_step)
+                Text(_("Paused"), 32, bold=True, align="centre"),
+                Text(f"{deal} {note}", 15, MUTED, align="centre", width=CARD_WIDTH, max_lines=4),
+                Button(_("Keep playing"), self._resume, primary=True, size=24, icon="play"),
+                tile_row(
+                    Button(_("Settings"), self.shell.toggle_settings, icon="settings"),
+                    Button(_("Help"), self.shell.toggle_help, icon="why"),
                 ),
-                Button(_("Give up this tower"), self._ask_to_give_up, enabled=flow.awaits_person),
-                Button(_("Main menu"), self._leave),
+                Button(_("Save under a name"), self._ask_name, enabled=flow.can_save, icon="save"),
+                Button(
+                    _("Watch it so far"),
+                    self._watch,
+                    enabled=flow.can_save and bool(flow.snapshot.last_step),
+                    icon="eye",
+                ),
+                Button(
+                    _("Give up this tower"), self._ask_to_give_up, enabled=flow.awaits_person, icon="flag"
+                ),
+                Button(_("Main menu"), self._leave, icon="home"),
             ]
         return Panel(rows, width=CARD_WIDTH, gap=10, padding=24, modal=True, on_escape=self._resume)
 
+    def result_row(self) -> Row:
+        """What every result card offers."""
+        fell = self.flow.snapshot.progress.ending == "collapsed"
+        watch = _("Slow motion") if fell else _("Replay")
+        return tile_row(
+            Button(_("Why?"), lambda: self._watch(why=True), PLAY_KEYS["why"], selected=fell, icon="why"),
+            Button(watch, lambda: self._watch(slow_motion=fell), PLAY_KEYS["watch"], icon="eye"),
+            Button(_("Share"), self._share, icon="share", colour=BLUE),
+        )
+
     def _ending_buttons(self) -> Children:
-        flow, fell = self.flow, self.flow.snapshot.progress.ending == "collapsed"
-        onward = [Button(_("Next tower"), flow.next_tower, primary=True)]
-        if flow.snapshot.is_over:
-            onward = [
-                Button(_("Play again"), lambda: self._play_again(new_seed()), primary=True),
-                Button(_("Same deal again"), lambda: self._play_again(None), PLAY_KEYS["same deal"]),
-            ]
-        why = Button(_("Why?"), lambda: self._watch(why=True), PLAY_KEYS["why"], selected=True)
-        watch = _("Slow motion") if fell else _("Watch it again")
+        flow, is_over = self.flow, self.flow.snapshot.is_over
+        label, go_on = (
+            (_("Play again"), lambda: self._play_again(new_seed()))
+            if is_over
+            else (_("Next tower"), flow.next_tower)
+        )
+        again = Button(
+            _("Same deal again"), lambda: self._play_again(None), PLAY_KEYS["same deal"], icon="again"
+        )
+        undo = Button(_("Undo"), flow.undo, PLAY_KEYS["undo"], icon="undo", stretches=True)
+        leave = Button(_("Main menu"), self._leave, icon="home", stretches=True)
         return [
-            why if fell else None,
-            *onward,
-            Button(_("Undo"), flow.undo, PLAY_KEYS["undo"]) if flow.snapshot.can_undo else None,
-            Button(watch, lambda: self._watch(slow_motion=fell), PLAY_KEYS["watch"]),
-            Button(_("Main menu"), self._leave),
+            Button(label, go_on, primary=True, size=22, icon="play"),
+            self.result_row(),
+            again if is_over else None,
+            Row([undo if flow.snapshot.can_undo else None, leave], 6),
         ]
+
+    def _share(self) -> None:
+        tower = SharedTower(self.flow.match.to_tower())
+        self.share_card = ShareCard(self, tower, lambda: setattr(self, "share_card", None))
 
     def _ask_to_give_up(self) -> None:
         self._may_give_up = True
