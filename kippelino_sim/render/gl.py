@@ -363,7 +363,7 @@ class Renderer:
         self._draw_shadows(drawables, scene.radius_mm, fine=fine)
         target = self._targets[drawn_size, FINE_SAMPLES if fine else 0]
         target.clear(*(part / 255 for part in scene.ground.dusk))
-        self._draw_scene(scene, drawables, shot, size)
+        self._draw_scene(scene, drawables, shot, size, fine=fine)
         if fine:
             resolved = self._targets[size, 0]
             target.copy_to(resolved.name, size)
@@ -491,7 +491,9 @@ class Renderer:
         bind_texture(0, self._sharp_shade.texture)
         self._quad.draw_quad()
 
-    def _draw_scene(self, scene: Scene, drawables: list[_Drawable], shot: Shot, size: Size) -> None:
+    def _draw_scene(
+        self, scene: Scene, drawables: list[_Drawable], shot: Shot, size: Size, *, fine: bool = True
+    ) -> None:
         matrix = shot.matrix(size)
         gl.glEnable(gl.GL_DEPTH_TEST)
         gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
@@ -506,7 +508,7 @@ class Renderer:
         if scene.ground.panorama:
             gl.glDepthRange(0.5, 1.0)
         self._draw_pieces([drawable for drawable in solid if drawable.item.behind])
-        self._draw_ground(scene, shot, matrix, size)
+        self._draw_ground(scene, shot, matrix, size, fine=fine)
         gl.glDepthRange(0.0, 0.5)
 
         # What is see-through hides nothing, so marks under a board in hand still show.
@@ -526,7 +528,7 @@ class Renderer:
         gl.glDepthRange(0.0, 1.0)
         gl.glDisable(gl.GL_BLEND)
 
-    def _draw_ground(self, scene: Scene, shot: Shot, matrix: Array, size: Size) -> None:
+    def _draw_ground(self, scene: Scene, shot: Shot, matrix: Array, size: Size, *, fine: bool) -> None:
         ground = scene.ground
         program = self._table if ground.panorama else self._ground
         program.use()
@@ -540,6 +542,10 @@ class Renderer:
             self._panorama.use()
             self._panorama.set("window", *shot.panorama_window(ground.table_radius_mm, size))
             bind_texture(0, self._panoramas[ground.panorama])
+            # It is painted soft, so a rough frame can spare the blending of its pixels.
+            smoothing = gl.GL_LINEAR if fine else gl.GL_NEAREST
+            for scaling in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+                set_sampling(scaling, smoothing)
         else:
             program.set("dusk", *(part / 255 for part in ground.dusk), ground.opacity)
             if ground.opacity < 1:

@@ -111,7 +111,7 @@ def _head(mood: Mood) -> Model:
     return model_of(solids)
 
 
-def raven_items(pose: Pose, scale: float) -> list[Item]:
+def raven_items(pose: Pose, scale: float, *, has_shadow: bool = True) -> list[Item]:
     body = turned(pose.yaw_deg)
 
     def part(model: Model, joint_mm: Vector, quat: Quat, *, casts: bool = False) -> Item:
@@ -124,7 +124,7 @@ def raven_items(pose: Pose, scale: float) -> list[Item]:
     nod_deg = np.clip(math.degrees(math.atan2(up, math.hypot(ahead, left))), *_NOD_RANGE_DEG)
     x, y, z = _SHOULDER_MM
     return [
-        part(_body(), (0, 0, 0), turned(), casts=True),
+        part(_body(), (0, 0, 0), turned(), casts=has_shadow),
         part(_head(pose.mood), _NECK_MM, turned(turn_deg, nod_deg)),
         *(
             part(_wing(side), (x, side * y, z), turned(roll_deg=side * (10 + pose.wings_deg)))

@@ -29,7 +29,7 @@ from kippelino_sim.viewer.widgets import LEAST_SIZE
 
 # What software GL draws of a moving scene before it is stretched, and the frame times at which that changes.
 ROUGH_PIXELS = (960 * 540, 800 * 450, 640 * 360)
-QUICK_FRAME_S, SLOW_FRAME_S = 0.034, 0.046
+QUICK_FRAME_S, SLOW_FRAME_S = 1 / 48, 1 / 35
 FRAMES_JUDGED = 8
 
 FRAME_S = 1 / 60

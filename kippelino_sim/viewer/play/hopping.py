@@ -108,4 +108,5 @@ class Raven:
             self._mood,
             wings_deg,
         )
-        return raven_items(pose, self._scale)
+        # It flies while the camera orbits, and a moving shadow would have every shadow drawn anew.
+        return raven_items(pose, self._scale, has_shadow=not (share < 1 and self._flies))
