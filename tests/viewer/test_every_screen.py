@@ -89,6 +89,19 @@ def overflows(panels, size, text_size=1.0):
             yield f"{name} lies over {other_name}"
 
 
+def unreadable(panels, size):
+    """Lines that are under 11 px in a window of 800×500, or that cover one another. A dialog dims the rest."""
+    shown = list(filter(None, panels))
+    front = max((place for place, panel in enumerate(shown) if panel.modal), default=0)
+    lines = [shape for shape in laid_out(shown[front:], size).shapes() if isinstance(shape, Lettering)]
+    lines = [line for line in lines if line.text.strip()]
+    yield from (f"{line.text!r} is too small" for line in lines if line.size * 800 / 1280 < 11 - 1e-9)
+    for one, other in combinations(lines, 2):
+        # A line's box has room above and below its letters.
+        if overlap(*(bounds(line).grown(-0.13 * line.size) for line in (one, other))):
+            yield f"{one.text!r} covers {other.text!r}"
+
+
 def walk(folder, code, look):
     """What `look` finds at each stop of a tour that is spoken in one language."""
     with pytest.MonkeyPatch.context() as patch, language.speaking(code):
@@ -113,9 +126,10 @@ def test_no_screen_has_a_word_that_is_not_translated(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("code", language.LANGUAGES)
-def test_no_text_overflows(tmp_path, code):
+def test_no_text_overflows_or_is_too_small_or_covers_another(tmp_path, code):
     def faults(stage):
         for stage.size in SIZES:
+            yield from unreadable(stage.panels(), stage.size)
             for text_size in (TEXT_SIZES[0], TEXT_SIZES[-1]):
                 yield from overflows(stage.panels(), stage.size, text_size)
 
@@ -132,3 +146,9 @@ def test_each_kind_of_overflow_is_noticed():
     }
     for fault, panels in faults.items():
         assert fault in " ".join(overflows(panels, SIZES[0]))
+
+
+def test_small_and_covered_text_is_noticed():
+    tiny = Drawing(50, 20, lambda rect: [Lettering(rect[:2], "Tiny", 17, (0, 0, 0, 255))])
+    assert [*unreadable([Panel([tiny])], SIZES[0])] == ["'Tiny' is too small"]
+    assert [*unreadable([Panel([Text("One")]), Panel([Text("Two")])], SIZES[0])] == ["'One' covers 'Two'"]

@@ -109,7 +109,9 @@ def tower_play(stage, router):
     stage.show(router.play(match_of(adult, Seat("Steady", "steady"), laid=2)))
     yield "play"
     yield from stage.help("play")
-    yield from stage.visit("play", "Hint", "Board first", "Fine", "Adjust")
+    yield from stage.visit(
+        "play", "Hint", "Tools", "Board first", "Tools", "Fine", "Tools", "Balance", "Tools", "Adjust"
+    )
     stage.screen.flow.put_tool_away()
     for _disc in range(2):
         stage.screen.on_key(Key("enter"))
@@ -121,7 +123,7 @@ def tower_play(stage, router):
     yield "after a computer's turn"
     stage.show(router.play(match_of(Seat(NAMES[0] * 2))))
     yield "a long name"
-    yield from stage.visit("a long name", "Hold")
+    yield from stage.visit("a long name", "Tools", "Hold")
     stage.show(router.play(match_of(child)))
     for aim_mm in (None, None, -24j):
         if aim_mm:
@@ -132,6 +134,10 @@ def tower_play(stage, router):
     yield "the helper asks"
     stage.show(router.play(match_of(adult, boards=2, laid=2)))
     yield "topped out"
+    yield from stage.visit("topped out", "Share")
+    four = (Seat(name, hand="practice") for name in (*NAMES, "Ия", "Лев"))
+    stage.show(router.play(match_of(*four, laid=8, mode="versus", minus_point_limit=1)))
+    yield from stage.visit("four players", "Tools", "Balance", "Menu", "Give up this tower", "Give up")
     for mode in ("team", "versus"):
         match = match_of(Seat(NAMES[0]), Seat(NAMES[1]), laid=1, mode=mode, minus_point_limit=1)
         stage.show(router.play(Match.resume(match.to_tower())))
@@ -204,8 +210,9 @@ def puzzles(stage, router):
 def menu(stage, router):
     for labels in (
         (),
-        ("Build as a team", "Add a player", "Own file…", "Type a path"),
-        ("Play against each other", "Add a player", "Add a player", "Player"),
+        ("Players", "Add a player", "More", "Own file…", "Type a path"),
+        ("Play against each other", "Add a player", "Add a player", "Player", "More", "Back"),
+        ("Players", "Add a player", "Remove"),
         ("Deal of the day",),
         ("Saved games",),
         ("Watch a tower",),

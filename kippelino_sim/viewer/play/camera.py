@@ -39,7 +39,7 @@ _FALL_ROOM = Rect(50, 135, 1052, 555)
 _FALLING = Shot(pitch_deg=14.0, lens=LENS)
 _FRAMES_A_LOOK = 6  # of a fall, one in so many is framed
 _FALLING_FROM_DEG = 25.0  # a board that will tilt so far is doing more than settle into a lean
-_SAG_PITCH_DEG, _SAG_ASIDE_DEG = 6.0, 50.0  # low and from one side, so that the gap is seen to close
+_SAG_PITCH_DEG, _SAG_ASIDE_DEG = 7.0, 60.0  # low and from one side, so that the gap is seen to close
 _FLAT_DEG = 30.0
 
 Stage = Literal["play", "fall", "sag"]
@@ -96,25 +96,14 @@ def _fall_shot(table: Table, playback: Playback, last_frame: int) -> Shot:
 
 @lru_cache(maxsize=2)
 def _sag_shot(table: Table, pieces: Pieces, level: int) -> Shot:
-    corner_mm, middle_mm = (
-        np.array(touching_corner_mm(table, pieces, level)),
-        _boards(pieces)[level - 1].at_mm,
-    )
-    x, y, _z = corner_mm - middle_mm
-    facing_deg = math.degrees(math.atan2(x, -y))
-    aim = Shot(yaw_deg=facing_deg - math.copysign(_SAG_ASIDE_DEG, facing_deg), pitch_deg=_SAG_PITCH_DEG)
-    beside_mm = aim.axes[0] * 30 * table.scale
-    tops_mm = [board.at_mm for board in _boards(pieces)]
-    points_mm = np.vstack(
-        [
-            corner_mm - beside_mm,
-            corner_mm + beside_mm,
-            *tops_mm,
-            *(tops_mm + beside_mm),
-            *(tops_mm - beside_mm),
-        ]
-    )
-    return fitted(points_mm, aim, REFERENCE_SIZE, _ENDING_ROOM.grown(-40))
+    """Across the slope of the board that touched, from the side of its lowest corner."""
+    board = _boards(pieces)[level - 1]
+    way_mm = np.subtract(touching_corner_mm(table, pieces, level), board.at_mm)
+    downhill_deg = math.degrees(math.atan2(board.up[0], -board.up[1]))
+    aims = (Shot(yaw_deg=downhill_deg + side * _SAG_ASIDE_DEG, pitch_deg=_SAG_PITCH_DEG) for side in (1, -1))
+    aim = max(aims, key=lambda aim: float(aim.axes[2] @ way_mm))
+    aim = replace(aim, yaw_deg=math.remainder(aim.yaw_deg, 360))
+    return fitted(corners_mm(table, _boards(pieces)), aim, REFERENCE_SIZE, _ENDING_ROOM.grown(-20))
 
 
 def play_shot(flow: Flow, less_motion: bool = False) -> Shot:

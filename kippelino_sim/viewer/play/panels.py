@@ -437,9 +437,7 @@ def ending_panel(flow: Flow, buttons: Children) -> Panel:
 
 def tile_row(*buttons: Button | None) -> Row:
     """Buttons that share a card's width, each with its icon above its words."""
-    shown = list(filter(None, buttons))
-    width = (CARD_WIDTH + 6) / len(shown) - 6
-    return Row([replace(button, tile=True, width=width) for button in shown], 6)
+    return Row([replace(button, tile=True, stretches=True) for button in buttons if button], 6)
 
 
 def question_panel(flow: Flow) -> Panel | None:
