@@ -23,10 +23,11 @@ from iceberg.errors import IcebergError, RecordError, RecordWarning, printable
 from iceberg.files import load_game
 from iceberg.game import Game, Player
 from iceberg.opponents import LEVELS, Grade, grade_moves
+from iceberg.review import deciding_number, lessons
 from iceberg.rules import VARIANTS, Colour, Outcome, Position, perft
 from iceberg.solver import Solver
 from iceberg.terminal import TerminalGame, check_free_to_save, draw_board
-from iceberg.words import counted, describe_match, describe_skip, side_name
+from iceberg.words import counted, describe_match, describe_review, describe_skip, side_name
 
 HUMAN = "human"
 _SEEDS = 1_000_000
@@ -298,7 +299,7 @@ def replay(options: Namespace) -> None:
             f"With perfect play from the start: {grades[0].before}\n\n     Move        Perfect play    Grade"
         )
     for number, grade in enumerate(grades, 1):
-        mark = "  << the result changes" if grade.changed_result else ""
+        mark = "  << the turning point" if number == deciding_number(grades) else ""
         print(f"{number:3}. {grade.mover.label:5}{grade.move}   {grade.after!s:15} {grade}{mark}")
         if options.boards and number < len(grades):
             print(f"\n{draw_board(game.positions[number])}\n")
@@ -308,6 +309,8 @@ def replay(options: Namespace) -> None:
     print(f"Result: {game.position.outcome or 'the game is not over'}.")
     if match := describe_match(game):
         print(printable(match))
+    for line in describe_review(game, grades):
+        print(line)
     for colour in Colour:
         lost = sum(grade.caps_given_away for grade in grades if grade.mover is colour)
         print(f"{colour.label} gave away {counted(lost, 'cap')}.")
@@ -322,6 +325,11 @@ def _replay_data(file: str, game: Game, grades: list[Grade]) -> dict[str, Any]:
         "position": str(game.position),
         "over": game.position.is_over,
         "score": game.position.score._asdict(),
+        "decided_by": deciding_number(grades),
+        "lessons": {
+            colour.label.lower(): lesson and {"number": lesson.number, "cost": lesson.cost}
+            for colour, lesson in lessons(game, grades).items()
+        },
         "moves": [
             {
                 "by": grade.mover.label.lower(),

@@ -94,9 +94,8 @@ class Grade(NamedTuple):
             return "a best move"
         text = f"gives away {lost} cap{'s' * (lost > 1)} ({self.best} was best)"
         if self.changed_result:
-            was = "win" if self.before.winner else "draw"
-            now = "loss" if self.after.winner else "draw"
-            text += f" and turns a {was} into a {now}"
+            chance = "win" if self.after.winner else "draw"
+            text += f" and gives {self.mover.opponent.label} a chance to {chance}"
         return text
 
 
@@ -109,16 +108,3 @@ def grade_moves(game: Game, solver: Solver | None = None) -> list[Grade]:
         best = before.move if before.move and before.value != after.value else move
         grades.append(Grade(position.turn, move, best, before.outcome, after.outcome))
     return grades
-
-
-def blunder_number(game: Game, grades: list[Grade]) -> int | None:
-    """The move to learn from. A person's comes first, then the loser's, then one that changed the result."""
-    outcome = game.position.outcome
-
-    def rank(number: int) -> tuple[bool, bool, bool, int, int]:
-        grade = grades[number - 1]
-        has_won = outcome is not None and outcome.winner is grade.mover
-        is_person = not game.player(grade.mover).level
-        return (is_person, not has_won, grade.changed_result, grade.caps_given_away, number)
-
-    return max((n for n, grade in enumerate(grades, 1) if grade.caps_given_away), key=rank, default=None)

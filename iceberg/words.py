@@ -1,7 +1,17 @@
 """Sentences for players, shared by the terminal and any other front end."""
 
 from iceberg.game import Game
+from iceberg.opponents import Grade
+from iceberg.review import Cost, deciding_number, lessons
 from iceberg.rules import SQUARE_NAMES, SUNK, Colour, Move, Position
+
+_BETTER: dict[Cost, str] = {
+    "win": "{best} would have played for a win",
+    "draw": "{best} would have played for a draw",
+    "risk": "{played} gave {other} a chance, which went unused. {best} was safer",
+    "bigger win": "{best} would have won even more caps",
+    "caps": "{best} would have kept more caps",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -48,3 +58,31 @@ def describe_match(game: Game) -> str | None:
         if score.leader
         else f"The match is drawn {caps}."
     )
+
+
+def describe_review(game: Game, grades: list[Grade]) -> list[str]:
+    """A line for the move that decided the game, and one for each person's best lesson."""
+    if not grades:
+        return []
+    winner, is_over = grades[-1].after.winner, game.position.is_over
+    if number := deciding_number(grades):
+        grade = grades[number - 1]
+        other = grade.mover.opponent.label
+        chance = (
+            f"gave {other} a chance to {'win' if winner else 'draw'}" + f", and {other} took it" * is_over
+        )
+        what = "decided the game" if is_over else "has counted most so far"
+        lines = [f"Move {number} {what}: {grade.mover.label}'s {grade.move} {chance}."]
+    elif winner:
+        lines = [f"No single move decided: {winner.label} had the better start, and never let go."]
+    else:
+        lines = ["No single move decided: neither side gave the other a chance to win."]
+    for colour, lesson in lessons(game, grades).items():
+        words = "no move could have been better"
+        if lesson:
+            moves = {"played": lesson.grade.move, "best": lesson.grade.best}
+            words = f"at move {lesson.number}, " + _BETTER[lesson.cost].format(
+                **moves, other=colour.opponent.label
+            )
+        lines.append(f"{colour.label}'s lesson: {words}.")
+    return lines

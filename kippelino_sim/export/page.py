@@ -67,9 +67,8 @@ _WORDS = {
     "tower_bad": N_("Tips"),
     "tower_idle": N_("Held by hand"),
     "iceberg_bars": N_("Each bar is a move: how many caps it gave away."),
-    "iceberg_good": N_("Best move"),
-    "iceberg_thin": N_("Loses caps"),
-    "iceberg_bad": N_("Changes the result"),
+    "iceberg_red": N_("Red"),
+    "iceberg_blue": N_("Blue"),
 }
 
 MOST_BYTES = 3_000_000

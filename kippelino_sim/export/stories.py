@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from iceberg import Colour, Game, Grade, Move, Position, grade_moves
-from iceberg.opponents import blunder_number
 from iceberg.record import format_record
+from iceberg.review import deciding_number, lessons
 from iceberg.rules import CAPS
 from iceberg.solver import Solver
 from kippelino_sim.analysis.history import with_recording, without_players
@@ -37,11 +37,17 @@ from kippelino_sim.render.iceberg import (
     squares,
     tip_mm,
 )
+from kippelino_sim.render.iceberg_review import (
+    decision_question,
+    decision_words,
+    lesson_question,
+    lesson_words,
+)
 from kippelino_sim.render.marks import better_move_scene, tip_scene
 from kippelino_sim.render.scene import Line, Rgba, Scene
 from kippelino_sim.render.tower import TowerFilm
 
-Tone = Literal["good", "thin", "bad", "idle"]
+Tone = Literal["good", "thin", "bad", "idle", "red", "blue"]
 
 YAW_DEG, PITCH_DEG = -12.0, 24.0  # nearly from the front, which the review's left and right assume
 _DEEDS = {
@@ -62,10 +68,6 @@ BEST: Rgba = (70, 235, 120, 255)
 _PLAYS = {
     Colour.RED: N_("Red moves from {origin} to {target}."),
     Colour.BLUE: N_("Blue moves from {origin} to {target}."),
-}
-_BLUNDERS = {
-    Colour.RED: N_("Move {number}, where Red moved from {origin} to {target}."),
-    Colour.BLUE: N_("Move {number}, where Blue moved from {origin} to {target}."),
 }
 
 
@@ -145,6 +147,8 @@ class Story:
     @property
     def tones(self) -> tuple[Tone, ...]:
         """The colours of bars that the legend explains."""
+        if self.kind == "iceberg":
+            return ("red", "blue")
         is_ever_idle = any(chapter.tone == "idle" for chapter in self.clip.chapters[1:])
         return ("good", "thin", "bad", "idle") if is_ever_idle else ("good", "thin", "bad")
 
@@ -294,21 +298,15 @@ def iceberg_story(game: Game, *, names: bool) -> Story:
         game = without_names(game)
     solver = Solver(game.start.variant)
     grades = grade_moves(game, solver)
-    number = blunder_number(game, grades) or 0
     score = game.position.score
     over = N_("The game is over. Red has {red} of the caps, and Blue has {blue}.")
     unfinished = N_("The game is not over yet. Red has {red} of the caps, and Blue has {blue}.")
     happened = _(over if game.position.is_over else unfinished, red=score.red, blue=score.blue)
-    mistake = (
-        _mistake_panels(game, grades[number - 1], number, solver)
-        if number
-        else (StoryPanel(_("Which move was the mistake?"), _("None. No move gave anything away.")),)
-    )
     return Story(
         "iceberg",
         builtin_title(game.title) or _("King of the Sinking Iceberg"),
-        _iceberg_clip(game, grades, number),
-        (StoryPanel(_("What happened?"), happened), *mistake),
+        _iceberg_clip(game, grades, deciding_number(grades) or 0),
+        (StoryPanel(_("What happened?"), happened), *_iceberg_panels(game, grades, solver)),
         record_element(format_record(game)),
         home_shot().yaw_deg,
         home_shot().pitch_deg,
@@ -345,7 +343,7 @@ def _iceberg_chapter(after: Position, grade: Grade, flagged: bool) -> Chapter:
         score_line(after.score),
         _ICEBERG_FRAMING,
         f"{plays} {verdict}",
-        "bad" if grade.changed_result else "thin" if lost else "good",
+        "red" if grade.mover is Colour.RED else "blue",
         lost / CAPS,
         flagged,
     )
@@ -362,37 +360,44 @@ def _iceberg_caption(position: Position) -> str:
     return _("A draw, {red} to {blue}", red=score.red, blue=score.blue)
 
 
-def _mistake_panels(game: Game, grade: Grade, number: int, solver: Solver) -> tuple[StoryPanel, StoryPanel]:
+def _iceberg_panels(game: Game, grades: list[Grade], solver: Solver) -> Iterator[StoryPanel]:
+    """The move that decided the game, and then each person's lesson."""
+    if not grades:
+        return
+    panel = StoryPanel(decision_question(game), decision_words(game, grades))
+    if number := deciding_number(grades):
+        panel = replace(panel, button=_("See the move"), shows=_before_move(game, grades[number - 1], number))
+    yield panel
+    for colour, lesson in lessons(game, grades).items():
+        panel = StoryPanel(lesson_question(colour), lesson_words(colour, lesson))
+        if lesson:
+            clip = _perfect_play(game, lesson.grade, lesson.number, solver)
+            panel = replace(panel, button=_("Show me"), shows=clip)
+        yield panel
+
+
+def _before_move(game: Game, grade: Grade, number: int) -> Moment:
     before = game.positions[number - 1]
     arrows = [*_arrow(before, grade.move, PLAYED), *_arrow(before, grade.best, BEST)]
     start_s = IcebergFilm(game).end_s(number - 1)
     scene = position_scene(before, overlays=arrows)
-    moment = Moment(
+    return Moment(
         scene,
         start_s,
         _("Before move {number}", number=number),
         _("The red arrow is the move that was played, and the green one is the best."),
         _ICEBERG_FRAMING,
     )
+
+
+def _perfect_play(game: Game, grade: Grade, number: int, solver: Solver) -> Clip:
     perfect = replace(game, moves=game.moves[: number - 1]).play(grade.best)
     while move := solver.solve(perfect.position).move:
         perfect = perfect.play(move)
-    clip = replace(
+    return replace(
         _iceberg_clip(perfect, grade_moves(perfect, solver)),
         label=_("Perfect play from there"),
-        start_s=start_s,
-    )
-    blunder = _(_BLUNDERS[grade.mover], number=number, **squares(grade.move))
-    score = grade.before.score
-    instead = _(
-        "Moving from {origin} to {target}. With perfect play, it then ends Red {red}, Blue {blue}.",
-        **squares(grade.best),
-        red=score.red,
-        blue=score.blue,
-    )
-    return (
-        StoryPanel(_("Which move was the mistake?"), blunder, _("See the mistake"), moment),
-        StoryPanel(_("What would have been best?"), instead, _("Show me"), clip),
+        start_s=IcebergFilm(game).end_s(number - 1),
     )
 
 

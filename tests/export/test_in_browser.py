@@ -182,5 +182,5 @@ def test_an_iceberg_game_goes_to_any_move_and_to_its_mistake(browser, tmp_path):
         expect(page.locator("#note")).to_contain_text(told)
         expect(page.locator("[data-move][aria-current=true]")).to_contain_text(told)
         assert differ(picture(page), end)
-        page.get_by_role("button", name="See the mistake").tap()
+        page.get_by_role("button", name="See the move").tap()
         expect(page.locator("#caption")).to_contain_text("Before move")

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from iceberg import Player, load_game, save_game
+from iceberg import Player, save_game
 from kippelino_sim.analysis.history import without_players
 from kippelino_sim.cli.replay import replay
 from kippelino_sim.export import page as writer
 from kippelino_sim.export.stories import iceberg_story, tower_story
 from kippelino_sim.files.iceberg_records import read_game_with_warnings
 from kippelino_sim.files.towers import load_tower, save_tower
-from kippelino_sim.model.bundled import SCENARIOS
+from tests.iceberg_tests.test_review import WON, graded
 from tests.render.samples import collapsed, finished, iceberg_game, match
 
 PRIVATE = re.compile("Ada <b>|Ada .u003cb|Ada &lt;b|Grace|Rainy day")
@@ -73,11 +73,14 @@ def test_an_iceberg_page_says_who_had_which_colour():
     assert iceberg_story(game, names=True).subtitle == "Red: Easy computer · Blue: Grace"
 
 
-@pytest.mark.parametrize(("level", "side"), [(None, "Red"), ("easy", "Blue")])
-def test_an_iceberg_page_names_a_person_s_mistake_before_the_computer_s(level, side):
-    game = load_game(SCENARIOS / "iceberg" / "a-game-of-blunders.iceberg")
-    story = iceberg_story(replace(game, red=Player(level=level), blue=Player()), names=False)
-    assert f"where {side} moved" in story.panels[1].text
+def test_an_iceberg_page_tells_a_winner_what_won_the_game_and_then_his_lesson():
+    story = iceberg_story(graded(WON)[0], names=False)
+    _happened, decided, lesson = (panel.text for panel in story.panels)
+    assert decided.startswith("Red wins 6-4. At move 6, Blue went from a4 to b4.")
+    assert lesson.startswith("Red got away with move 1.")
+    moves = story.clip.chapters[1:]
+    assert [move.tone for move in moves[:4]] == ["red", "blue", "red", "blue"]
+    assert [number for number, move in enumerate(moves, 1) if move.flagged] == [6]
 
 
 def test_each_answer_of_the_review_has_its_own_sight():

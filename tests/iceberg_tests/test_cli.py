@@ -136,7 +136,7 @@ def test_a_game_is_not_saved_under_another_formats_ending(run, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_replay_grades_each_move_and_marks_where_the_result_changed(run):
+def test_replay_grades_each_move_and_marks_the_turning_point(run):
     game = load_game(RECORD_V1)
     graded = json.loads(run("replay", RECORD_V1, "--json"))["moves"]
     values = [iceberg.solve(position).value for position in game.positions]
@@ -144,9 +144,12 @@ def test_replay_grades_each_move_and_marks_where_the_result_changed(run):
         abs(after - before) // 2 for before, after in pairwise(values)
     ]
     lines = [line for line in run("replay", RECORD_V1).splitlines() if line[3:4] == "."]
-    assert "turns a win into a loss" in lines[0]
+    assert "gives Blue a chance to win" in lines[0]
     signs = [(value > 0) - (value < 0) for value in values]
-    assert ["<<" in line for line in lines] == [signs[at] != signs[at + 1] for at in range(len(game.moves))]
+    changes = [signs[at] != signs[at + 1] for at in range(len(game.moves))]
+    assert [move["changed_result"] for move in graded] == changes
+    (marked,) = (at for at, line in enumerate(lines) if "<<" in line)
+    assert changes[marked] and not any(changes[marked + 1 :])
 
 
 def test_names_cannot_steer_the_terminal(run):

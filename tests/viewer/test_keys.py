@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from iceberg import Game, grade_moves
-from iceberg.opponents import blunder_number
+from iceberg.review import deciding_number
 from kippelino_sim.model.moves import PlaceBoard
 from kippelino_sim.viewer.app import Router
 from kippelino_sim.viewer.keys import WINDOW_KEYS, Key, KeyBinding, KeyTable, key_cap
@@ -64,7 +64,7 @@ def iceberg_replay():
     yield shown(Router().iceberg_replay(game.return_game()))
     screen = shown(Router().iceberg_replay(game))
     screen.grades = grade_moves(game)
-    screen.playhead.seek_in_moves(blunder_number(game, screen.grades))
+    screen.playhead.seek_in_moves(deciding_number(screen.grades))
     yield screen
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from iceberg import Game, Player
-from iceberg.opponents import blunder_number
+from iceberg.review import deciding_number
 from kippelino_sim.files.towers import builtin_towers, load_tower
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.bundled import SCENARIOS
@@ -186,7 +186,7 @@ def iceberg(stage, router):
         yield "iceberg: over"
     stage.show(router.iceberg_replay(replace(game, title=NAMES[1])))
     yield from stage.help("iceberg replay")
-    for made in (blunder_number(game, stage.screen.grades), len(game.moves)):
+    for made in (deciding_number(stage.screen.grades), len(game.moves)):
         stage.screen.playhead.seek_in_moves(made)
         yield f"iceberg replay: move {made}"
     stage.show(router.iceberg_setup())

@@ -1,4 +1,4 @@
-"""Watching a game of Iceberg, with each move graded, the best one drawn, and the blunder to try again."""
+"""Watching a game of Iceberg, with the move that decided it, and a lesson to try again."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from iceberg import Colour, Game, Grade, Move, Outcome, Position, grade_moves
-from iceberg.opponents import blunder_number
+from iceberg.review import Lesson, deciding_number, lessons
 from iceberg.rules import CAPS
-from kippelino_sim.model.text import N_, _, builtin_title, ngettext
+from kippelino_sim.model.text import N_, _, builtin_title
 from kippelino_sim.render.iceberg import (
+    CAP_RGB,
     IcebergFilm,
     arc_mm,
     describe_match,
@@ -20,21 +21,28 @@ from kippelino_sim.render.iceberg import (
     squares,
     tip_mm,
 )
+from kippelino_sim.render.iceberg_review import (
+    BARS_NOTE,
+    decision_question,
+    decision_words,
+    lesson_question,
+    lesson_words,
+    verdict_words,
+)
 from kippelino_sim.render.scene import Line, Mark, Overlay, Rgba, Scene
 from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row
 from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH, height_tags, score_rows
 from kippelino_sim.viewer.keys import KeyBinding, KeyTable
 from kippelino_sim.viewer.screen import Routes
 from kippelino_sim.viewer.share import Shareable, SharedIceberg
-from kippelino_sim.viewer.widgets import BAD, GOOD, MUTED, WARNING, Button, Children, Gap, Panel, Row, Text
+from kippelino_sim.viewer.widgets import MUTED, Button, Children, Gap, Panel, Row, Text
 
 REPLAY_KEYS = KeyTable(
     *FILM_KEYS.bindings,
     KeyBinding(N_("The other game of a match"), {"other game": "g"}),
-    KeyBinding(
-        N_("Go to the mistake, or to the best move in place of this one"), {"why": "y", "best move": "c"}
-    ),
-    KeyBinding(N_("Try again from before the mistake"), {"try again": "a"}),
+    KeyBinding(N_("Go to the move that decided, or to the lesson"), {"why": "y", "lesson": "l"}),
+    KeyBinding(N_("The best move in place of this one"), {"best move": "c"}),
+    KeyBinding(N_("Try the lesson’s move again"), {"try again": "a"}),
     KeyBinding(N_("Play on from here"), {"play on": "p"}),
 )
 
@@ -44,13 +52,14 @@ _EDGE: Rgba = (10, 40, 70, 220)
 _HEAD_MM = 11.0
 _BOW_MM = 16.0
 _STEPS = 24
+_REVIEW_WIDTH = 250.0
 
 
 class IcebergReplayScreen(FilmScreen):
     """Replays a game, and grades its moves in the background."""
 
     key_table = REPLAY_KEYS
-    bars_note = N_("Each bar is a move. Its number says how many caps the move gave away.")
+    bars_note = BARS_NOTE
 
     def __init__(self, routes: Routes, game: Game) -> None:
         self._routes = routes
@@ -58,6 +67,8 @@ class IcebergReplayScreen(FilmScreen):
         super().__init__(self.film)
         self._other_game = game.previous_game
         self.grades: list[Grade] = []
+        self._shown_before: int | None = None  # after so many moves, the words are about the move to come
+        self._learner = 0  # which of two people's lessons is shown
 
     def on_enter(self) -> None:
         film = self.film
@@ -93,22 +104,45 @@ class IcebergReplayScreen(FilmScreen):
         return replace(scene, overlays=(*scene.overlays, *played, *_move_arrow(position, grade.best, BEST)))
 
     def _button_to_before(self, number: int, label: str, command: str) -> Button:
-        return Button(label, lambda: self.playhead.seek_in_moves(number - 1), REPLAY_KEYS[command], size=14)
+        def show() -> None:
+            self._shown_before = number - 1
+            self.playhead.seek_in_moves(number - 1)
 
-    def _blunder_rows(self) -> Children:
-        game = self.film.game
-        if (number := blunder_number(game, self.grades)) is None:
-            return [Text(_("There was none. No move could have been better."), 15, width=CARD_WIDTH)]
-        grade = self.grades[number - 1]
-        deed = _moved(grade.mover, grade.move)
-        words = " ".join(
-            (_("It was move {number}.", number=number), deed, _verdict(grade), _best_move(grade))
-        )
-        retry = partial(self._play_from, number - 1)
-        again = Button(_("Try again"), retry, REPLAY_KEYS["try again"], primary=True, size=14)
-        why = self._button_to_before(number, _("Why?"), "why")
-        buttons = Row([why, None if game.player(grade.mover).level else again])
-        return [Text(words, 15, width=CARD_WIDTH), Gap(2), buttons]
+        return Button(label, show, REPLAY_KEYS[command], size=14)
+
+    def _decision_rows(self) -> Children:
+        game, number = self.film.game, deciding_number(self.grades)
+        return [
+            Text(decision_question(game), 16, bold=True, width=_REVIEW_WIDTH),
+            Text(decision_words(game, self.grades), 15, width=_REVIEW_WIDTH),
+            Row([self._button_to_before(number, _("Why?"), "why")]) if number else None,
+        ]
+
+    def _lesson(self) -> tuple[Colour, Lesson | None] | None:
+        """The one on show. Two computers have none."""
+        found = list(lessons(self.film.game, self.grades).items())
+        return found[self._learner % len(found)] if found else None
+
+    def _next_learner(self) -> None:
+        self._learner += 1
+
+    def _lesson_rows(self) -> Children:
+        if (shown := self._lesson()) is None:
+            return []
+        colour, lesson = shown
+        buttons = []
+        if lesson:
+            retry = partial(self._play_from, lesson.number - 1)
+            buttons.append(self._button_to_before(lesson.number, _("Show me"), "lesson"))
+            buttons.append(Button(_("Try again"), retry, REPLAY_KEYS["try again"], primary=True, size=14))
+        other = Button(_("And {side}?", side=side_label(colour.opponent)), self._next_learner, size=14)
+        return [
+            Gap(4),
+            Text(lesson_question(colour), 16, bold=True, width=_REVIEW_WIDTH),
+            Text(lesson_words(colour, lesson), 15, width=_REVIEW_WIDTH),
+            Row(buttons, 6) if buttons else None,
+            None if self.film.game.player(colour.opponent).level else Row([other]),
+        ]
 
     def _arrow_rows(self) -> Children:
         if (grade := self.next_grade) is None:
@@ -116,7 +150,7 @@ class IcebergReplayScreen(FilmScreen):
         side = side_label(grade.mover)
         played = _("{side} is about to move from {origin} to {target}.", side=side, **squares(grade.move))
         if not grade.caps_given_away:
-            return [Gap(6), legend_row(BEST, f"{played} {_verdict(grade)}", CARD_WIDTH)]
+            return [Gap(6), legend_row(BEST, f"{played} {verdict_words(grade)}", CARD_WIDTH)]
         return [
             Gap(6),
             legend_row(PLAYED, played, CARD_WIDTH),
@@ -128,8 +162,7 @@ class IcebergReplayScreen(FilmScreen):
             return ()
         if not self.grades:
             return [Text(_("The game is being reviewed…"), 15, MUTED, width=CARD_WIDTH)]
-        question = Text(_("Which move was the mistake?"), 16, bold=True, width=CARD_WIDTH)
-        return [question, *self._blunder_rows(), *self._arrow_rows()]
+        return [*self._decision_rows(), *self._lesson_rows()]
 
     def _play_from(self, made: int) -> None:
         game = self.film.game
@@ -146,7 +179,7 @@ class IcebergReplayScreen(FilmScreen):
             lines.append((_moved(game.positions[number - 1].turn, game.moves[number - 1]), True))
         if number and self.grades:
             grade = self.grades[number - 1]
-            lines += [(_verdict(grade), False)]
+            lines += [(verdict_words(grade), False)]
             lines += [(_prospect(grade.after), False)] * (not game.positions[number].is_over)
         if skipped := game.skipped_after(number):
             lines.append((describe_skip(skipped), False))
@@ -155,19 +188,23 @@ class IcebergReplayScreen(FilmScreen):
         return lines
 
     def summary(self) -> Children:
+        score = score_rows(self.film.game, self.film.position_at(self.playhead.time_s))
+        if self.playhead.move_number == self._shown_before and (arrows := self._arrow_rows()):
+            return [score, *arrows]
         remarks = (Text(line, 15, bold=bold, width=CARD_WIDTH) for line, bold in self._remarks() if line)
         number = self.playhead.move_number
         was_worse = number and self.grades and self.grades[number - 1].caps_given_away
         return [
-            score_rows(self.film.game, self.film.position_at(self.playhead.time_s)),
+            score,
             Gap(4),
             *remarks,
             self._button_to_before(number, _("Best move"), "best move") if was_worse else None,
         ]
 
     def bars(self) -> tuple[Bar, ...]:
-        blunder = blunder_number(self.film.game, self.grades)
-        return tuple(_bar(grade, number == blunder) for number, grade in enumerate(self.grades, 1))
+        decider, shown = deciding_number(self.grades), self._lesson()
+        taught = shown[1].number if shown and shown[1] else None
+        return tuple(_bar(grade, n == decider, n == taught) for n, grade in enumerate(self.grades, 1))
 
     def actions(self) -> Children:
         made, buttons = self.playhead.move_number, []
@@ -192,17 +229,6 @@ def _moved(side: Colour, move: Move) -> str:
 
 def _best_move(grade: Grade) -> str:
     return _("The best move is from {origin} to {target}.", **squares(grade.best))
-
-
-def _verdict(grade: Grade) -> str:
-    lost = grade.caps_given_away
-    if not lost:
-        return _("No move was better.")
-    if not grade.changed_result:
-        return ngettext("That gave away {n} cap.", "That gave away {n} caps.", lost)
-    if not grade.before.winner:
-        return _("That turned a draw into a loss.")
-    return _("That turned a win into a loss.") if grade.after.winner else _("That turned a win into a draw.")
 
 
 def _prospect(outcome: Outcome) -> str:
@@ -245,8 +271,7 @@ def _points(rows: np.ndarray) -> tuple[tuple[float, float, float], ...]:
     return tuple((x, y, z) for x, y, z in rows.tolist())
 
 
-def _bar(grade: Grade, is_blunder: bool) -> Bar:
-    """A move's bar on the timeline, as high as the caps that it gave away."""
-    lost = grade.caps_given_away
-    colour = BAD if grade.changed_result else WARNING if lost else GOOD
-    return Bar(lost / CAPS, colour, f"−{lost}" if lost else "", is_blunder)
+def _bar(grade: Grade, has_decided: bool, is_lesson: bool) -> Bar:
+    """A move's bar on the timeline, in its mover's colour and as high as the caps that it gave away."""
+    lost, colour = grade.caps_given_away, (*CAP_RGB[grade.mover], 255)
+    return Bar((lost + 1) / (CAPS + 1), colour, f"−{lost}" if lost else "", has_decided, "★" * is_lesson)

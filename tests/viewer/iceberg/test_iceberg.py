@@ -94,7 +94,7 @@ def test_keys_hints_values_undo_saving_and_resuming_after_a_crash(tmp_path):
 def test_a_replay_grades_the_moves_and_a_dropped_game_can_be_played_on(tmp_path):
     with App(tmp_path, "replay", RECORD_V1) as app:
         app.press("Home", "Right")
-        app.wait_for_text("That turned a win into a loss.")
+        app.wait_for_text("That gave Blue a chance to win.")
         app.press("End")
         app.wait_for_text("Blue wins 7-3")
 
