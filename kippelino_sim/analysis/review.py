@@ -9,13 +9,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from kippelino_sim.analysis.allowance import Allowance, Spent
 from kippelino_sim.analysis.history import Played, PuzzleStart, history_of, tried, without_players
 from kippelino_sim.analysis.move_verdict import MoveVerdict, load_line_mm, margins_at_mm, outlook_mm, verdicts
 from kippelino_sim.analysis.story import TowerStory, seen_toward_deg
 from kippelino_sim.files.recording import move_to_data
 from kippelino_sim.game.expert import best_adjustment, placements
 from kippelino_sim.game.game import Game
-from kippelino_sim.game.verdict import engine_of, recorded
+from kippelino_sim.game.verdict import recorded
 from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
@@ -32,8 +33,8 @@ from kippelino_sim.model.pieces import (
 )
 from kippelino_sim.model.showing import Shown, short_repr
 from kippelino_sim.model.tower import Collapse, LevelMargin, Motion, Outcome, Step, TowerFile
+from kippelino_sim.physics import fast
 from kippelino_sim.physics.contacts import Structure, Tolerance
-from kippelino_sim.physics.release import release
 from kippelino_sim.physics.settings import SETTINGS, engine_stamp
 from kippelino_sim.physics.shapes import shapes_of
 from kippelino_sim.physics.statics import Level, Statics
@@ -73,6 +74,7 @@ class Mistake:
     better_pieces: Pieces = field(repr=False)  # the whole tower, as the hand would leave it after `better`
     better_margin_mm: float
     played: str  # what was done, as a tower file's `do`
+    tower: TowerFile = field(repr=False)  # with `better`, played on PyBullet to the end of that turn
     shift_mm: Point | None = None  # if `better` is the same move, this much elsewhere
 
 
@@ -234,6 +236,13 @@ _SOUND = 0.75  # a margin of a quarter of a disc's radius, where the window's ba
 _WORTH_NAMING = 0.1
 _MISSED_RESCUE_SHARE = 0.5  # not righting a lean is less of a fault than causing it
 _PLACEMENTS_TRIED = 2
+_MOST_SUSPECTS = 4
+_LONGEST_TURN = 6  # moves
+
+# Allowances, in piece-frames.
+_FOR_BETTER_MOVES = 1500
+_FOR_A_SUSPECT = 1500
+_FOR_THE_MEND = 4000
 
 
 @dataclass(frozen=True)
@@ -262,37 +271,29 @@ class _Weighed:
 
 
 def graded(
-    history: list[Played], engine: str, *, blames: bool
+    tower: TowerFile, history: list[Played], *, blames: bool, given_moves: int = 0
 ) -> tuple[tuple[GradedMove, ...], Mistake | None]:
     """Every move's grade, and with `blames` the move that did the most lasting harm."""
-    weighed = [_weighed(*each, engine) for each in zip(history, verdicts(history), strict=True)]
-    worst = _costliest(weighed) if blames else None
+    allowance = Allowance(_FOR_BETTER_MOVES)
+    weighed = [_weighed(*each, allowance) for each in zip(history, verdicts(history), strict=True)]
+    mistake = _first_confirmed(tower, history, _suspects(weighed[given_moves:])) if blames else None
     grades = tuple(
         GradedMove(
             each.played.number,
             each.played.level,
-            "mistake" if each is worst else each.grade,
+            "mistake" if mistake and mistake.move == each.played.number else each.grade,
             weakest.margin_mm if (weakest := each.played.step.weakest) else None,
         )
         for each in weighed
     )
-    if not worst or not worst.better:
-        return grades, None
-    played, better = worst.played, worst.better
-    placed = played.before.placed(better.move)
-    return grades, Mistake(
-        played.number,
-        played.level,
-        better.move,
-        placed.structure.pieces,
-        least_margin_mm(placed),
-        move_to_data(played.move)["do"],
-        better.shift_mm,
-    )
+    return grades, mistake
 
 
-def _costliest(weighed: list[_Weighed]) -> _Weighed | None:
-    """What was won back later is taken off a move's cost, so a wobble that was made good costs nothing."""
+def _suspects(weighed: list[_Weighed]) -> Iterator[tuple[Played, _Option]]:
+    """Moves with a better one, the costliest first. Then any other way to play the move that fell.
+
+    What was won back later is taken off a move's cost, so a wobble that was made good costs nothing.
+    """
     costs = []
     best_since = 0.0
     for each in reversed(weighed):
@@ -301,11 +302,59 @@ def _costliest(weighed: list[_Weighed]) -> _Weighed | None:
             break
         if each.better and each.better.worth > best_since:
             leans = max_tilt_deg(each.played.view.pieces) > LEAN_DEG
-            costs.append(((each.better.worth - best_since) * (_MISSED_RESCUE_SHARE if leans else 1), each))
-    return max(costs, key=lambda cost: cost[0], default=(0, None))[1]
+            cost = (each.better.worth - best_since) * (_MISSED_RESCUE_SHARE if leans else 1)
+            costs.append((cost, each.played, each.better))
+    for _cost, played, better in sorted(costs, key=lambda cost: -cost[0]):
+        yield played, better
+    if weighed and (last := weighed[-1].played).step.collapse:
+        for option in sorted(_options(last), key=lambda option: -option.worth):
+            yield last, option
 
 
-def _weighed(played: Played, verdict: MoveVerdict, engine: str) -> _Weighed:
+def _first_confirmed(
+    tower: TowerFile, history: list[Played], suspects: Iterator[tuple[Played, _Option]]
+) -> Mistake | None:
+    """The first whose better move leaves the tower up on PyBullet, to the end of that turn."""
+    for played, better in islice(suspects, _MOST_SUSPECTS):
+        game = Game(tower.deck, tower.build.order, rules=tower.rules)
+        for earlier in history[: played.number - 1]:
+            game.restore(earlier.step)
+        if (height := played.before.progress.full_height) < len(game.order):
+            game.begin_puzzle(height - len(game.progress.boards))
+        with suppress(Spent, IllegalMove):
+            if _finishes_turn(game, better.move, Allowance(_FOR_A_SUSPECT)):
+                placed = played.before.placed(better.move)
+                return Mistake(
+                    played.number,
+                    played.level,
+                    better.move,
+                    placed.structure.pieces,
+                    least_margin_mm(placed),
+                    move_to_data(played.move)["do"],
+                    without_players(game.to_tower()),
+                    better.shift_mm,
+                )
+    return None
+
+
+def _finishes_turn(game: Game, first: Move, allowance: Allowance) -> bool:
+    """Play a move, and then the rest of its turn as the expert would. True if the tower stays up."""
+    turn, move = game.progress.turn, first
+    for _move in range(_LONGEST_TURN):
+        step = allowance.play(game, move)
+        if step.loses_tower or not step.settled:
+            return False
+        if game.ending or game.progress.turn > turn:
+            return True
+        view = game.view
+        if view.needs == "let_go":
+            move = best_adjustment(view) or LetGo()
+        else:
+            move = next(_legal_placements(view), Concede())
+    return False
+
+
+def _weighed(played: Played, verdict: MoveVerdict, allowance: Allowance) -> _Weighed:
     worth = _played_worth(played)
     if worth >= _SOUND or verdict.tone == "good":
         return _Weighed(played, verdict, worth, None)
@@ -314,17 +363,18 @@ def _weighed(played: Played, verdict: MoveVerdict, engine: str) -> _Weighed:
         _options(played), key=lambda option: -option.worth - _WORTH_NAMING * bool(option.shift_mm)
     )
     worthwhile = (option for option in options if option.worth >= worth + _WORTH_NAMING)
-    return _Weighed(
-        played, verdict, worth, next((o for o in worthwhile if _holds(played, o.move, engine)), None)
-    )
+    holding = (option for option in worthwhile if _holds(played, option.move, allowance))
+    return _Weighed(played, verdict, worth, next(holding, None))
 
 
-def _holds(played: Played, move: Move, engine: str) -> bool:
+def _holds(played: Played, move: Move, allowance: Allowance) -> bool:
     placed = played.before.placed(move)
     if getattr(move, "hold", False) or placed.is_proven:
         return True
     # Only a collapse is worth the time of simulating a way out.
-    return bool(played.step.collapse) and not release(placed, engine).collapse
+    with suppress(Spent):
+        return bool(played.step.collapse) and not allowance.falls(placed)
+    return False
 
 
 def _played_worth(played: Played) -> float:
@@ -400,18 +450,31 @@ _MOST_TRIALS = 10
 _Shift = tuple[int, Point]  # of a level
 
 
-def smallest_mend(tower: TowerFile, history: list[Played]) -> Mend | None:
-    """A collapsed tower is saved if it no longer collapses, and a leaning one if it ends level."""
-    layings = {played.level: played for played in history if played.lays_board}
+def smallest_mend(tower: TowerFile, history: list[Played], given_moves: int = 0) -> Mend | None:
+    """A collapsed tower is saved if it no longer collapses, and a leaning one if it ends level.
+
+    A shift that statics cannot vouch for is tried on `fast` first, if that needs no compiling.
+    """
+    layings = {played.level: played.number for played in history if played.lays_board}
     saved = ("standing", "leaning") if history[-1].step.collapse else ("standing",)
     sure, hopeful = _keeping_level(_level_releases(history), len(layings))
-    shifts = chain(sure, _easing_last_release(history[-1].placed, len(layings)), hopeful)
-    for level, by_mm in islice(dict.fromkeys(shifts), _MOST_TRIALS):
-        with suppress(IllegalMove):
-            game = _played(tower, history, layings[level].number, by_mm)
-            if game.steps[-1].outcome in saved and all(step.settled for step in game.steps):
-                leans = game.steps[-1].outcome == "leaning"
-                return Mend(layings[level].number, level, by_mm, 0.0, without_players(game.to_tower()), leans)
+    shifts = dict.fromkeys(chain(sure, _easing_last_release(history[-1].placed, len(layings)), hopeful))
+    allowed = ((level, by_mm) for level, by_mm in shifts if layings[level] > given_moves)
+    replayer = _Replayer(tower, history)
+
+    def saving(from_move: int, by_mm: Point, engine: str) -> Game | None:
+        game = replayer.shifted(from_move, by_mm, engine)
+        return game if game.steps[-1].outcome in saved and all(step.settled for step in game.steps) else None
+
+    with suppress(Spent):
+        for level, by_mm in islice(allowed, _MOST_TRIALS):
+            move = layings[level]
+            with suppress(IllegalMove):
+                if (level, by_mm) not in sure and fast.is_compiled() and not saving(move, by_mm, "fast"):
+                    continue
+                if game := saving(move, by_mm, "auto"):
+                    leans = game.steps[-1].outcome == "leaning"
+                    return Mend(move, level, by_mm, 0.0, without_players(game.to_tower()), leans)
     return None
 
 
@@ -463,23 +526,45 @@ def _easing_last_release(placed: Statics, boards: int) -> Iterator[_Shift]:
             yield shifted, as_point(SHIFTS_MM[np.argmax(least_mm >= min(SPARE_MM, least_mm.max()))])
 
 
-def _played(tower: TowerFile, history: list[Played], from_move: int, by_mm: Point) -> Game:
-    """The mended tower, up to its end or its collapse. Raises IllegalMove."""
-    engine = engine_of(tower)
-    game = Game(tower.deck, tower.build.order, rules=tower.rules, engine=engine)
-    # A recording by another build may not repeat, and `check` must confirm the mend.
-    repeats = tower.engine == engine_stamp(engine)
-    for played in history:
-        move = played.move
-        if game.ending:
-            break
-        if played.number < from_move and repeats:
-            game.restore(played.step)
-        elif not game.progress.is_needless(move):
-            if played.number >= from_move and isinstance(move, PlaceBoard):
+class _Replayer:
+    """Plays a tower again with some boards shifted, all within one allowance."""
+
+    def __init__(self, tower: TowerFile, history: list[Played]) -> None:
+        self._tower, self._history = tower, history
+        self._allowance = Allowance(_FOR_THE_MEND)
+        # A recording by another build may not repeat, and `check` must confirm the mend.
+        self._repeats = tower.engine == engine_stamp("auto")
+        self._unchanged = self._game("auto")
+        self._lengths = [0]  # of that game, after each of the tower's moves
+
+    def _game(self, engine: str) -> Game:
+        tower = self._tower
+        return Game(tower.deck, tower.build.order, rules=tower.rules, engine=engine, record=engine != "fast")
+
+    def _play(self, game: Game, move: Move) -> None:
+        if not game.ending and not game.progress.is_needless(move):
+            self._allowance.play(game, move)
+
+    def _steps_before(self, number: int) -> tuple[Step, ...]:
+        for played in self._history[len(self._lengths) - 1 : number - 1]:
+            if self._repeats:
+                self._unchanged.restore(played.step)
+            else:
+                self._play(self._unchanged, played.move)
+            self._lengths.append(len(self._unchanged.steps))
+        return self._unchanged.steps[: self._lengths[number - 1]]
+
+    def shifted(self, from_move: int, by_mm: Point, engine: str) -> Game:
+        """The mended tower, up to its end or its collapse. Raises IllegalMove or Spent."""
+        game = self._game(engine)
+        for step in self._steps_before(from_move):
+            game.restore(step)
+        for played in self._history[from_move - 1 :]:
+            move = played.move
+            if isinstance(move, PlaceBoard):
                 move = replace(move, at_mm=moved_by(move.at_mm, by_mm))
-            game.play_from_file(move)
-    return game
+            self._play(game, move)
+        return game
 
 
 # Which level tipped at a release, and what caught it.
@@ -545,9 +630,9 @@ def review(tower: TowerFile, start: PuzzleStart | None = None) -> Review:
     releases = {number: step for number, step in enumerate(steps, start=1) if step.is_release}
     tips = tuple(filter(None, (tip_of(tower.deck, number, step) for number, step in releases.items())))
     is_level = last.outcome == "standing"
-    level_until = max((n for n, step in enumerate(steps, start=1) if step.outcome == "standing"), default=0)
+    level_until, given_moves = _level_until(steps), start.moves if start else 0
     history = history_of(tower, start)
-    moves, costliest = graded(history, engine_of(tower), blames=not is_level)
+    moves, costliest = graded(tower, history, blames=not is_level, given_moves=given_moves)
     return Review(
         outcome=last.outcome,
         collapse=last.collapse,
@@ -557,26 +642,28 @@ def review(tower: TowerFile, start: PuzzleStart | None = None) -> Review:
         moves=moves,
         cause=next((tip for tip in tips if tip.move > level_until), None),
         costliest=costliest,
-        mend=smallest_mend(tower, history) if history and not is_level else None,
+        mend=smallest_mend(tower, history, given_moves) if history and not is_level else None,
         closest_call=_closest_call(releases) if is_level else None,
-        story=None if is_level else _story(tower, history, costliest),
+        story=None if is_level else _story(tower, moves, costliest),
         verdicts=verdicts(history),
     )
 
 
-def _story(tower: TowerFile, history: list[Played], mistake: Mistake | None) -> TowerStory:
+def _story(tower: TowerFile, moves: tuple[GradedMove, ...], mistake: Mistake | None) -> TowerStory:
+    """With no mistake, it is about the move that fell, or the one since which the tower leans."""
     steps = tower.build.saved_steps
     played, toward_deg = without_players(tower), seen_toward_deg(steps[-1])
-    if not mistake:
-        return TowerStory(len(steps), len(board_indices(steps[-1].placed)), toward_deg, played)
-    game = Game(tower.deck, tower.build.order, rules=tower.rules)
-    for each in history[: mistake.move - 1]:
-        game.restore(each.step)
-    game.play_from_file(mistake.better)
-    better = without_players(game.to_tower())
-    return TowerStory(
-        mistake.move, mistake.level, toward_deg, played, mistake.better, better, mistake.shift_mm
-    )
+    if mistake:
+        return TowerStory(
+            mistake.move, mistake.level, toward_deg, played, mistake.better, mistake.tower, mistake.shift_mm
+        )
+    move = len(steps) if steps[-1].collapse else _level_until(steps) + 1
+    level = moves[move - 1].level if moves else len(board_indices(steps[-1].placed))
+    return TowerStory(move, level, toward_deg, played)
+
+
+def _level_until(steps: tuple[Step, ...]) -> int:
+    return max((n for n, step in enumerate(steps, start=1) if step.outcome == "standing"), default=0)
 
 
 def _closest_call(releases: dict[int, Step]) -> CloseCall | None:

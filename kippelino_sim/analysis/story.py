@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.geometry import on_table
 from kippelino_sim.model.moves import Adjust, Move
-from kippelino_sim.model.pieces import Piece, Pieces, board_indices, plate_discs
+from kippelino_sim.model.pieces import Piece, Pieces, board_indices, plate_discs, with_poses
 from kippelino_sim.model.tower import Step, TowerFile
 
 _SEEN_TO_TRAVEL_MM = 10.0  # a heap that moves less is seen to sag
@@ -60,11 +60,14 @@ def put_down(tower: TowerFile, move: int) -> dict[int, Piece]:
 def seen_toward_deg(step: Step) -> float:
     """The way that the boards are seen to go. A tip can strike the level below and end up going another."""
     boards = board_indices(step.placed)
-    travels_mm = [on_table(step.pieces[board]) - on_table(step.placed[board]) for board in boards]
+    touching = step.pieces
+    if step.collapse and step.motion:  # after the touch they only scatter
+        touching = with_poses(step.placed, step.motion.poses_at(step.collapse.after_s))
+    travels_mm = [on_table(touching[board]) - on_table(step.placed[board]) for board in boards]
     if step.collapse and max(map(abs, travels_mm)) > _SEEN_TO_TRAVEL_MM:
-        way = sum(travels_mm)
+        way = sum(travel * abs(travel) for travel in travels_mm)  # the eye follows those that fly
     else:
-        way = sum(_downhill(step.pieces[board]) for board in boards)
+        way = sum(_downhill(touching[board]) for board in boards)
     return math.degrees(cmath.phase(way)) % 360
 
 
