@@ -234,6 +234,7 @@ def safety(statics: Statics, outlook_mm: float = math.inf) -> float:
 # On the scale of `safety`.
 _SOUND = 0.75  # a margin of a quarter of a disc's radius, where the window's bars turn green
 _WORTH_NAMING = 0.1
+_SAFE = 0.55  # a margin of about a tenth of a disc's radius
 _MISSED_RESCUE_SHARE = 0.5  # not righting a lean is less of a fault than causing it
 _PLACEMENTS_TRIED = 2
 _MOST_SUSPECTS = 4
@@ -258,6 +259,7 @@ class _Weighed:
     verdict: MoveVerdict
     worth: float
     better: _Option | None
+    simpler: _Option | None = None  # also better, and of the kind that was played
 
     @property
     def grade(self) -> Grade:
@@ -303,7 +305,7 @@ def _suspects(weighed: list[_Weighed]) -> Iterator[tuple[Played, _Option]]:
         if each.better and each.better.worth > best_since:
             leans = max_tilt_deg(each.played.view.pieces) > LEAN_DEG
             cost = (each.better.worth - best_since) * (_MISSED_RESCUE_SHARE if leans else 1)
-            costs.append((cost, each.played, each.better))
+            costs.append((cost, each.played, each.simpler or each.better))
     for _cost, played, better in sorted(costs, key=lambda cost: -cost[0]):
         yield played, better
     if weighed and (last := weighed[-1].played).step.collapse:
@@ -362,9 +364,10 @@ def _weighed(played: Played, verdict: MoveVerdict, allowance: Allowance) -> _Wei
     options = sorted(
         _options(played), key=lambda option: -option.worth - _WORTH_NAMING * bool(option.shift_mm)
     )
-    worthwhile = (option for option in options if option.worth >= worth + _WORTH_NAMING)
+    worthwhile = [option for option in options if option.worth >= worth + _WORTH_NAMING]
+    alike = (each for each in worthwhile if type(each.move) is type(played.move) and each.worth >= _SAFE)
     holding = (option for option in worthwhile if _holds(played, option.move, allowance))
-    return _Weighed(played, verdict, worth, next(holding, None))
+    return _Weighed(played, verdict, worth, next(holding, None), next(alike, None))
 
 
 def _holds(played: Played, move: Move, allowance: Allowance) -> bool:

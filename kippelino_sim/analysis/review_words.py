@@ -1,4 +1,4 @@
-"""A review in a family's words. It counts in boards, and gives directions as seen from the front."""
+"""A review in a family's words. It counts in levels, and gives directions as seen from the front."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from kippelino_sim.analysis.story import TowerStory
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import board_indices
-from kippelino_sim.model.text import N_, _, format_number, ngettext
+from kippelino_sim.model.text import N_, _, format_number
 from kippelino_sim.model.tower import Step
 
 _WAYS = (
@@ -112,7 +112,7 @@ def _how_it_stands(review: Review) -> str:
         return _("No board has been laid yet.")
     if review.complete:
         return _("Every board went on, and the tower stands.")
-    return _("The tower stands, up to board {level}.", level=review.boards)
+    return _("The tower stands, up to level {level}.", level=review.boards)
 
 
 def _closest_call(review: Review) -> str:
@@ -125,13 +125,13 @@ def _closest_call(review: Review) -> str:
         return " ".join([tip, _("The tower was straight again later.")])
     if top == call.level:
         return _(
-            "Board {level} was {length} from tipping {way} while it was the top board.",
+            "Level {level} was {length} from tipping {way} while it was on top.",
             level=top,
             length=_length(call.margin_mm),
             way=way,
         )
     return _(
-        "With board {top} on top, board {level} was {length} from tipping {way}.",
+        "With level {top} on top, level {level} was {length} from tipping {way}.",
         top=top,
         level=call.level,
         length=_length(call.margin_mm),
@@ -143,12 +143,12 @@ def _tip(review: Review, tip: Tip) -> str:
     top = _top_board(review, tip.move)
     if top == tip.level:
         return _(
-            "Board {level} tipped {way} while it was the top board.",
+            "Level {level} tipped {way} while it was on top.",
             level=tip.level,
             way=_way(tip.toward_deg),
         )
     return _(
-        "With board {top} on top, board {level} tipped {way} with all that it carried.",
+        "With level {top} on top, level {level} tipped {way} with all that it carried.",
         top=top,
         level=tip.level,
         way=_way(tip.toward_deg),
@@ -156,25 +156,29 @@ def _tip(review: Review, tip: Tip) -> str:
 
 
 def _events(review: Review) -> list[str]:
-    sentences = []
-    cause, collapse = review.cause, review.collapse
-    last_move = max(len(review.moves), 1)
-    last = next((tip for tip in review.tips if tip.move == last_move), None)
-    if cause:
-        sentences.append(_tip(review, cause))
-        if cause.leaned_on and collapse and cause is last:
-            sentences.append(_("It struck board {level}, which could not hold it.", level=cause.leaned_on))
-        elif cause.leaned_on:
-            sentences.append(_("It came to lean on board {level}.", level=cause.leaned_on))
+    """Only the fall has the fall's direction. A tip that the tower survived is called a lean."""
+    cause, collapse, story = review.cause, review.collapse, review.story
+    assert story
+    sentences, way = [], _way(story.toward_deg)
     if not collapse:
+        if cause:
+            sentences.append(_tip(review, cause))
+            if cause.leaned_on:
+                sentences.append(_("It came to lean on level {level}.", level=cause.leaned_on))
         return [*sentences, _("The tower leans, but no board has touched the table.")]
-    if last and last is not cause:
-        sentences.append(_tip(review, last))
-    elif not last:
-        sentences.append(_("With board {top} on top, the pieces slid apart.", top=review.boards))
+    last = next((tip for tip in review.tips if tip.move == max(len(review.moves), 1)), None)
+    if cause and cause is not last:
+        lean = N_("With level {top} on top, the tower came to lean, but it stayed up.")
+        sentences.append(_(lean, top=_top_board(review, cause.move)))
+    if last:
+        fall = N_("With level {top} on top, level {level} gave way, and the tower fell {way}.")
+        sentences.append(_(fall, top=review.boards, level=last.level, way=way))
+    else:
+        slide = N_("With level {top} on top, the pieces slid apart, and the tower fell {way}.")
+        sentences.append(_(slide, top=review.boards, way=way))
     if collapse.touched == "table":
-        return [*sentences, _("Then board {level} touched the table.", level=collapse.level)]
-    return [*sentences, _("Then board {level} touched the bottom plate.", level=collapse.level)]
+        return [*sentences, _("Level {level} touched the table.", level=collapse.level)]
+    return [*sentences, _("Level {level} touched the bottom plate.", level=collapse.level)]
 
 
 def _mistake(review: Review) -> str:
@@ -190,12 +194,12 @@ def _mistake(review: Review) -> str:
 
 def _what_was_played(mistake: Mistake) -> str:
     if mistake.played == "adjust":
-        return _("The mistake was the push that board {level} was given.", level=mistake.level)
+        return _("The mistake was the push that level {level} was given.", level=mistake.level)
     if mistake.played == "disc":
-        return _("The mistake was a disc on board {level}.", level=mistake.level)
+        return _("The mistake was a disc on level {level}.", level=mistake.level)
     if mistake.played == "board":
-        return _("The mistake came when board {level} was laid.", level=mistake.level)
-    return _("The mistake was letting go of the tower at board {level}.", level=mistake.level)
+        return _("The mistake came when level {level} was laid.", level=mistake.level)
+    return _("The mistake was letting go of the tower at level {level}.", level=mistake.level)
 
 
 def _better(mistake: Mistake) -> str:
@@ -206,7 +210,7 @@ def _better(mistake: Mistake) -> str:
     if isinstance(better, Adjust):
         length, way = _length_and_way(better.by_mm)
         return _(
-            "It was better to push board {level} {way} first, by {length}.",
+            "It was better to push level {level} {way} first, by {length}.",
             level=better.level,
             way=way,
             length=length,
@@ -222,13 +226,13 @@ def _better(mistake: Mistake) -> str:
 
 def _mend(review: Review) -> str:
     if not (mend := review.mend):
-        return _("No small change to one board was found that does.")
+        return _("No small change to one level was found that does.")
     length, way = _length_and_way(mend.by_mm)
     if mend.level == review.boards:
-        change = _("Lay board {level} further {way}, by {length}.", level=mend.level, way=way, length=length)
+        change = _("Lay level {level} further {way}, by {length}.", level=mend.level, way=way, length=length)
     else:
         change = _(
-            "Lay board {level} and all the boards after it further {way}, by {length}.",
+            "Lay level {level} and all above it further {way}, by {length}.",
             level=mend.level,
             way=way,
             length=length,
@@ -248,20 +252,13 @@ def describe_move(step: Step, player: str | None) -> str:
     """In whole sentences."""
     level, name = len(board_indices(step.placed)), player or _("The builder")
     match step.move:
-        case PlaceBoard(discs_mm=()):
-            deed = _("{name} lays board {level}.", name=name, level=level)
-        case PlaceBoard(discs_mm=discs):
-            deed = ngettext(
-                "{name} lays board {level} with a disc.",
-                "{name} lays board {level} with its discs.",
-                len(discs),
-                name=name,
-                level=level,
-            )
+        case PlaceBoard():
+            card = step.placed[board_indices(step.placed)[-1]].board_id
+            deed = _("{name} lays card {card} as level {level}.", name=name, card=card, level=level)
         case PlaceDisc():
-            deed = _("{name} puts a disc on board {level}.", name=name, level=level)
+            deed = _("{name} puts a disc on level {level}.", name=name, level=level)
         case Adjust(level=adjusted):
-            deed = _("{name} adjusts board {level}.", name=name, level=adjusted)
+            deed = _("{name} adjusts level {level}.", name=name, level=adjusted)
         case LetGo():
             deed = _("{name} lets go.", name=name)
         case Concede():

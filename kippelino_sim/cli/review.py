@@ -35,7 +35,7 @@ def review(
     if out:
         check_ending(out, (".json",))
     from kippelino_sim.analysis import review as reviewer
-    from kippelino_sim.analysis.review_words import answers
+    from kippelino_sim.analysis.review_words import answers, better_sentence, losing_sentence
     from kippelino_sim.files.towers import save_tower
 
     with files_read() as inputs:
@@ -53,11 +53,13 @@ def review(
         print_json(found.to_json() | {"file": file})
         return
     print(f"{printable(file)}:")
+    if story := found.story:
+        print_wrapped(" ".join([losing_sentence(story), better_sentence(story) * bool(story.better)]).strip())
     for question, text in answers(found):
         print(f"\n{question}")
         print_wrapped(text)
     if found.moves:
-        print("\n  move  board  least margin  grade")
+        print("\n  move  level  least margin  grade")
     for each in found.moves:
         margin = "" if each.margin_mm is None else f"{each.margin_mm:.1f} mm"
         mark = "  <- the costliest" if found.costliest and found.costliest.move == each.move else ""

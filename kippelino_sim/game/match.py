@@ -11,7 +11,7 @@ from kippelino_sim.game.expert import hint
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.hand import HANDS, Hand
 from kippelino_sim.game.verdict import engine_of, recorded
-from kippelino_sim.game.view import View
+from kippelino_sim.game.view import Position, View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.limits import MOVES, SEATS, TEXT_LENGTH
@@ -35,6 +35,7 @@ class Match:
     game: Game
     loaded_mm: tuple[Point, ...]  # discs on the drawn board. They are no move yet, but a save keeps them
     _undone: list[Step]
+    _suggestion: tuple[Position | None, Move | None] = (None, None)
     _caught_in: list[int]  # the turn of each catch on this tower
 
     def __init__(
@@ -106,6 +107,33 @@ class Match:
                 return Match.take_over(tower, moves_kept)
         match._undone = []
         return match
+
+    @staticmethod
+    def try_again(
+        tower: TowerFile, moves_kept: int, better: Move | None, builders: Mapping[str, Builder] | None = None
+    ) -> "Match":
+        """As `retry`, but from just there: a builder's turn goes to the person who sits before it."""
+        match = Match.retry(tower, moves_kept, builders)
+        if len(match.game.steps) < moves_kept:
+            setup, person = match.setup, match.game.seat
+            turn = Match.take_over(tower, moves_kept).game.progress.turn
+            setup = replace(setup, first_seat=(person - turn) % len(setup.seats))
+            match = Match(tower.deck, setup, rules=tower.rules, engine=match.engine, builders=builders)
+            match._load(tower, moves_kept, setup.first_seat)
+            match.used_undo = True
+        match.suggest(better)
+        return match
+
+    def suggest(self, move: Move | None) -> None:
+        """Have this move outlined until the next is made. A board gets its discs at once."""
+        self._suggestion = (self.game.position, move)
+        if isinstance(move, PlaceBoard):
+            self.loaded_mm = move.discs_mm
+
+    @property
+    def suggested(self) -> Move | None:
+        position, move = self._suggestion
+        return move if position is self.game.position else None
 
     def again(self, seed: int | None = None) -> "Match":
         """A new match for these seats: on a new seed, or else on the pile that this one began with."""

@@ -16,7 +16,7 @@ from kippelino_sim.render.scene import Item, Scene
 from kippelino_sim.render.tower import TowerFilm
 
 PITCH_DEG = 26.0
-FILL = 0.66  # of the picture
+FILL = 0.6  # of the picture
 
 SLOW = 0.2
 _LONGEST_SLOW_S = 3.5  # of this film, for one motion

@@ -31,8 +31,10 @@ if TYPE_CHECKING:
     from kippelino_sim.game.builders import Builder
     from kippelino_sim.game.match import Match
     from kippelino_sim.model.deck import Deck
+    from kippelino_sim.model.moves import Move
     from kippelino_sim.model.tower import TowerFile
     from kippelino_sim.viewer.replay import SimulatingScreen
+    from kippelino_sim.viewer.screen import PuzzleReplay
     from kippelino_sim.viewer.window import Window
 
 SMALLEST_WINDOW = (640, 360)
@@ -155,11 +157,14 @@ class Router:
         why: bool = False,
         whole: TowerFile | None = None,
         number: int | None = None,
+        puzzle: PuzzleReplay | None = None,
     ) -> Screen:
         """Watch a tower that has its recording. `ReplayScreen` describes the options."""
         from kippelino_sim.viewer.replay import ReplayScreen
 
-        return ReplayScreen(self, tower, slow_motion=slow_motion, why=why, whole=whole, number=number)
+        return ReplayScreen(
+            self, tower, slow_motion=slow_motion, why=why, whole=whole, number=number, puzzle=puzzle
+        )
 
     def simulating(self, tower: TowerFile, then: Callable[[TowerFile], Screen]) -> SimulatingScreen:
         """Simulate a tower that has no recording, and show the screen that `then` makes of the result."""
@@ -172,6 +177,12 @@ class Router:
         from kippelino_sim.game.match import Match
 
         return self.play(Match.retry(tower, moves_kept, self.builders))
+
+    def try_again(self, tower: TowerFile, moves_kept: int, better: Move | None) -> Screen:
+        """As `take_over`, but a person makes the very next move, with the `better` one outlined."""
+        from kippelino_sim.game.match import Match
+
+        return self.play(Match.try_again(tower, moves_kept, better, self.builders))
 
     def puzzles(self) -> Screen:
         """Choose a puzzle of either game."""

@@ -25,6 +25,7 @@ from kippelino_sim.viewer.widgets import (
     MARGIN,
     MUTED,
     SAND,
+    SMALL,
     Button,
     Children,
     Choice,
@@ -42,13 +43,13 @@ SPEEDS = (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 FRAME_S = 1 / 60
 
 TRACK_HEIGHT = 22.0
-CHART_HEIGHT = 44.0
+CHART_HEIGHT = 50.0
 KNOB = 9.0  # radius
 MOST_BARS = 100
-LABEL_ROOM = 26.0
+LABEL_ROOM = 40.0
 
 PADDING = 12.0
-UNDER_THE_BUTTONS = 44.0
+UNDER_THE_BUTTONS = 48.0
 LIFT = 0.05  # of the camera's distance: the scene sits higher than usual, clear of the timeline
 FILM_KEYS = KeyTable(
     KeyBinding(N_("Play or pause"), {"play": "space"}, repeats=False),
@@ -142,7 +143,7 @@ class FilmScreen(Screen):
         moves = len(head.film.move_ends_s)
         bars = self.bars()
         controls = [
-            Row([Gap(), Text(_(self.bars_note), 12, MUTED), Gap()]) if bars else None,
+            Row([Gap(), Text(_(self.bars_note), SMALL, MUTED), Gap()]) if bars else None,
             Timeline(moves, head.in_moves, head.seek_in_moves, bars),
             Row(
                 [
@@ -167,24 +168,27 @@ class FilmScreen(Screen):
         ]
 
     def key_actions(self) -> KeyActions:
-        head = self.playhead
-        return {
-            "play": head.toggle,
-            "previous move": head.previous_move,
-            "next move": head.next_move,
-            "previous frame": lambda: head.step_frames(-1),
-            "next frame": lambda: head.step_frames(1),
-            "faster": lambda: head.change_speed(1),
-            "slower": lambda: head.change_speed(-1),
-            "start": lambda: head.seek(0),
-            "end": lambda: head.seek(head.film.duration_s),
-        }
+        return playhead_actions(self.playhead)
+
+
+def playhead_actions(head: Playhead) -> KeyActions:
+    return {
+        "play": head.toggle,
+        "previous move": head.previous_move,
+        "next move": head.next_move,
+        "previous frame": lambda: head.step_frames(-1),
+        "next frame": lambda: head.step_frames(1),
+        "faster": lambda: head.change_speed(1),
+        "slower": lambda: head.change_speed(-1),
+        "start": lambda: head.seek(0),
+        "end": lambda: head.seek(head.film.duration_s),
+    }
 
 
 def legend_row(colour: Rgba, words: str, width: float) -> Row:
     """Say what a colour in the scene stands for."""
-    swatch = Drawing(14, 16, lambda rect: [RoundedBox(rect._replace(y=rect.y + 2, height=14), colour, 4)])
-    return Row([swatch, Text(words, 14, width=width - 22)], from_top=True)
+    swatch = Drawing(14, 16, lambda rect: [RoundedBox(rect._replace(y=rect.y + 5, height=14), colour, 4)])
+    return Row([swatch, Text(words, SMALL, width=width - 22)], from_top=True)
 
 
 class Playhead:
@@ -322,11 +326,11 @@ def _chart(bars: tuple[Bar, ...], track: Rect) -> tuple[Shape2D, ...]:
     boxes, labels = list[Shape2D](), list[Shape2D]()
     for place, first in enumerate(range(0, len(bars), run)):
         bar = min(bars[first : first + run], key=lambda bar: (not bar.flagged, bar.height))
-        height, width = 3 + bar.height * (CHART_HEIGHT - 16), min(slot * 0.8, 64)
+        height, width = 3 + bar.height * (CHART_HEIGHT - 23), min(slot * 0.8, 64)
         middle = track.x + (place + 0.5) * slot
         boxes.append(RoundedBox(Rect(middle - width / 2, foot - height, width, height), bar.colour, 3))
         mark = "▼" if bar.flagged else bar.mark
         if label := f"{mark} {bar.label * (slot >= LABEL_ROOM * (1 + bool(mark)))}".strip():
             ink = BAD if bar.flagged else INK if mark else MUTED
-            labels.append(Lettering((middle, foot - height - 16), label, 12, ink, bool(mark), 0.5))
+            labels.append(Lettering((middle, foot - height - 23), label, SMALL, ink, bool(mark), 0.5))
     return (*boxes, *labels)

@@ -1,4 +1,4 @@
-"""Watching a tower with its review: why it fell, the better move, the mend, and trying again."""
+"""Watching a tower with its review: its story, trying again, and the margins and the mend as details."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import NamedTuple
 
-from kippelino_sim.analysis.history import match_up_to, with_recording
-from kippelino_sim.analysis.review import Grade, Mend, Mistake, Review
-from kippelino_sim.analysis.review_words import Why, answers, describe_move, millimetres
+from kippelino_sim.analysis.history import PuzzleStart, history_of, match_up_to, with_recording
+from kippelino_sim.analysis.move_verdict import MoveVerdict, Tone, verdicts
+from kippelino_sim.analysis.review import Mend, Review, review
+from kippelino_sim.analysis.review_words import answers, describe_move, millimetres
+from kippelino_sim.analysis.story import TowerStory
 from kippelino_sim.model.errors import KippelinoError
-from kippelino_sim.model.moves import Adjust, Concede
+from kippelino_sim.model.moves import Concede, Move
 from kippelino_sim.model.pieces import Piece, Pieces, board_indices
 from kippelino_sim.model.text import ENGLISH, N_, _, builtin_title, format_number, shown_name, speaking
 from kippelino_sim.model.tower import Step, TowerFile, builds_of
@@ -22,25 +23,23 @@ from kippelino_sim.render import marks
 from kippelino_sim.render.camera import Preset, Shot, framing
 from kippelino_sim.render.marks import (
     GOLD,
-    HINT,
     REFUSED,
     SUPPORT,
-    better_move_scene,
-    ghost_pieces,
     level_as_placed,
-    made_pieces,
     tip_scene,
 )
 from kippelino_sim.render.scene import Rect, Rgba, Scene
 from kippelino_sim.render.tower import Table, TowerFilm, corners_mm, side_view, table_for
 from kippelino_sim.viewer.background import Errand
-from kippelino_sim.viewer.balance import balance_bars, balance_overlays, margin_colour, margin_share
-from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row
-from kippelino_sim.viewer.keys import KeyBinding, KeyTable
-from kippelino_sim.viewer.screen import Routes, Screen
+from kippelino_sim.viewer.balance import balance_bars, balance_overlays, margin_share
+from kippelino_sim.viewer.film import FILM_KEYS, Bar, FilmScreen, Playhead, legend_row, playhead_actions
+from kippelino_sim.viewer.keys import WINDOW_KEYS, KeyActions, KeyBinding, KeyTable
+from kippelino_sim.viewer.screen import PuzzleReplay, Routes, Screen
 from kippelino_sim.viewer.share import Shareable, SharedTower
+from kippelino_sim.viewer.story import Telling
 from kippelino_sim.viewer.widgets import (
     BAD,
+    BODY,
     FAINT,
     GOOD,
     HEADING,
@@ -56,49 +55,43 @@ from kippelino_sim.viewer.widgets import (
     Panel,
     Row,
     Text,
+    Widget,
 )
 
 _PITCH_DEG = 28.0
 _STEEP_DEG = 48.0  # to see a tip to the front or the back, and where a board lies
 _FILL_UP = 0.6  # of the picture, which leaves room for the timeline
-_FILL_ACROSS = 0.41  # and for the cards
+_FILL_ACROSS = 0.34  # and for the cards
 _AFTER_RELEASE_S = 1e-6  # letting go takes no time, so its release is also the end of the move before
 
-CARD_WIDTH = 280.0
-REVIEW_WIDTH = 322.0
+CARD_WIDTH = 300.0
+REVIEW_WIDTH = 400.0
 WATCHING_KEYS = KeyTable(
     *FILM_KEYS.bindings,
-    KeyBinding(
-        N_("The room to spare after each move: how many mm a board is from tipping"), gesture=N_("The bars")
-    ),
-    KeyBinding(N_("The balance view: each board's support and weight"), {"balance": "v"}),
+    KeyBinding(N_("The balance view: each level's support and weight"), {"balance": "v"}),
 )
-_SIDE_ROOM = Rect(300, 76, 552, 456)  # between the panels, and above the timeline
+_SIDE_ROOM = Rect(320, 76, 500, 456)  # between the panels, and above the timeline
 
 STEEPER_DEG = 23.0  # than a replay, so that a shift to the front or the back shows
 FURTHER = 1.2  # as the tower is taller in the picture from there
 
 SHORT_FALL_S = 0.8  # is shown slower still
 LEAD_IN_S = 0.1
-REVIEW_HEIGHT = 452.0  # between the buttons and the timeline, in the lowest window
-SUMMARY_HEIGHT = 496.0  # above the timeline
+SUMMARY_HEIGHT = 480.0  # above the timeline
 REPLAY_KEYS = KeyTable(
     *WATCHING_KEYS.bindings,
-    KeyBinding(N_("Show or hide the review"), {"review": "r"}),
-    KeyBinding(
-        N_("Go to the tip or the closest call, or to the better move"), {"why": "y", "better move": "c"}
-    ),
-    KeyBinding(N_("Play the mended tower"), {"mend": "m"}),
+    KeyBinding(N_("Why it fell, and the better move"), {"why": "y", "better move": "c"}),
+    KeyBinding(N_("Details: margins, the chart and the mended tower"), {"review": "r", "mend": "m"}),
     KeyBinding(
         N_("Try again from before the mistake, or before this move"), {"try again": "a", "retry": "t"}
     ),
     KeyBinding(N_("Play on at the end of an unfinished tower"), {"play on": "p"}),
 )
-_GRADES: dict[Grade, tuple[Rgba, str, str]] = {  # a colour and a mark for the timeline, and a sentence
-    "good": (GOOD, "", N_("That was a good move.")),
-    "risky": (WARNING, "!", N_("That was a risky move.")),
-    "mistake": (BAD, "!!", N_("That was a mistake.")),
-    "forced": (MUTED, "□", N_("There was no better move.")),
+TONES: dict[Tone, tuple[Rgba, str]] = {  # a verdict's colour, and its mark for those who cannot tell colours
+    "good": (GOOD, ""),
+    "thin": (WARNING, "!"),
+    "bad": (BAD, "!!"),
+    "idle": (FAINT, ""),
 }
 
 
@@ -112,18 +105,21 @@ class TowerFilmScreen(FilmScreen):
         self.film = TowerFilm(tower)
         super().__init__(self.film)
         self.shows_balance = False
+        self.shows_details = True
+        self._verdicts: tuple[MoveVerdict, ...] = ()  # one a move, once they are known
         self._statics = lru_cache(maxsize=4)(self._work_out_statics)
-        self._bars = tuple(map(self._margin_bar, self.film.steps))
+        self._flagged_move: int | None = None
+        self._draw_bars()
 
     def _load(self, tower: TowerFile) -> None:
         self.film = TowerFilm(tower)
         self.playhead = Playhead(self.film)
         self._statics.cache_clear()
-        self._bars = tuple(map(self._margin_bar, self.film.steps))
+        self._verdicts, self._flagged_move = (), None
+        self._draw_bars()
 
     def on_language_change(self) -> None:
-        labels = (self._margin_bar(step).label for step in self.film.steps)
-        self._bars = tuple(bar._replace(label=new) for bar, new in zip(self._bars, labels, strict=True))
+        self._draw_bars()
 
     def _views(self) -> Mapping[Preset, Shot]:
         steps = self.film.steps
@@ -131,16 +127,20 @@ class TowerFilmScreen(FilmScreen):
             return {}
         return {"side": _side_shot(self.film.table, steps[max(self.playhead.move_number, 1) - 1].placed)}
 
-    def _margin_bar(self, step: Step) -> Bar:
+    def _draw_bars(self) -> None:
+        self._bars = tuple(self._bar(*each) for each in enumerate(self.film.steps, start=1))
+
+    def _bar(self, number: int, step: Step) -> Bar:
+        """Its height is the margin, and its colour the move's verdict."""
+        colour, mark = TONES[self._verdicts[number - 1].tone if self._verdicts else "idle"]
         if step.weakest is None:
-            return Bar(0, FAINT)
-        deck = self.film.tower.deck
+            return Bar(0, colour)
         margin_mm = step.weakest.margin_mm
-        colour = BAD if step.collapse else FAINT if step.held else margin_colour(margin_mm, deck)
-        return Bar(min(max(margin_share(margin_mm, deck), 0), 1), colour, _figure(margin_mm))
+        height = min(max(margin_share(margin_mm, self.film.tower.deck), 0), 1)
+        return Bar(height, colour, _figure(margin_mm), number == self._flagged_move, mark)
 
     def bars(self) -> tuple[Bar, ...]:
-        return self._bars
+        return self._bars if self.shows_details else ()
 
     def shareable(self) -> Shareable:
         return SharedTower(self.film.tower)
@@ -179,18 +179,27 @@ class TowerFilmScreen(FilmScreen):
         if number:
             step = film.steps[number - 1]
             deed = describe_move(step, self._player(number))
-            margin = _margin_sentence(step)
+            margin = _margin_sentence(step) if self.shows_details else ""
         caption = _("It fell.") if fell else film.caption_at(time_s)
         return [
-            Text(caption, 17, BAD if fell else INK, bold=True, width=CARD_WIDTH),
-            Text(deed, 15, width=CARD_WIDTH, max_lines=3),
-            Text(margin, 14, MUTED, width=CARD_WIDTH) if margin else None,
+            Text(caption, BODY, BAD if fell else INK, bold=True, width=CARD_WIDTH),
+            Text(deed, SMALL, width=CARD_WIDTH, max_lines=3),
+            Text(margin, SMALL, MUTED, width=CARD_WIDTH) if margin else None,
+            self._verdict_row(),
         ]
+
+    def _verdict_row(self) -> Text | None:
+        """What the raven said, once the move has been let go."""
+        number = self.playhead.move_number
+        if not (number and self._verdicts) or self.playhead.time_s < self.film.release_s(number):
+            return None
+        tone, _mood, words = self._verdicts[number - 1]
+        return Text(_(words), BODY, TONES[tone][0], bold=True, width=CARD_WIDTH) if words else None
 
     def _balance_rows(self) -> Children:
         statics, _in_place = self._balance()
         bars = balance_bars(lambda: statics, CARD_WIDTH)
-        note = Text(_("A board stands while its dot is inside its ring."), 12, MUTED, width=CARD_WIDTH)
+        note = Text(_("A level stands while its dot is inside its ring."), SMALL, MUTED, width=CARD_WIDTH)
         return [Gap(2), *bars, note] if bars else []
 
     def _toggle_balance(self) -> None:
@@ -202,11 +211,10 @@ class TowerFilmScreen(FilmScreen):
 
 
 class ReplayScreen(TowerFilmScreen):
-    """Replays a tower as it was played, and reviews it.
+    """Replays a tower as it was played, tells its story, and has the rest of its review behind Details.
 
     `tower` has its recording. It is the last one of its file, or else tower `number` of `whole`.
-    `slow_motion` starts on its last move, slowly and from low down.
-    `why` starts at the moment before the tip.
+    `slow_motion` starts on its last move, slowly and from low down. `why` starts with the story.
     """
 
     key_table = REPLAY_KEYS
@@ -220,22 +228,27 @@ class ReplayScreen(TowerFilmScreen):
         why: bool = False,
         whole: TowerFile | None = None,
         number: int | None = None,
+        puzzle: PuzzleReplay | None = None,
     ) -> None:
         self._routes = routes
         self._whole = whole or tower
+        self._puzzle = puzzle
         self.number = number or len(builds_of(self._whole))
-        self.reviewed: Reviewed | None = None
-        self._errand: Errand[Reviewed] | None = None
+        self.reviewed: Review | None = None
+        self.telling: Telling | None = None
+        self._errand: Errand[Review] | None = None
         self._problem = ""  # why there is no review
-        self._shows_review = True
         self._explanation: Explanation | None = None
-        self._asked_why_at_s: float | None = None
+        self._answer_number = 0  # of the answer that Details shows
+        self._awaited_part: int | None = None  # of the story, which is told as soon as it is known
+        self._came_for_why = why
         super().__init__(replace(tower, match=match_up_to(self._whole, self.number).match))
+        self.shows_details = False
         if not (steps := self.film.steps):
             return
-        if why:  # the last release stands in until the review knows the moment
-            self.playhead.seek(self.film.release_s(len(steps)))
-            self._asked_why_at_s = self.playhead.time_s
+        if why:  # the end stands in until the review knows the moment
+            self.playhead.seek(self.film.duration_s)
+            self._tell(1)
             self.camera.reset(self._home_shot())
         elif slow_motion:
             motion = steps[-1].motion
@@ -253,31 +266,122 @@ class ReplayScreen(TowerFilmScreen):
 
     def on_language_change(self) -> None:
         super().on_language_change()
-        self._drop_explanation()
+        self._explanation = None
+
+    def on_escape(self) -> None:
+        if self._is_telling and not self._came_for_why:
+            self._stop_telling()
+        else:
+            super().on_escape()
 
     # The review.
 
     def _start_review(self) -> None:
         def failed(error: KippelinoError) -> None:
             self._problem = _("This tower could not be reviewed: {error}", error=error)
+            if self._is_telling:
+                self._toggle_details()
 
         if self.film.steps and not (self.reviewed or self._problem):
-            self._errand = Errand(self, partial(reviewed, self.film.tower), self.take_review, failed)
+            job = partial(reviewed, self.film.tower, start=self._puzzle.start if self._puzzle else None)
+            self._errand = Errand(self, job, self.take_review, failed)
 
     def _stop_review(self) -> None:
         if self._errand:
             self._errand.cancel()
 
-    def take_review(self, result: Reviewed) -> None:
-        self.reviewed = result
-        bars, mistake = list(self._bars), result.review.costliest
-        for graded in result.review.moves:
-            colour, mark, _sentence = _GRADES[graded.grade]
-            flagged = mistake is not None and mistake.move == graded.move
-            bars[graded.move - 1] = bars[graded.move - 1]._replace(colour=colour, mark=mark, flagged=flagged)
-        self._bars = tuple(bars)
-        if self._asked_why_at_s == self.playhead.time_s:
-            self._explain_tip(result.review)
+    def take_review(self, review: Review) -> None:
+        self.reviewed, self._verdicts = review, review.verdicts
+        self._flagged_move = review.costliest.move if review.costliest else None
+        self._draw_bars()
+        if self._awaited_part:
+            self._tell(self._awaited_part)
+
+    # The story.
+
+    @property
+    def _has_story(self) -> bool:
+        return bool(self.film.steps) and self.film.steps[-1].outcome != "standing" and not self._problem
+
+    @property
+    def _is_telling(self) -> bool:
+        return bool(self.telling or self._awaited_part)
+
+    def _tell(self, part: int) -> None:
+        """Play the story from one of its parts. Of a tower that stands level, show the closest call."""
+        self.playhead.playing, self._awaited_part = False, None
+        if not self.reviewed:
+            self._awaited_part = None if self._problem else part
+        elif story := self.reviewed.story:
+            self._explanation = None
+            self.telling = self.telling or Telling(story)
+            self.telling.play_part(part)
+            self._face_the_front()
+        else:
+            self.shows_details, self._answer_number = True, 1
+            self._explain_tip(self.reviewed)
+
+    def _face_the_front(self) -> None:
+        """The words' left and right are as seen from there."""
+        self.camera.follow(self._home_shot())
+        self.camera.look("table")
+        self.camera.orbit((180 - self.camera.goal.yaw_deg) % 360 - 180, 0)
+
+    def _stop_telling(self) -> None:
+        """The replay takes over at the story's move."""
+        if self.telling:
+            self.playhead.seek(_moment_s(self.film, self.telling.film.story.move))
+        self.telling = self._awaited_part = None
+        self._came_for_why = False
+
+    def _try_again(self, story: TowerStory) -> None:
+        self._take_over(story.move - 1, story.better, just_there=True)
+
+    def _try_again_button(self, *, size: float = 16) -> Button | None:
+        story = self.reviewed.story if self.reviewed else None
+        if not story or self.film.is_free:
+            return None
+        again = partial(self._try_again, story)
+        return Button(_("Try again"), again, REPLAY_KEYS["try again"], primary=True, size=size, icon="undo")
+
+    def _why_button(self, label: str, icon: str, *, size: float = 16) -> Button:
+        return Button(label, partial(self._tell, 1), REPLAY_KEYS["why"], size=size, icon=icon)
+
+    def hud(self) -> Sequence[Panel | None]:
+        if not self._is_telling:
+            return super().hud()
+        buttons = [
+            Button(_("Back"), self.on_escape, WINDOW_KEYS["back"], icon="back"),
+            self._why_button(_("Watch again"), "play") if self.telling else None,
+            self._try_again_button(),
+            Button(_("Share"), self._share, FILM_KEYS["share"], icon="share"),
+            Button(_("Details"), self._toggle_details, REPLAY_KEYS["review"], icon="more"),
+        ]
+        waiting = Panel([Text(_("Let’s see why…"), HEADING, bold=True)], "top", padding=12)
+        return [
+            Panel([Row([each for each in buttons if each])], "bottom", padding=10),
+            self.telling.sentence_panel() if self.telling else waiting,
+            self.share_card.panel() if self.share_card else None,
+        ]
+
+    def key_actions(self) -> KeyActions:
+        actions: dict[str, Callable[[], object]] = {"better move": partial(self._tell, 2)}
+        if review := self.reviewed:
+            actions["why"] = partial(self._tell, 1)
+            if review.mend:
+                actions["mend"] = partial(self._play_mend, review.mend, review)
+        if not self._is_telling:
+            if not self.shows_details:
+                actions["balance"] = self._toggle_balance
+            return {**super().key_actions(), **actions}
+        return {**(playhead_actions(self.telling.playhead) if self.telling else {}), **actions}
+
+    # Details.
+
+    def _toggle_details(self) -> None:
+        self.shows_details = self._is_telling or not self.shows_details
+        self._stop_telling()
+        self._explanation = None
 
     @property
     def explanation(self) -> Explanation | None:
@@ -285,90 +389,73 @@ class ReplayScreen(TowerFilmScreen):
         shown = self._explanation
         return shown if shown and shown.time_s == self.playhead.time_s else None
 
-    def _explain(self, explanation: Explanation) -> None:
-        self._explanation = explanation
-        self.playhead.seek(explanation.time_s)
-        self.camera.follow(self._home_shot())
-        goal, shot = self.camera.goal, explanation.shot
-        self.camera.orbit((180 - goal.yaw_deg) % 360 - 180, shot.pitch_deg - goal.pitch_deg)
-
     def _explain_tip(self, review: Review) -> None:
-        if tip := review.cause or review.closest_call:
-            mistake = review.costliest
-            earlier = mistake if mistake and mistake.move <= tip.move else None
-            self._explain(explain_tip(self.film, tip.move, tip.level, tip.toward_deg, earlier))
+        if not (tip := review.cause or review.closest_call):
+            return
+        self._explanation = shown = explain_tip(self.film, tip.move, tip.level, tip.toward_deg)
+        self.playhead.seek(shown.time_s)
+        self._face_the_front()
 
-    def _play_mend(self, mend: Mend, result: Reviewed) -> None:
+    def _play_mend(self, mend: Mend, review: Review) -> None:
         self.playhead.playing = False
-        self.shell.push(MendedScreen(self.film.tower, mend, lambda: result.answers[-1]))
+        self.shell.push(MendedScreen(self.film.tower, mend, lambda: answers(review)[-1]))
 
-    def _toggle_review(self) -> None:
-        self._shows_review = not self._shows_review
+    def _answer_button(self, review: Review, number: int) -> Button | None:
+        if number == 0 and review.cause:
+            return Button(_("The first tip"), partial(self._explain_tip, review), size=14)
+        if number == 1 and review.closest_call:
+            return Button(_("Closest call"), partial(self._explain_tip, review), size=14)
+        if number == 1 and review.costliest:
+            return Button(_("Better move"), partial(self._tell, 2), size=14)
+        if number == 2 and review.mend:
+            return Button(_("Show me"), partial(self._play_mend, review.mend, review), size=14)
+        return None
 
-    def _review_buttons(self, result: Reviewed) -> list[list[Button]]:
-        """Those that go under each of the three answers. The last answer takes any that are left."""
-        review = result.review
-        what, mistaken, saving = list[Button](), list[Button](), list[Button]()
-        if review.cause or review.closest_call:
-            label = _("Why?") if review.cause else _("Closest call")
-            why = Button(label, lambda: self._explain_tip(review), REPLAY_KEYS["why"], size=14)
-            (what if review.cause else mistaken).append(why)
-        if mistake := review.costliest:
-            better = partial(explain_mistake, self.film, mistake)
-            key = REPLAY_KEYS["better move"]
-            mistaken.append(Button(_("Better move"), lambda: self._explain(better()), key, size=14))
-        if (wrong := review.costliest or review.mend or review.cause) and not self.film.is_free:
-            again = partial(self._take_over, wrong.move - 1)
-            mistaken.append(Button(_("Try again"), again, REPLAY_KEYS["try again"], primary=True, size=14))
-        if mend := review.mend:
-            play = partial(self._play_mend, mend, result)
-            saving.append(Button(_("Show me"), play, REPLAY_KEYS["mend"], size=14))
-        return [what, mistaken, saving]
-
-    def _answer_rows(self, result: Reviewed, size: float) -> Column:
-        buttons, answers = self._review_buttons(result), result.answers
-        blocks = []
-        for index, (question, text) in enumerate(answers):
-            is_last = index == len(answers) - 1
-            own = [each for group in buttons[index : None if is_last else index + 1] for each in group]
-            rows = [
-                Text(question, size + 1, bold=True, width=REVIEW_WIDTH),
-                Text(text, size, width=REVIEW_WIDTH, max_lines=12),
-                Row(own) if own else None,
-            ]
-            blocks.append(Column(rows, gap=4))
-        return Column(blocks, gap=12)
+    def _detail_rows(self, review: Review) -> Children:
+        """Every question, with one of them answered."""
+        rows = list[Widget | None]()
+        for number, (question, text) in enumerate(answers(review)):
+            is_open = number == self._answer_number
+            ask = partial(setattr, self, "_answer_number", number)
+            rows.append(Button(question, ask, selected=is_open, width=REVIEW_WIDTH, size=14))
+            if is_open:
+                button = self._answer_button(review, number)
+                rows += [Text(text, SMALL, width=REVIEW_WIDTH), Row([button]) if button else None, Gap(2)]
+        return rows
 
     def review(self) -> Children:
-        if not (self._shows_review and self.film.steps):
+        if not self.film.steps:
             return ()
+        story = [self._why_button(_("Why?"), "why", size=14), self._try_again_button(size=14)]
+        rows: Children = [Row([each for each in story if each])] if self._has_story else []
+        if not self.shows_details:
+            return rows
         if self._problem:
-            return [Text(self._problem, 15, BAD, width=REVIEW_WIDTH)]
+            return [Text(self._problem, SMALL, BAD, width=REVIEW_WIDTH)]
         if not self.reviewed:
-            return [Text(_("The tower is being reviewed…"), 15, MUTED, width=REVIEW_WIDTH)]
-        for size in (15, 14, 13, 12):
-            if (rows := self._answer_rows(self.reviewed, size)).extent[1] <= REVIEW_HEIGHT:
-                break
-        return [rows]
+            return [*rows, Text(_("The tower is being reviewed…"), SMALL, MUTED, width=REVIEW_WIDTH)]
+        return [*rows, *self._detail_rows(self.reviewed)]
 
     # The scene, and the card at the left.
 
     def update(self, elapsed_s: float) -> bool:
+        if self.telling:
+            self.telling.playhead.advance(elapsed_s)
+            self.camera.follow(self._home_shot())
+            return self.telling.playhead.playing
         if self._explanation and not self.explanation:
-            self._drop_explanation()
+            self._explanation = None
         return super().update(elapsed_s)
 
-    def _drop_explanation(self) -> None:
-        """The film is framed for its own pitch."""
-        if self._explanation:
-            self._explanation = None
-            self.camera.follow(self._home_shot())
-            self.camera.orbit(0, self._film_shot().pitch_deg - self.camera.goal.pitch_deg)
+    def _home_shot(self) -> Shot:
+        return self.telling.shot() if self.telling else super()._home_shot()
 
     def _film_shot(self) -> Shot:
         return self.explanation.shot if self.explanation else super()._film_shot()
 
     def scene(self) -> Scene:
+        if self.telling:
+            return self.telling.scene()
         return self.explanation.scene if self.explanation else super().scene()
 
     def _heading(self, lines: int) -> Children:
@@ -377,7 +464,7 @@ class ReplayScreen(TowerFilmScreen):
         return [
             Text(
                 players or title or _("A tower"),
-                20 if players else 17,
+                22,
                 bold=True,
                 width=CARD_WIDTH,
                 max_lines=lines,
@@ -387,14 +474,6 @@ class ReplayScreen(TowerFilmScreen):
             else None,
         ]
 
-    def _grade_row(self) -> Text | None:
-        moves = self.reviewed.review.moves if self.reviewed else ()
-        graded = next((each for each in moves if each.move == self.playhead.move_number), None)
-        if graded is None:
-            return None
-        colour, _mark, sentence = _GRADES[graded.grade]
-        return Text(_(sentence), 15, colour, bold=True, width=CARD_WIDTH)
-
     def summary(self) -> Children:
         legend = self.explanation.legend if self.explanation else ()
         keys = [Gap(2), *(legend_row(colour, words, CARD_WIDTH) for colour, words in legend)]
@@ -402,7 +481,6 @@ class ReplayScreen(TowerFilmScreen):
             *self._tower_choice(),
             Gap(4),
             *self._move_rows(),
-            self._grade_row(),
             *(keys if legend else self._balance_rows()),
         ]
         rows = [*self._heading(3), *rest]
@@ -411,7 +489,7 @@ class ReplayScreen(TowerFilmScreen):
     def _toggle_balance(self) -> None:
         """It takes the place of an explanation."""
         self.shows_balance = bool(self.explanation) or not self.shows_balance
-        self._drop_explanation()
+        self._explanation = None
 
     def _tower_choice(self) -> Children:
         count = len(builds_of(self._whole))
@@ -422,9 +500,9 @@ class ReplayScreen(TowerFilmScreen):
         def show(tower: TowerFile) -> None:
             self._stop_review()
             self._load(tower)
-            self._drop_explanation()
-            self.reviewed = self._asked_why_at_s = None
-            self._problem = ""
+            self._explanation = None
+            self.reviewed = self.telling = self._awaited_part = None
+            self._problem, self._answer_number = "", 0
             self._start_review()
 
         self.number = index + 1
@@ -441,7 +519,7 @@ class ReplayScreen(TowerFilmScreen):
 
     def actions(self) -> Children:
         steps, number, buttons = self.film.steps, max(1, self.playhead.move_number), []
-        if not self.film.is_free:
+        if not self.film.is_free and not self._puzzle:
             if self.playhead.at_end and self._is_unfinished():
                 play_on = partial(self._take_over, len(steps))
                 buttons.append(Button(_("Play on"), play_on, REPLAY_KEYS["play on"], size=14))
@@ -449,12 +527,18 @@ class ReplayScreen(TowerFilmScreen):
                 retry = partial(self._take_over, number - 1)
                 buttons.append(Button(_("Retry this move"), retry, REPLAY_KEYS["retry"], size=14))
         key = REPLAY_KEYS["review"]
-        review = Button(_("Review"), self._toggle_review, key, selected=self._shows_review, size=14)
-        return [*buttons, review, *super().actions()]
+        details = Button(_("Details"), self._toggle_details, key, selected=self.shows_details, size=14)
+        return [*buttons, *(super().actions() if self.shows_details else ()), details]
 
-    def _take_over(self, moves_kept: int) -> None:
+    def _take_over(self, moves_kept: int, better: Move | None = None, *, just_there: bool = False) -> None:
         self.playhead.playing, tower = False, self.film.tower
-        self.work(lambda: self._routes.take_over(tower, moves_kept), self.shell.show)
+        if self._puzzle:
+            screen = partial(self._puzzle.again, max(moves_kept, self._puzzle.start.moves), better)
+        elif just_there:
+            screen = partial(self._routes.try_again, tower, moves_kept, better)
+        else:
+            screen = partial(self._routes.take_over, tower, moves_kept)
+        self.work(screen, self.shell.show)
 
 
 class MendedScreen(TowerFilmScreen):
@@ -466,6 +550,8 @@ class MendedScreen(TowerFilmScreen):
     def __init__(self, played: TowerFile, mend: Mend, answer: Callable[[], tuple[str, str]]) -> None:
         super().__init__(mend.tower)
         self._played = played
+        self._verdicts = verdicts(history_of(mend.tower))
+        self._draw_bars()
         self._mend = mend
         self._answer = answer
         self._boards = (
@@ -501,18 +587,18 @@ class MendedScreen(TowerFilmScreen):
         question, words = self._answer()
         leans = last.outcome == "leaning"
         return [
-            Text(question, 16, bold=True, width=REVIEW_WIDTH),
-            Text(words, 15, width=REVIEW_WIDTH),
+            Text(question, SMALL, bold=True, width=REVIEW_WIDTH),
+            Text(words, SMALL, width=REVIEW_WIDTH),
             Text(
                 _("This tower leans, but it stays up.") if leans else _("This tower stays up."),
-                15,
+                SMALL,
                 GOOD,
                 bold=True,
                 width=REVIEW_WIDTH,
             ),
             Gap(2),
-            legend_row(REFUSED, _("Board {level} was here.", level=level), REVIEW_WIDTH),
-            legend_row(marks.GOOD, _("Board {level} is here now.", level=level), REVIEW_WIDTH),
+            legend_row(REFUSED, _("Level {level} was here.", level=level), REVIEW_WIDTH),
+            legend_row(marks.GOOD, _("Level {level} is here now.", level=level), REVIEW_WIDTH),
             Gap(2),
             Button(_("Back to the real tower"), self.on_escape, size=14),
         ]
@@ -551,28 +637,14 @@ class SimulatingScreen(Screen):
         return [Panel([Text(_("Simulating the tower…"), HEADING, bold=True)], "top")]
 
 
-class Reviewed(NamedTuple):
-    """A tower's review, as another process works it out, and its words."""
-
-    review: Review
-
-    @property
-    def answers(self) -> tuple[Why, ...]:
-        """In the language that is spoken just now."""
-        return answers(self.review)
-
-
-def reviewed(tower: TowerFile, _on_progress: OnProgress) -> Reviewed:
-    # Late: the window's own process needs no builders.
+def reviewed(tower: TowerFile, _on_progress: OnProgress, start: PuzzleStart | None = None) -> Review:
     """Review a tower, as the job of an `Errand`."""
-    from kippelino_sim.analysis.review import review
-
-    return Reviewed(review(tower))
+    return review(tower, start)
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """One moment of a tower, held still and marked: the board that tips, or the move that was better."""
+    """One moment of a tower, held still, with the support and the weight of the level that tips."""
 
     time_s: float
     scene: Scene
@@ -580,51 +652,25 @@ class Explanation:
     legend: tuple[tuple[Rgba, str], ...]
 
 
-def explain_tip(
-    film: TowerFilm, move: int, level: int, toward_deg: float, mistake: Mistake | None = None
-) -> Explanation:
+def explain_tip(film: TowerFilm, move: int, level: int, toward_deg: float) -> Explanation:
     """Mark the tower as the hand left it after `move`, when `level` tipped or came nearest to it."""
-    legend = [(GOLD, _("Board {level} is the nearest to tipping. The arrow shows which way.", level=level))]
+    legend = [(GOLD, _("Level {level} is the nearest to tipping.", level=level))]
     if found := level_as_placed(film, move, level):
-        weight = _("The weight of the board and all on it comes down here, inside the ring.")
         if found.margin.margin_mm <= 0:
-            legend = [(GOLD, _("Board {level} tips. The arrow shows which way.", level=level))]
-            weight = _("The weight of the board and all on it comes down here, outside the ring.")
-        legend += [(SUPPORT, _("The board is held up only inside this ring.")), (REFUSED, weight)]
-    scene = tip_scene(film, move, level, toward_deg, mistake)
-    legend += _ghost_legend(film, mistake)
+            legend = [(GOLD, _("Level {level} tips.", level=level))]
+        legend += [(SUPPORT, _("It is held up only in here.")), (REFUSED, _("Its load comes down here."))]
     end_on = abs(math.sin(math.radians(toward_deg)))
-    shot = _shot(film, move, mistake, _PITCH_DEG + (_STEEP_DEG - _PITCH_DEG) * end_on)
-    return Explanation(_moment_s(film, move), scene, shot, tuple(legend))
-
-
-def explain_mistake(film: TowerFilm, mistake: Mistake) -> Explanation:
-    """Mark the move that was made, and the better one."""
-    scene, made = better_move_scene(film, mistake), made_pieces(film, mistake)
-    legend = [(REFUSED, _("This is the move that was made."))] if made else []
-    shot = _shot(film, mistake.move, mistake, _STEEP_DEG)
-    return Explanation(_moment_s(film, mistake.move), scene, shot, (*legend, *_ghost_legend(film, mistake)))
-
-
-def _ghost_legend(film: TowerFilm, mistake: Mistake | None) -> list[tuple[Rgba, str]]:
-    if not mistake or not (ghosts := ghost_pieces(film, mistake)):
-        return []
-    if isinstance(mistake.better, Adjust):
-        return [(HINT, _("It was better to push board {level} to here.", level=mistake.better.level))]
-    level = len(board_indices(mistake.better_pieces))
-    if ghosts[0].kind == "disc":
-        return [(HINT, _("The disc on board {level} would have been better here.", level=level))]
-    return [(HINT, _("Board {level} would have been better here.", level=level))]
+    shot = _shot(film, move, _PITCH_DEG + (_STEEP_DEG - _PITCH_DEG) * end_on)
+    return Explanation(_moment_s(film, move), tip_scene(film, move, level, toward_deg), shot, tuple(legend))
 
 
 def _moment_s(film: TowerFilm, move: int) -> float:
     return film.release_s(move) + _AFTER_RELEASE_S
 
 
-def _shot(film: TowerFilm, move: int, mistake: Mistake | None, pitch_deg: float) -> Shot:
+def _shot(film: TowerFilm, move: int, pitch_deg: float) -> Shot:
     """From the front, as the review's left and right are."""
-    pieces = (*film.steps[move - 1].placed, *ghost_pieces(film, mistake))
-    items = [film.table.item(piece) for piece in pieces]
+    items = [film.table.item(piece) for piece in film.steps[move - 1].placed]
     shot = framing(items, (16, 9), 0, pitch_deg, _FILL_UP)
     across = framing(items, (1, 100), 0, pitch_deg, _FILL_ACROSS)  # a picture so tall that only width counts
     return replace(shot, distance_mm=max(shot.distance_mm, across.distance_mm, 290 * film.table.scale))
@@ -650,12 +696,12 @@ def _margin_sentence(step: Step) -> str:
     length = _figure(abs(weakest.margin_mm))
     if weakest.margin_mm >= 0:
         return _(
-            "Board {level} has the least room to spare: {length} mm.", level=weakest.level, length=length
+            "Level {level} has the least room to spare: {length} mm.", level=weakest.level, length=length
         )
     if step.held:
-        return _("Only the hand keeps board {level} from tipping.", level=weakest.level)
+        return _("Only the hand keeps level {level} from tipping.", level=weakest.level)
     return _(
-        "The weight on board {level} is {length} mm outside its support.", level=weakest.level, length=length
+        "The weight on level {level} is {length} mm outside its support.", level=weakest.level, length=length
     )
 
 

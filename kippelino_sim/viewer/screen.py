@@ -233,6 +233,13 @@ class Shell(Protocol):
     ) -> Future: ...
 
 
+class PuzzleReplay(NamedTuple):
+    """`again` makes the puzzle's screen, given the moves to keep and any better move to outline."""
+
+    start: PuzzleStart
+    again: Callable[[int, Move | None], Screen]
+
+
 class Routes(Protocol):
     """Where a screen can lead. `app.Router` builds these screens, and describes each."""
 
@@ -244,9 +251,18 @@ class Routes(Protocol):
 
     def play(self, match: Match) -> Screen: ...
 
-    def replay(self, tower: TowerFile, *, slow_motion: bool = False, why: bool = False) -> Screen: ...
+    def replay(
+        self,
+        tower: TowerFile,
+        *,
+        slow_motion: bool = False,
+        why: bool = False,
+        puzzle: PuzzleReplay | None = None,
+    ) -> Screen: ...
 
     def take_over(self, tower: TowerFile, moves_kept: int) -> Screen: ...
+
+    def try_again(self, tower: TowerFile, moves_kept: int, better: Move | None) -> Screen: ...
 
     def puzzles(self) -> Screen: ...
 
