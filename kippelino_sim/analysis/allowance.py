@@ -1,13 +1,13 @@
 """How much a review may simulate. It is counted and not timed, so a review is the same on a busy machine."""
 
 from kippelino_sim.game.game import Game
-from kippelino_sim.model.moves import Move
-from kippelino_sim.model.pieces import Array
-from kippelino_sim.model.tower import Step
-from kippelino_sim.physics.release import release
+from kippelino_sim.model.tower import TowerFile
+from kippelino_sim.physics.release import FrameWatcher, Release, release
 from kippelino_sim.physics.statics import Statics
 
-_FAST_RELEASE_FRAMES = 8  # a whole motion on `fast` costs about as much as this many frames of PyBullet
+# What other work costs for each piece, in the same unit. These are estimates.
+_STATICS = 1_500
+_FAST_MOTION = 10_000
 
 
 class Spent(Exception):
@@ -15,28 +15,29 @@ class Spent(Exception):
 
 
 class Allowance:
-    """Counts work in piece-frames: one piece, followed by PyBullet for one frame."""
+    """Counts work in sweeps: one iteration of PyBullet's solver, for one piece."""
 
-    def __init__(self, piece_frames: int) -> None:
-        self.left = piece_frames
+    def __init__(self, sweeps: int) -> None:
+        self.left = sweeps
 
-    def spend(self, piece_frames: int) -> None:
-        self.left -= piece_frames
+    def spend(self, sweeps: int) -> None:
+        self.left -= sweeps
         if self.left < 0:
             raise Spent
 
-    def _watch(self, _time_s: float, poses: Array) -> None:
-        self.spend(len(poses))
 
-    def falls(self, placed: Statics) -> bool:
-        """On PyBullet. Raises Spent."""
-        return release(placed, on_frame=self._watch).collapse is not None
+class TrialGame(Game):
+    """A new game on a tower's deal, whose moves raise Spent once the allowance is gone."""
 
-    def play(self, game: Game, move: Move) -> Step:
-        """Raises IllegalMove or Spent."""
-        if game.engine != "fast":
-            self.spend(len(game.pieces))  # for the statics
-            return game.play_from_file(move, self._watch)
-        step = game.play_from_file(move)  # a watcher would hand it over to PyBullet
-        self.spend(len(step.pieces) * (1 if step.pieces == step.placed else _FAST_RELEASE_FRAMES))
-        return step
+    def __init__(self, tower: TowerFile, allowance: Allowance, engine: str = "auto") -> None:
+        super().__init__(tower.deck, tower.build.order, rules=tower.rules, engine=engine)
+        self._allowance = allowance
+
+    def _let_go(self, placed: Statics, on_frame: FrameWatcher | None) -> Release:
+        spend, pieces = self._allowance.spend, placed.structure.pieces
+        spend(_STATICS * len(pieces))
+        # A fall is only a failed trial, so it is not played out. `fast` would hand a recording to PyBullet.
+        end = release(placed, self.engine, record=self.engine != "fast", plays_out=False, on_work=spend)
+        if self.engine == "fast" and end.pieces != pieces:
+            spend(_FAST_MOTION * len(pieces))
+        return end

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kippelino_sim.analysis.allowance import Allowance, Spent
+from kippelino_sim.analysis.allowance import Allowance, Spent, TrialGame
 from kippelino_sim.analysis.history import Played, PuzzleStart, history_of, tried, without_players
 from kippelino_sim.analysis.move_verdict import MoveVerdict, load_line_mm, margins_at_mm, outlook_mm, verdicts
 from kippelino_sim.analysis.story import TowerStory, seen_toward_deg
@@ -237,13 +237,12 @@ _WORTH_NAMING = 0.1
 _SAFE = 0.55  # a margin of about a tenth of a disc's radius
 _MISSED_RESCUE_SHARE = 0.5  # not righting a lean is less of a fault than causing it
 _PLACEMENTS_TRIED = 2
-_MOST_SUSPECTS = 4
+_MOST_SUSPECTS = 6
 _LONGEST_TURN = 6  # moves
 
-# Allowances, in piece-frames.
-_FOR_BETTER_MOVES = 1500
-_FOR_A_SUSPECT = 1500
-_FOR_THE_MEND = 4000
+# Allowances, in sweeps. A story needs little of its own unless no better move is proven to stand.
+_FOR_THE_STORY = 4_000_000
+_FOR_THE_MEND = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -276,8 +275,7 @@ def graded(
     tower: TowerFile, history: list[Played], *, blames: bool, given_moves: int = 0
 ) -> tuple[tuple[GradedMove, ...], Mistake | None]:
     """Every move's grade, and with `blames` the move that did the most lasting harm."""
-    allowance = Allowance(_FOR_BETTER_MOVES)
-    weighed = [_weighed(*each, allowance) for each in zip(history, verdicts(history), strict=True)]
+    weighed = [_weighed(*each) for each in zip(history, verdicts(history), strict=True)]
     mistake = _first_confirmed(tower, history, _suspects(weighed[given_moves:])) if blames else None
     grades = tuple(
         GradedMove(
@@ -317,14 +315,22 @@ def _first_confirmed(
     tower: TowerFile, history: list[Played], suspects: Iterator[tuple[Played, _Option]]
 ) -> Mistake | None:
     """The first whose better move leaves the tower up on PyBullet, to the end of that turn."""
-    for played, better in islice(suspects, _MOST_SUSPECTS):
-        game = Game(tower.deck, tower.build.order, rules=tower.rules)
+    allowance = Allowance(_FOR_THE_STORY)
+
+    def staying_up(played: Played, move: Move, engine: str) -> Game | None:
+        game = TrialGame(tower, allowance, engine)
         for earlier in history[: played.number - 1]:
             game.restore(earlier.step)
         if (height := played.before.progress.full_height) < len(game.order):
             game.begin_puzzle(height - len(game.progress.boards))
-        with suppress(Spent, IllegalMove):
-            if _finishes_turn(game, better.move, Allowance(_FOR_A_SUSPECT)):
+        return game if _finishes_turn(game, move) else None
+
+    with suppress(Spent):
+        for played, better in islice(suspects, _MOST_SUSPECTS):
+            is_doubtful = not _surely_holds(played, better.move)
+            if is_doubtful and fast.is_compiled() and not staying_up(played, better.move, "fast"):
+                continue
+            if game := staying_up(played, better.move, "auto"):
                 placed = played.before.placed(better.move)
                 return Mistake(
                     played.number,
@@ -339,11 +345,11 @@ def _first_confirmed(
     return None
 
 
-def _finishes_turn(game: Game, first: Move, allowance: Allowance) -> bool:
+def _finishes_turn(game: Game, first: Move) -> bool:
     """Play a move, and then the rest of its turn as the expert would. True if the tower stays up."""
     turn, move = game.progress.turn, first
     for _move in range(_LONGEST_TURN):
-        step = allowance.play(game, move)
+        step = game.play_from_file(move)
         if step.loses_tower or not step.settled:
             return False
         if game.ending or game.progress.turn > turn:
@@ -356,7 +362,7 @@ def _finishes_turn(game: Game, first: Move, allowance: Allowance) -> bool:
     return False
 
 
-def _weighed(played: Played, verdict: MoveVerdict, allowance: Allowance) -> _Weighed:
+def _weighed(played: Played, verdict: MoveVerdict) -> _Weighed:
     worth = _played_worth(played)
     if worth >= _SOUND or verdict.tone == "good":
         return _Weighed(played, verdict, worth, None)
@@ -366,18 +372,12 @@ def _weighed(played: Played, verdict: MoveVerdict, allowance: Allowance) -> _Wei
     )
     worthwhile = [option for option in options if option.worth >= worth + _WORTH_NAMING]
     alike = (each for each in worthwhile if type(each.move) is type(played.move) and each.worth >= _SAFE)
-    holding = (option for option in worthwhile if _holds(played, option.move, allowance))
+    holding = (option for option in worthwhile if _surely_holds(played, option.move))
     return _Weighed(played, verdict, worth, next(holding, None), next(alike, None))
 
 
-def _holds(played: Played, move: Move, allowance: Allowance) -> bool:
-    placed = played.before.placed(move)
-    if getattr(move, "hold", False) or placed.is_proven:
-        return True
-    # Only a collapse is worth the time of simulating a way out.
-    with suppress(Spent):
-        return bool(played.step.collapse) and not allowance.falls(placed)
-    return False
+def _surely_holds(played: Played, move: Move) -> bool:
+    return getattr(move, "hold", False) or played.before.placed(move).is_proven
 
 
 def _played_worth(played: Played) -> float:
@@ -537,16 +537,12 @@ class _Replayer:
         self._allowance = Allowance(_FOR_THE_MEND)
         # A recording by another build may not repeat, and `check` must confirm the mend.
         self._repeats = tower.engine == engine_stamp("auto")
-        self._unchanged = self._game("auto")
+        self._unchanged = TrialGame(tower, self._allowance)
         self._lengths = [0]  # of that game, after each of the tower's moves
-
-    def _game(self, engine: str) -> Game:
-        tower = self._tower
-        return Game(tower.deck, tower.build.order, rules=tower.rules, engine=engine, record=engine != "fast")
 
     def _play(self, game: Game, move: Move) -> None:
         if not game.ending and not game.progress.is_needless(move):
-            self._allowance.play(game, move)
+            game.play_from_file(move)
 
     def _steps_before(self, number: int) -> tuple[Step, ...]:
         for played in self._history[len(self._lengths) - 1 : number - 1]:
@@ -559,7 +555,7 @@ class _Replayer:
 
     def shifted(self, from_move: int, by_mm: Point, engine: str) -> Game:
         """The mended tower, up to its end or its collapse. Raises IllegalMove or Spent."""
-        game = self._game(engine)
+        game = TrialGame(self._tower, self._allowance, engine)
         for step in self._steps_before(from_move):
             game.restore(step)
         for played in self._history[from_move - 1 :]:

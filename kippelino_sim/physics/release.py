@@ -42,9 +42,14 @@ def release(
     record: bool = False,
     at_least_s: float = 0.0,
     on_frame: FrameWatcher | None = None,
+    on_work: Callable[[int], None] | None = None,
+    plays_out: bool = True,
     settings: Settings = SETTINGS,
 ) -> Release:
-    """Let go of everything at once. A recorded collapse is played out; any other ends at the touch."""
+    """Let go of everything at once. A recorded collapse is played out; any other ends at the touch.
+
+    `on_work` is told of PyBullet's work as it is done, as solver iterations times pieces. It may raise.
+    """
     require_engine(engine)
     if not statics.structure.pieces or (engine != "bullet" and stands(statics)):
         return Release(statics.structure.pieces, statics)
@@ -53,7 +58,10 @@ def release(
         return stepped
     freezes = engine != "bullet"
     with IN_USE:
-        end = _Fall(statics, settings, on_frame, freezes=freezes, record=record).follow(statics, at_least_s)
+        fall = _Fall(
+            statics, settings, on_frame, on_work, freezes=freezes, record=record, plays_out=plays_out
+        )
+        end = fall.follow(statics, at_least_s)
     return replace(end, handed_over=engine == "fast")
 
 
@@ -80,13 +88,17 @@ class _Fall:
         statics: Statics,
         settings: Settings,
         on_frame: FrameWatcher | None,
+        on_work: Callable[[int], None] | None,
         *,
         freezes: bool,
         record: bool,
+        plays_out: bool,
     ) -> None:
         self.settings = settings
         self.masses = Masses(statics.structure)
         self.on_frame = on_frame
+        self.on_work = on_work
+        self.plays_out = plays_out
         self.freezes = freezes
         self.record = record
         self.time_s = 0.0
@@ -163,7 +175,7 @@ class _Fall:
         self.rest.forget()
 
     def _play_out(self, collapse: Collapse) -> Release:
-        if self.record:
+        if self.record and self.plays_out:
             # The ground now carries part of the load, which the locks do not allow for.
             self.locks = None
             self._arrange(self.now.state)
@@ -179,14 +191,17 @@ class _Fall:
     def _advance(self) -> None:
         """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
         settings = self.settings
-        self.world.set_iterations(
+        iterations = (
             settings.thorough_iterations if self._needs_thorough_solver() else settings.solver_iterations
         )
+        self.world.set_iterations(iterations)
         while True:
             steps = self._step_count()
             step_s = self.settings.chunk_s / steps
             taken, touch = self.world.advance(steps, step_s, stops_at_touch=not self.collapse)
             after = self.world.read()
+            if self.on_work:
+                self.on_work(taken * iterations * len(after.state.poses))
             # The blow of a touch comes too late to change it, but is kept out of the locks' sums.
             if touch or not (self.locks and self.locks.give_way(self.now.state, after.state)):
                 break

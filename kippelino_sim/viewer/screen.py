@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
 
 from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.errors import KippelinoError
@@ -24,8 +24,10 @@ from kippelino_sim.viewer.widgets import Button, Panel
 
 if TYPE_CHECKING:  # the menu is on screen before the games are loaded
     from iceberg import Game
+    from kippelino_sim.analysis.history import PuzzleStart
     from kippelino_sim.game.builders import Builder
     from kippelino_sim.game.match import Match
+    from kippelino_sim.model.moves import Move
     from kippelino_sim.model.tower import TowerFile
 
 Result = TypeVar("Result")
