@@ -35,7 +35,7 @@ class MoveVerdict(NamedTuple):
 SOUND = MoveVerdict("good", "pleased", N_("Well built!"))
 SAVED = MoveVerdict("good", "cheering", N_("Saved!"))
 AWKWARD = MoveVerdict("thin", "worried", N_("Now it gets tricky."))
-WOBBLY = MoveVerdict("thin", "worried", N_("That’s wobbly."))
+RISKY = MoveVerdict("thin", "worried", N_("That was risky."))
 CLOSE = MoveVerdict("thin", "breathless", N_("Only just!"))
 TIPPED = MoveVerdict("bad", "breathless", N_("It tipped. That was lucky!"))
 LEANS = MoveVerdict("bad", "worried", N_("It leans!"))
@@ -60,7 +60,7 @@ def verdict_of(step: Step, before: Step | None, after: View) -> MoveVerdict:
     if share <= 0 and step.pieces != step.placed:
         return TIPPED
     if share <= THIN_MARGIN:
-        return CLOSE if share <= _HAIR else WOBBLY
+        return CLOSE if share <= _HAIR else RISKY
     if outlook_mm(after) <= THIN_MARGIN * radius_mm:
         return AWKWARD
     if before and (before.outcome == "leaning" or _least_mm(before) <= THIN_MARGIN * radius_mm):

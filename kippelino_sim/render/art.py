@@ -15,7 +15,7 @@ from typing import Literal
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from kippelino_sim.files.pictures import decoded
 from kippelino_sim.model.deck import COLOURS, Art, Board, Deck, Point, Ring
@@ -67,7 +67,7 @@ _WING_TURNS_DEG: dict[Mood, float] = {"cheering": 42, "shocked": 58, "worried": 
 
 Tones = tuple[Rgb, Rgb]  # dark, light
 
-OAK: Tones = ((122, 72, 44), (190, 130, 82))
+OAK: Tones = ((136, 84, 52), (204, 146, 94))
 BEECH: Tones = ((206, 136, 70), (252, 200, 128))
 PINE: Tones = ((220, 180, 122), (248, 226, 180))
 MOSS: Tones = ((44, 76, 46), (84, 120, 64))
@@ -75,6 +75,7 @@ MOSS: Tones = ((44, 76, 46), (84, 120, 64))
 Rings = tuple[Ring, ...]  # the outline, then the holes
 
 SCREEN_PX_PER_MM = 6.0
+TABLE_TILE_MM = 400.0  # at classic's scale
 PLANKS = 5
 FRAME: Rgb = (112, 70, 40)
 SEAM: Rgb = (190, 146, 94)
@@ -569,6 +570,31 @@ def wood(size_px: Size, tones: Tones = OAK, planks: int = 1, seed: int = 0) -> I
     image = Image.fromarray(np.clip((shade + 0.5) * (255 / 1.6), 0, 255).astype(np.uint8))
     image.putpalette(np.clip(palette, 0, 255).astype(np.uint8).tobytes())
     return image.convert("RGB")
+
+
+def table_top() -> Image.Image:
+    """Oak in the light that falls through leaves, with some petals by the rim. The middle is left plain."""
+    random, side_px = np.random.default_rng(5), 1024
+    size = (side_px, side_px)
+    canvas = Canvas((TABLE_TILE_MM, TABLE_TILE_MM), side_px / TABLE_TILE_MM / OVERSAMPLING)
+    for index in range(34):
+        angle, reach_mm = random.uniform(0, math.tau), random.uniform(135, 184)
+        at = (reach_mm * math.cos(angle), reach_mm * math.sin(angle))
+        if index % 5:
+            canvas.fill(placed(_LEAF * (1, 1.4), at, 5.5, random.uniform(0, 360)), (255, 206, 216))
+        else:
+            _draw_leaf(canvas, at, 13, random.uniform(0, 360), index)
+    reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))
+    gaps = 0.65 * _noise(random, (13, 13), (128, 128)) + 0.35 * _noise(random, (29, 29), (128, 128))
+    sun = ((gaps + 0.5 * (0.62 - reach) - 0.42) * 5).clip(0, 1)
+    light = np.array([176, 178, 196]) + sun[..., None] * np.array([79, 74, 36])
+    top = wood(size, OAK, planks=7, seed=4).copy()
+    litter = canvas.finish().resize(size, Image.Resampling.BICUBIC)
+    top.paste(litter, mask=litter)
+    lit = ImageChops.multiply(
+        top, Image.fromarray(light.astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
+    )
+    return ImageChops.offset(lit, 0, round(-0.13 * side_px))  # the ground's origin is at v = 0.37
 
 
 def _noise(random: np.random.Generator, cells: Size, size_px: Size) -> NDArray:

@@ -29,11 +29,12 @@ from kippelino_sim.render.art import (
     BEECH,
     COLOUR_RGB,
     FRAME,
-    OAK,
+    TABLE_TILE_MM,
     board_back,
     board_front,
     extent_mm,
     plate_face,
+    table_top,
     wood,
 )
 from kippelino_sim.render.camera import NARROWEST_ASPECT, PITCH_RANGE_DEG, Shot, fitted, framing
@@ -102,7 +103,7 @@ class Table:
         self._items: dict[int, tuple[Piece, Item]] = {}  # of the last scene, by the identity of their pieces
         self._ground = Ground(
             _oak(),
-            (540 * self.scale, 400 * self.scale),
+            (TABLE_TILE_MM * self.scale, TABLE_TILE_MM * self.scale),
             panorama=garden(),
             table_radius_mm=TABLE_RADIUS_MM * self.scale,
         )
@@ -260,7 +261,7 @@ def spare_disc_count(deck: Deck, pieces: Sequence[Piece]) -> int:
 
 @cache
 def _oak() -> Texture:
-    return Texture(wood((1024, 1024), OAK, planks=7, seed=4))
+    return Texture(table_top())
 
 
 @cache

@@ -23,7 +23,6 @@ from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH
 from kippelino_sim.viewer.iceberg.play import IcebergPlayScreen
 from kippelino_sim.viewer.play.input import PLAY_KEYS
 from kippelino_sim.viewer.play.panels import corner_panel
-from kippelino_sim.viewer.play.raven import ending_raven_panel
 from kippelino_sim.viewer.play.screen import PlayScreen
 from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.widgets import (
@@ -269,7 +268,7 @@ class TowerPuzzleScreen(PlayScreen):
 
     def hud(self) -> list[Panel | None]:
         if self.flow.snapshot.progress.ending:
-            return [ending_raven_panel(self.flow), self._ending_panel(), corner_panel(self, self.pause)]
+            return [self._ending_panel(), corner_panel(self, self.pause)]
         return [self._task_panel(), *super().hud()]
 
 

@@ -100,7 +100,9 @@ class Raven:
         # Half toward the tower and half toward the players, who then see its face.
         facing = -at_mm / abs(at_mm) + cmath.rect(0.8, math.radians(self._view_deg - 90))
         x, y, z = watched_mm or self._watched_mm
-        looks_at_mm = complex(x, y) + cmath.rect(60 * self._table.scale, math.radians(self._view_deg - 90))
+        if self._mood in ("pleased", "cheering"):  # it shares its joy with the players
+            x, y, z = 0.6 * at_mm.real, 0.6 * at_mm.imag, 20 * self._scale
+        looks_at_mm = complex(x, y) + cmath.rect(90 * self._table.scale, math.radians(self._view_deg - 90))
         pose = Pose(
             (at_mm.real, at_mm.imag, z_mm),
             math.degrees(cmath.phase(facing)),

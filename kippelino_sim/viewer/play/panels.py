@@ -18,7 +18,7 @@ from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
 from kippelino_sim.viewer.play.lesson import hand_words, lesson_panel
 from kippelino_sim.viewer.play.overhead import top_view_panel
-from kippelino_sim.viewer.play.raven import raven_picture, remark_panel
+from kippelino_sim.viewer.play.raven import raven_picture
 from kippelino_sim.viewer.play.tools import (
     Adjusting,
     BoardPlacing,
@@ -127,7 +127,6 @@ def building_panels(flow: Flow, controls: Controls, camera: Camera, toolbox: Too
     return [
         _turn_panel(flow, controls.fine),
         _pile_panel(flow),
-        remark_panel(flow, _PILE_X),
         *([toolbox.panel()] if toolbox.is_open and not is_watched else _side_panels(flow, camera)),
         *([] if is_watched and not flow.snapshot.by_builder else _toolbars(flow, controls, toolbox)),
     ]

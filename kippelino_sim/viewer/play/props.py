@@ -44,11 +44,6 @@ def gripping_hand(
     return Item(model, (x, y, z), yaw_quat(turn_deg), opacity=1 - away**2, shadow="none", scale=size)
 
 
-def pointing_hand(touch_mm: Array, yaw_deg: float, scale: float) -> Item:
-    x, y, z = touch_mm.tolist()
-    return Item(edge_grip(0.0, SLEEVES[0], False), (x, y, z), yaw_quat(yaw_deg), shadow="none", scale=scale)
-
-
 def _edge_mm(table: Table, board: Piece, outward: complex) -> Array:
     """Where a board's outline lies furthest along a line through its middle."""
     ring = board_rings(table.deck, table.deck.board_by_id(board.board_id) if board.board_id else None)[0]

@@ -1,25 +1,34 @@
 """The raven: what it makes of the tower, and its face and remark. It only reads what physics found."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from kippelino_sim.model.moves import Adjust, LetGo, PlaceBoard
+import numpy as np
+
+from kippelino_sim.analysis.move_verdict import verdict_of
+from kippelino_sim.files.user import settings
+from kippelino_sim.model.deck import Point, Vector
 from kippelino_sim.model.text import N_, _
-from kippelino_sim.model.tower import Step
 from kippelino_sim.render.art import Mood, raven_image
-from kippelino_sim.render.scene import Rgba, Texture
-from kippelino_sim.viewer.play.advice import Give, give_of
+from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.scene import Rect, Rgba, RoundedBox, Shape2D, Texture
+from kippelino_sim.render.tower import corners_mm
+from kippelino_sim.viewer.hud import lay_out_panels, overlap
 from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot
 from kippelino_sim.viewer.play.motion import Playback
-from kippelino_sim.viewer.widgets import BAD, GOOD, MARGIN, WHITE, Gap, Panel, Picture, Row, Text
+from kippelino_sim.viewer.widgets import BAD, GOOD, INK, WHITE, Drawing, Panel, Picture, Text
 
 _HEIGHT = 84.0
-_ENDING_HEIGHT = 140.0
-_PRAISING = ("pleased", "cheering")
+_HEAD_MM = 19.0  # from its middle to beyond the hat, at classic's scale
+_TAIL = 14.0
 _REMARK_COLOURS: dict[Mood, Rgba] = {
+    "calm": INK,
     "pleased": GOOD,
     "cheering": GOOD,
     "worried": (176, 100, 8, 255),
+    "breathless": (176, 100, 8, 255),
+    "shocked": BAD,
 }
 
 
@@ -54,26 +63,24 @@ def reaction_to(snapshot: MatchSnapshot, playback: Playback | None) -> Reaction:
             return _FALL
         case "conceded":
             return Reaction("worried")
-    step = snapshot.last_step
-    return _after(step, snapshot) if step and not step.held else Reaction()
-
-
-def _after(step: Step, snapshot: MatchSnapshot) -> Reaction:
-    deck, before = snapshot.view.deck, snapshot.step_before
-    if step.outcome == "leaning":
-        return Reaction("worried", N_("It leans!"))
-    give = give_of(snapshot.weakest, deck)
-    if give == Give.HAIR:
-        return Reaction("breathless", N_("Only just!"))
-    if give == Give.EASY:
-        return Reaction("worried", N_("That’s wobbly."))
-    if not snapshot.just_moved:  # a warning is about the tower, and praise about a move
+    if not snapshot.last_step:
         return Reaction()
-    if before and (before.outcome == "leaning" or give_of(before.weakest, deck) >= Give.EASY):
-        return Reaction("cheering", N_("Saved!"))
-    if give == Give.FIRM and isinstance(step.move, PlaceBoard | Adjust | LetGo):
-        return Reaction("pleased", N_("Well built!"))
-    return Reaction()
+    verdict = verdict_of(snapshot.last_step, snapshot.step_before, snapshot.view)
+    if not snapshot.just_moved:  # a worried face is about the tower, but words and praise are about a move
+        return Reaction("calm" if verdict.tone == "good" else verdict.mood)
+    return Reaction(verdict.mood, verdict.words)
+
+
+def reaction_in(flow: Flow) -> Reaction:
+    """The same, and what it makes of the hand. Words of the last move would seem to be for the next."""
+    if flow.giving:
+        return Reaction("shocked")
+    reaction = reaction_to(flow.snapshot, flow.playback)
+    if flow.playback:
+        return Reaction(reaction.mood) if flow.playback.has_moved else reaction  # nothing covers a fall
+    if flow.is_setting_down or (flow.loaded_mm and not flow.snapshot.progress.ending):
+        return Reaction("calm" if reaction.mood in ("pleased", "cheering") else reaction.mood)
+    return reaction
 
 
 @lru_cache(maxsize=32)
@@ -83,22 +90,47 @@ def _texture(colours: tuple[str, str] | None, mood: Mood, height: float) -> Text
 
 def raven_picture(flow: Flow) -> Picture:
     """The raven with the colours that it asks for. It drops them in a fright."""
-    mood = reaction_to(flow.snapshot, flow.playback).mood
+    mood = reaction_in(flow).mood
     return Picture(_texture(None if mood == "shocked" else flow.snapshot.view.raven, mood, _HEIGHT), _HEIGHT)
 
 
-def remark_panel(flow: Flow, left: float) -> Panel | None:
-    """Its words, under its picture in a panel that begins at `left`."""
-    mood, words = reaction_to(flow.snapshot, flow.playback)
-    if not words or (mood in _PRAISING and flow.loaded_mm):  # it would seem to be for the board in hand
-        return None
-    remark = Text(_(words), 15, WHITE, True)
-    at = (MARGIN + left + 24 + _HEIGHT * 0.8, MARGIN + _HEIGHT + 26)
-    return Panel([Row([Gap(5), remark, Gap(5)], 0)], at, padding=7, colour=_REMARK_COLOURS.get(mood, BAD))
+def speech_bubble(
+    flow: Flow, head_mm: Vector, shot: Shot, size: Point, others: Sequence[Panel | None]
+) -> list[Panel]:
+    """Its words beside its head, wherever they cover neither the tower nor another panel."""
+    mood, words = reaction_in(flow)
+    x, y = shot.project(head_mm, size)
+    window = Rect(0, 0, *size)
+    if not words or not window.holds((x, y)):
+        return []
+    text_size = settings().text_size
+    taken = [layout.rect for layout in lay_out_panels(list(filter(None, others)), size, text_size)]
+    tower = np.array([shot.project(at, size) for at in corners_mm(flow.table, flow.snapshot.progress.pieces)])
+    taken.append(Rect(*tower.min(axis=0), *np.ptp(tower, axis=0)))
+    text = Text(_(words), 20, _REMARK_COLOURS[mood], True)
+    _x, _y, width, height = lay_out_panels([Panel([text], (x, y), padding=11)], size, text_size)[0].rect
+    reach = y - shot.project(np.add(head_mm, shot.axes[1] * _HEAD_MM * flow.table.scale), size)[1]
+    above, beside, below = (
+        y - reach - _TAIL - height / 2,
+        x + reach + _TAIL + width / 2,
+        y + 2 * reach + _TAIL,
+    )
+    shifts = [x + share * width for share in (0.2, 0.42, 0, -0.3)]
+    places = [*((at, above) for at in shifts), (beside, y - reach / 2), (beside, y)]
+    for across, down in [*places, *((at, below + height / 2) for at in shifts)]:
+        rect = Rect(across - width / 2, down - height / 2, width, height)
+        fits = window.holds(rect[:2]) and window.holds((rect.x + width, rect.y + height))
+        if fits and not any(overlap(rect.grown(4), other) for other in taken):
+            return [_tail(rect, (x, y)), Panel([text], rect.centre, padding=11, colour=WHITE)]
+    return []
 
 
-def ending_raven_panel(flow: Flow) -> Panel:
-    mood, words = reaction_to(flow.snapshot, None)
-    remark = Text(_(words), 17, _REMARK_COLOURS.get(mood, BAD), True, "centre", _ENDING_HEIGHT * 1.6)
-    picture = Picture(_texture(None, mood, _ENDING_HEIGHT), _ENDING_HEIGHT)
-    return Panel([picture, remark if words else None], "bottom-right", gap=4, padding=10)
+def _tail(bubble: Rect, head: Point) -> Panel:
+    """Two dots that lead from the bubble toward the head."""
+    edge = np.clip(head, bubble[:2], np.add(bubble[:2], bubble[2:]))
+    way = (head - edge) / np.linalg.norm(head - edge)
+    dots: list[Shape2D] = [
+        RoundedBox(Rect(*(edge + way * along).tolist(), 0, 0).grown(radius), WHITE, radius)
+        for along, radius in ((1, 8), (_TAIL, 4))
+    ]
+    return Panel([Drawing(0, 0, lambda _rect: dots)], head, colour=None)

@@ -27,7 +27,7 @@ from kippelino_sim.viewer.play.panels import (
     unsaved_panel,
 )
 from kippelino_sim.viewer.play.props import CELEBRATION_S
-from kippelino_sim.viewer.play.raven import reaction_to
+from kippelino_sim.viewer.play.raven import reaction_in, speech_bubble
 from kippelino_sim.viewer.play.scene import play_scene
 from kippelino_sim.viewer.play.tools import Placing
 from kippelino_sim.viewer.saving import KIND, WHERE_IT_GOES, Unsaved, save_under
@@ -94,7 +94,7 @@ class PlayScreen(Screen):
     def _move_raven(self, elapsed_s: float) -> bool:
         snapshot, playback = self.flow.snapshot, self.flow.playback
         pieces = playback.fall.pieces if playback and playback.fall else snapshot.progress.pieces
-        mood = reaction_to(snapshot, playback).mood
+        mood = reaction_in(self.flow).mood
         return self.raven.advance(
             elapsed_s, pieces, mood, self.camera.goal.yaw_deg, calmly=settings().less_motion
         )
@@ -135,16 +135,15 @@ class PlayScreen(Screen):
         return play_scene(self.flow, self.celebrated_s, self.raven, self.camera.shot.yaw_deg)
 
     def hud(self) -> list[Panel | None]:
-        panels = (
+        panels: list[Panel | None] = (
             [ending_panel(self.flow, self._ending_buttons())]
             if self.flow.snapshot.progress.ending
             else building_panels(self.flow, self.controls, self.camera, self.toolbox)
         )
+        panels += [corner_panel(self, self.pause), unsaved_panel(self.flow), question_panel(self.flow)]
         return [
+            *speech_bubble(self.flow, self.raven.head_mm, self.camera.goal, self.shell.size, panels),
             *panels,
-            corner_panel(self, self.pause),
-            unsaved_panel(self.flow),
-            question_panel(self.flow),
             self._pause_panel() if self.paused else None,
             self.share_card.panel() if self.share_card else None,
         ]
@@ -158,7 +157,8 @@ class PlayScreen(Screen):
             flow.catches_left,
             flow.builder_turn and flow.builder_turn.beat.words,
             hand_words(flow),
-            reaction_to(flow.snapshot, flow.playback),
+            reaction := reaction_in(flow),
+            reaction.words and (self.raven.head_mm, self.camera.goal),
             tool and (tool.prompt(), tool.how(), refusal and refusal.reason),
             balance and (len(balance.levels), tipping_level(balance)),
         )
