@@ -17,10 +17,12 @@ from kippelino_sim.export.glb import glb_bytes
 from kippelino_sim.export.still import captioned, still
 from kippelino_sim.files.io import check_ending, describe_os_error, write_atomically
 from kippelino_sim.model.errors import KippelinoError
-from kippelino_sim.model.text import how_to_install
+from kippelino_sim.model.text import _, how_to_install
+from kippelino_sim.render.camera import framing
 from kippelino_sim.render.film import Film
-from kippelino_sim.render.picture import PICTURE_SIZE, next_picture, png_bytes, scene_picture
+from kippelino_sim.render.picture import PICTURE_SIZE, next_picture, offscreen, png_bytes, scene_picture
 from kippelino_sim.render.scene import Box, Scene, Size
+from kippelino_sim.render.story import StoryFilm
 
 OnProgress = Callable[[int, int], object]  # frames done, and frames in all
 
@@ -30,6 +32,10 @@ SMALL_SIZE = (640, 360)  # of a GIF or a WebP
 OPENING_S = 0.4
 CLOSING_S = 2.0
 LONGEST_S = 180.0  # a longer film is sped up
+_LONGEST_LOOP_S = 14.0
+_LOOP_FILL = 0.72  # of the picture
+_LOOP_FRAME_MS = 80
+_PLAIN_LOOP_FRAME_MS = 160  # with no GL, a frame takes several times as long to draw
 _UNCHANGED = 255  # a GIF's transparent colour
 # sRGB, as it is drawn. A player guesses the colours of a video that has no tags from its size.
 _COLOUR_TAGS = {
@@ -66,6 +72,8 @@ def export(
 class Frames:
     """A film's pictures, with captions. The camera stands still, which keeps files small."""
 
+    frame_ms = FRAME_MS
+
     def __init__(self, film: Film, size: Size, on_progress: OnProgress) -> None:
         self.size = size
         self._film = film
@@ -82,10 +90,13 @@ class Frames:
 
     def at(self, time_s: float) -> Image.Image:
         scene = self._film.scene_at(time_s)
-        caption = self._film.caption_at(time_s)
+        caption = self._caption_at(time_s)
         if self._last is None or self._last[:2] != (scene, caption):
             self._last = (scene, caption, captioned(self._picture(scene).copy(), caption))
         return self._last[2]
+
+    def _caption_at(self, time_s: float) -> str:
+        return self._film.caption_at(time_s)
 
     def _picture(self, scene: Scene) -> Image.Image:
         if self._drawn is None:
@@ -102,12 +113,36 @@ class Frames:
             yield image
 
 
+class Loop(Frames):
+    """A short film for a page that runs no scripts. The page has the sentences, so it needs few words."""
+
+    def __init__(self, film: Film, size: Size, on_progress: OnProgress) -> None:
+        super().__init__(film, size, on_progress)
+        if isinstance(film, StoryFilm):
+            story = film.story
+            seen = (*story.steps[story.move - 1].placed, *story.steps[-1].placed, *story.steps[-1].pieces)
+            cards = [
+                film.table.item(piece) for piece in (*seen, *story.better_pieces) if piece.kind == "board"
+            ]
+            wide = film.shot_at(0.0)
+            self._shot = framing(cards, size, wide.yaw_deg, wide.pitch_deg, _LOOP_FILL) if cards else wide
+        self.frame_ms = _LOOP_FRAME_MS if offscreen() else _PLAIN_LOOP_FRAME_MS
+        count = math.ceil(min(film.duration_s, _LONGEST_LOOP_S) * 1000 / self.frame_ms)
+        closing = [film.duration_s] * round(1000 / self.frame_ms)
+        self.times_s = [*np.linspace(0, film.duration_s, count + 1).tolist(), *closing]
+
+    def _caption_at(self, time_s: float) -> str:
+        if isinstance(self._film, StoryFilm):
+            return _("The better move") if self._film.shows_better(time_s) else _("What happened?")
+        return super()._caption_at(time_s)
+
+
 def gif_bytes(frames: Frames) -> bytes:
     """A GIF, fed to the encoder a frame at a time. Pillow's own writer would hold them all."""
     palette = _gif_palette(frames)
     blank = Image.new("P", frames.size)
     blank.putpalette(((palette.getpalette() or []) + [0] * 768)[:768])
-    chunks, _ = GifImagePlugin.getheader(blank, info={"loop": 0, "optimize": False})
+    chunks, _info = GifImagePlugin.getheader(blank, info={"loop": 0, "optimize": False})
     shown = np.full(frames.size[::-1], _UNCHANGED, dtype=np.uint8)
     earlier = None
     for image in frames:
@@ -148,19 +183,26 @@ class _LazyFrames:
         self.n_frames = count
         self._frames = frames
 
-    def seek(self, _: int) -> None:
+    def seek(self, _number: int) -> None:
         self._frame = next(self._frames)
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._frame, name)
 
 
-def webp_bytes(frames: Frames) -> bytes:
+def webp_bytes(frames: Frames, quality: int = 85) -> bytes:
     images = iter(frames)
     later = _LazyFrames(images, len(frames.times_s) - 1)
     stream = io.BytesIO()
     next(images).save(
-        stream, "WEBP", save_all=True, append_images=[later], duration=FRAME_MS, quality=85, method=2, kmax=0
+        stream,
+        "WEBP",
+        save_all=True,
+        append_images=[later],
+        duration=frames.frame_ms,
+        quality=quality,
+        method=2,
+        kmax=0,
     )
     return stream.getvalue()
 

@@ -1,19 +1,19 @@
-"""Writing a game as one web page. It needs no GL, so any thread may do it."""
+"""Writing a game as one web page, which plays it in 3D, or as a small film where scripts do not run."""
 
 import base64
 import hashlib
 import io
 import json
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
-from PIL import Image
 
 from iceberg import Game
+from kippelino_sim.export.film import Loop, OnProgress, webp_bytes
 from kippelino_sim.export.stories import Clip, Moment, Story, iceberg_story, tower_story
 from kippelino_sim.files.io import write_atomically
 from kippelino_sim.files.pages import GENERATOR, inert_json
@@ -32,7 +32,6 @@ from kippelino_sim.render.scene import (
     Scene,
     Texture,
 )
-from kippelino_sim.render.software import draw_plainly
 
 # Values are sent as whole numbers, which are short. Each column is multiplied by its entry here.
 KEY_QUANTA = np.array([10_000, *[100] * 3, *[10_000] * 4, *[1] * 4])
@@ -42,10 +41,13 @@ POINT_QUANTA = np.array([20] * 3)
 # The words of the page's frame, controls and legend, by the keys that `assets/page.html` uses.
 _WORDS = {
     "picture": N_("A picture of the end of the game"),
+    "film": N_("A short film of the game, which repeats"),
+    "why": N_("Why?"),
+    "happened": N_("What happened?"),
+    "details": N_("Details"),
     "stage": N_(
         "The game in 3D. Drag or press I, J, K and L to look around. Pinch or press + and − to zoom."
     ),
-    "no_3d": N_("This is a picture of the end. To watch it in 3D, open the page in a browser with WebGL 2."),
     "reopen": N_("Kippelino opens this page again: drop it on the window."),
     "pause": N_("Pause"),
     "back": N_("A move back"),
@@ -61,7 +63,7 @@ _WORDS = {
     "help_zoom": N_("Pinch or scroll to zoom, or press + and −."),
     "help_play": N_("Space plays and pauses. ← and → go a move back or on, and with Shift a frame."),
     "help_jump": N_("Home and End go to the start and the end. S changes the speed."),
-    "tower_bars": N_("Each bar is a move: how much the weakest board had to spare."),
+    "tower_bars": N_("Each bar is a move: how much the weakest level had to spare."),
     "tower_good": N_("Safe"),
     "tower_thin": N_("Close call"),
     "tower_bad": N_("Tips"),
@@ -72,7 +74,8 @@ _WORDS = {
 }
 
 MOST_BYTES = 3_000_000
-POSTER_SIZE = (720, 540)
+_LOOP_QUALITY = 60
+LOOP_SIZE = (480, 360)
 SCRIPTS = ("reel.js", "shaders.js", "renderer.js", "orbit.js", "player.js")
 
 
@@ -82,9 +85,14 @@ class Detail(NamedTuple):
     texture_px: int
     quality: int
     slack: float
+    loop_shrink: int
 
 
-DETAILS = (Detail(1024, 84, 1), Detail(512, 70, 4), Detail(256, 60, 16))  # the first that fits is used
+DETAILS = (
+    Detail(1024, 84, 1, 1),
+    Detail(512, 70, 4, 1),
+    Detail(256, 60, 16, 2),
+)  # the first that fits is used
 
 
 def save_tower_page(tower: TowerFile, path: str | Path, *, names: bool = False) -> None:
@@ -97,11 +105,16 @@ def save_iceberg_page(record: Game, path: str | Path, *, names: bool = False) ->
     write_atomically(path, page_bytes(iceberg_story(record, names=names)))
 
 
-def page_bytes(story: Story, poster_url: str | None = None) -> bytes:
-    """A story's page. Its poster shows where there is no WebGL; drawing one takes half of the time."""
-    if poster_url is None:
-        poster = draw_plainly(*story.clip.film.portrait(POSTER_SIZE), POSTER_SIZE)
-        poster_url = _picture_url(poster, "jpeg", 82)
+def page_bytes(
+    story: Story, still_url: str | None = None, on_progress: OnProgress = lambda done, total: None
+) -> bytes:
+    """A story's page. Its film takes most of the time, and the main thread. A still spares both."""
+
+    @cache
+    def loop_url(shrink: int) -> str:
+        size = (LOOP_SIZE[0] // shrink, LOOP_SIZE[1] // shrink)
+        return _url(webp_bytes(Loop((story.why or story.clip).film, size, on_progress), _LOOP_QUALITY))
+
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -116,13 +129,14 @@ def page_bytes(story: Story, poster_url: str | None = None) -> bytes:
             "style": _asset("page.css"),
             "script": script,
             "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            "poster": poster_url,
+            "has_film": still_url is None,
         },
     )
     texts = {key: _say(key) for key in ("play", "pause", "times")}
     for detail in DETAILS:
         data = json.dumps(_reel(story, detail) | {"texts": texts}, separators=(",", ":"))
-        page = template.render(data=inert_json(data)).encode(errors="replace")
+        poster = still_url or loop_url(detail.loop_shrink)
+        page = template.render(data=inert_json(data), poster=poster).encode(errors="replace")
         if len(page) < MOST_BYTES:
             break
     return page
@@ -169,7 +183,10 @@ def _reel(story: Story, detail: Detail) -> dict[str, Any]:
         "yaw": story.yaw_deg,
         "pitch": story.pitch_deg,
         "game": packer.clip(story.clip),
-        "views": [packer.view(panel.shows) for panel in story.panels],
+        "views": [
+            *(packer.view(panel.shows) for panel in (*story.panels, *story.details)),
+            packer.view(story.why),
+        ],
         # Last, since packing the clips above is what collects them.
         "models": [packer.model(model) for model in packer.models],
         "textures": [_texture_url(texture, detail) for texture in packer.textures],
@@ -213,9 +230,10 @@ class _Packer:
         ends_s = (0.0, *clip.film.move_ends_s)
         return {
             "tracks": self.tracks(frames),
-            "overlays": _overlays(frames) if clip.with_overlays else [],
+            "overlays": _overlays(frames, clip.least_overlay_s),
             "chapters": [
-                vars(chapter) | {"end": _seconds(end_s)}
+                {key: value for key, value in vars(chapter).items() if key != "detail"}
+                | {"end": _seconds(end_s)}
                 for chapter, end_s in zip(clip.chapters, ends_s, strict=True)
             ],
             "ending": clip.ending,
@@ -241,25 +259,30 @@ class _Packer:
         return self.clip(shown) if isinstance(shown, Clip) else self.moment(shown)
 
 
-def _overlays(frames: list[tuple[float, Scene]]) -> list[dict[str, Any]]:
+def _overlays(frames: list[tuple[float, Scene]], least_s: float = 0.0) -> list[dict[str, Any]]:
     """Each line or mark once, with the time for which it shows."""
-    packed = []
-    showing: dict[Overlay, dict[str, Any]] = {}
+    spans: list[tuple[Overlay, float, float | None]] = []
+    showing: dict[Overlay, int] = {}
     for time_s, scene in frames:
         for overlay in showing.keys() - set(scene.overlays):
-            showing.pop(overlay)["gone"] = _seconds(time_s)
+            index = showing.pop(overlay)
+            spans[index] = (overlay, spans[index][1], time_s)
         for overlay in scene.overlays:
             if overlay not in showing:
-                showing[overlay] = {
-                    "points": _changes(overlay.points_mm, POINT_QUANTA),
-                    "colour": overlay.colour,
-                    "width": round(overlay.width_px, 1) if isinstance(overlay, Line) else 0,
-                    "onTop": overlay.on_top,
-                    "from": _seconds(time_s),
-                    "gone": None,
-                }
-                packed.append(showing[overlay])
-    return packed
+                showing[overlay] = len(spans)
+                spans.append((overlay, time_s, None))
+    return [
+        {
+            "points": _changes(overlay.points_mm, POINT_QUANTA),
+            "colour": overlay.colour,
+            "width": round(overlay.width_px, 1) if isinstance(overlay, Line) else 0,
+            "onTop": overlay.on_top,
+            "from": _seconds(from_s),
+            "gone": _seconds(gone_s),
+        }
+        for overlay, from_s, gone_s in spans
+        if gone_s is None or gone_s - from_s >= least_s
+    ]
 
 
 def _changes(rows: Any, quanta: np.ndarray) -> list[int]:
@@ -276,10 +299,10 @@ def _seconds(time_s: float | None) -> float | None:
 def _texture_url(texture: Texture, detail: Detail) -> str:
     image = texture.image.copy()
     image.thumbnail((2 * detail.texture_px, detail.texture_px))  # a panorama is wide
-    return _picture_url(image, "webp", detail.quality)
-
-
-def _picture_url(image: Image.Image, kind: str, quality: int) -> str:
     stream = io.BytesIO()
-    image.convert("RGB").save(stream, kind, quality=quality, method=2)
-    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"
+    image.convert("RGB").save(stream, "webp", quality=detail.quality, method=2)
+    return _url(stream.getvalue())
+
+
+def _url(data: bytes) -> str:
+    return f"data:image/webp;base64,{base64.b64encode(data).decode()}"

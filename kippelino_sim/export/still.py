@@ -13,6 +13,8 @@ from kippelino_sim.render.scene import Size
 from kippelino_sim.render.text import text_mask
 from kippelino_sim.render.tower import TowerFilm
 
+_READABLE_UNIT_PX = 9.0  # a small picture's caption is enlarged toward this
+
 
 def still(film: Film, size: Size, *, wreck: bool = False) -> Image.Image:
     """A game's picture, with its caption. A tower of which no level ever stood has only its end to show."""
@@ -54,6 +56,7 @@ def captioned(image: Image.Image, caption: str) -> Image.Image:
     """Write a caption into a picture's top left corner."""
     if caption:
         unit = min(image.height, image.width * 9 / 16) / 45
+        unit = max(unit, min(_READABLE_UNIT_PX, 1.6 * unit))
         mask = text_mask(caption, 1.9 * unit, bold=True)
         card = (1.4 * unit, 1.4 * unit, 3.8 * unit + mask.width, 2.6 * unit + mask.height)
         ImageDraw.Draw(image).rounded_rectangle([round(edge) for edge in card], round(unit), PAPER)

@@ -12,19 +12,22 @@ from iceberg.record import format_record
 from iceberg.review import deciding_number, lessons
 from iceberg.rules import CAPS
 from iceberg.solver import Solver
-from kippelino_sim.analysis.history import with_recording, without_players
-from kippelino_sim.analysis.review import CloseCall, GradedMove, Review, Tip, review
+from kippelino_sim.analysis.history import history_of, with_recording, without_players
+from kippelino_sim.analysis.move_verdict import MoveVerdict, verdicts
+from kippelino_sim.analysis.review import CloseCall, Review, Tip, review
 from kippelino_sim.analysis.review_words import answers
+from kippelino_sim.analysis.story import TowerStory
 from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.iceberg_records import without_names
 from kippelino_sim.files.pages import game_element, record_element
 from kippelino_sim.files.towers import tower_to_bytes
 from kippelino_sim.model.deck import Vector
+from kippelino_sim.model.errors import printable
 from kippelino_sim.model.limits import ART_IN_A_REPLAY
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import Piece, board_indices
 from kippelino_sim.model.text import N_, _, builtin_title, ngettext, shown_name
-from kippelino_sim.model.tower import THIN_MARGIN, Step, TowerFile
+from kippelino_sim.model.tower import Step, TowerFile
 from kippelino_sim.render.film import Film
 from kippelino_sim.render.iceberg import (
     IcebergFilm,
@@ -43,25 +46,23 @@ from kippelino_sim.render.iceberg_review import (
     lesson_question,
     lesson_words,
 )
-from kippelino_sim.render.marks import better_move_scene, tip_scene
+from kippelino_sim.render.marks import tip_scene
 from kippelino_sim.render.scene import Line, Rgba, Scene
+from kippelino_sim.render.story import StoryFilm
 from kippelino_sim.render.tower import TowerFilm
 
 Tone = Literal["good", "thin", "bad", "idle", "red", "blue"]
 
 YAW_DEG, PITCH_DEG = -12.0, 24.0  # nearly from the front, which the review's left and right assume
 _DEEDS = {
-    PlaceBoard: N_("Board {level} is laid."),
-    PlaceDisc: N_("A disc goes on board {level}."),
-    Adjust: N_("Board {level} is adjusted."),
+    PlaceBoard: N_("Card {card} is laid as level {level}."),
+    PlaceDisc: N_("A disc goes on level {level}."),
+    Adjust: N_("Level {level} is adjusted."),
     LetGo: N_("The hand lets go."),
     Concede: N_("The tower is given up."),
 }
-_GRADES = {
-    "risky": N_("That was risky."),
-    "mistake": N_("That was a mistake."),
-    "forced": N_("Nothing better was there."),
-}
+# A page blends poses between keys but not lines, so a moving card would leave its outline behind.
+_RESTING_S = 0.3
 PLAYED: Rgba = (255, 70, 48, 255)
 EDGE: Rgba = (6, 28, 46, 255)  # or a red arrow is lost on red caps
 BEST: Rgba = (70, 235, 120, 255)
@@ -89,6 +90,7 @@ class Chapter:
     tone: Tone = "idle"
     bar: float = 0.0  # its height, from 0 to 1
     flagged: bool = False
+    detail: str = ""  # figures, for the list of moves
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ class Clip:
     ending_s: float
     label: str = ""
     start_s: float = 0.0
-    with_overlays: bool = True
+    least_overlay_s: float = 0.0  # one that shows for less is left out
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,8 @@ class Story:
     pitch_deg: float
     subtitle: str = ""
     back: Link | None = None  # to the page that links to this one
+    why: Clip | None = None  # the one story of a lost tower, which comes before the panels
+    details: tuple[StoryPanel, ...] = ()  # folded away
 
     @property
     def tones(self) -> tuple[Tone, ...]:
@@ -159,16 +163,19 @@ def tower_story(tower: TowerFile, *, names: bool) -> Story:
     film = TowerFilm(tower)
     found = review(tower)
     players = [shown_name(seat.name) for seat in tower.match.setup.seats] if tower.match else []
+    panels = _tower_panels(film, found)
     saved = replace(tower, deck=with_smaller_art(tower.deck, *ART_IN_A_REPLAY))
     return Story(
         "tower",
         builtin_title(tower.title) or _("A Kippelino tower"),
         _tower_clip(film, found),
-        _tower_panels(film, found),
+        () if found.story else panels[:1],
         game_element("tower", tower_to_bytes(saved, "the page").decode()),
         YAW_DEG,
         PITCH_DEG,
         _("Played by {names}", names=", ".join(players)) if players else "",
+        why=_why_clip(found.story) if found.story else None,
+        details=panels if found.story else panels[1:],
     )
 
 
@@ -181,47 +188,65 @@ def _with_its_players(tower: TowerFile) -> TowerFile:
     return replace(tower, match=replace(match, setup=setup, minus_points=(0,) * len(setup.seats), earlier=()))
 
 
+def _why_clip(story: TowerStory) -> Clip:
+    """The move that lost the tower, and then the better one."""
+    film = StoryFilm(story)
+    placed, last = story.steps[story.move - 1].placed, story.steps[-1]
+    sights: tuple[tuple[Sequence[Piece], Tone], ...] = (
+        ((*placed, *last.placed, *last.pieces), "bad"),
+        ((*placed, *story.better_pieces), "good"),
+    )
+    parts = [
+        Chapter(film.caption_at(end_s), _tower_framing(pieces, film.table.scale, 76), tone=tone, bar=0.3)
+        for end_s, (pieces, tone) in zip(film.move_ends_s, sights, strict=False)
+    ]
+    return Clip(film, (parts[0], *parts), parts[-1].caption, film.duration_s, least_overlay_s=_RESTING_S)
+
+
 def _tower_clip(film: TowerFilm, found: Review | None = None) -> Clip:
-    grades = {each.move: each for each in found.moves} if found else {}
-    flagged = found and found.costliest and found.costliest.move
+    said = dict(enumerate(found.verdicts if found else verdicts(history_of(film.tower)), start=1))
+    flagged = found and found.story and found.story.move
     chapters = (
-        _tower_chapter(film, step, grades.get(number), number == flagged)
+        _tower_chapter(film, step, said.get(number), number == flagged)
         for number, step in enumerate(film.steps, start=1)
     )
     start = Chapter(_("The bare plate"), _tower_framing((), film.table.scale, 150))
-    # No overlays: the page blends poses between keys but not lines, so a falling board would leave its own.
-    return Clip(film, (start, *chapters), *_tower_ending(film), with_overlays=False)
+    return Clip(film, (start, *chapters), *_tower_ending(film), least_overlay_s=_RESTING_S)
 
 
-def _tower_chapter(film: TowerFilm, step: Step, graded: GradedMove | None, flagged: bool) -> Chapter:
-    boards = len(board_indices(step.placed))
-    caption = _("Board {board} of {total}", board=boards, total=len(film.tower.build.order))
+def _tower_chapter(film: TowerFilm, step: Step, verdict: MoveVerdict | None, flagged: bool) -> Chapter:
+    """A free build has no moves, and so no verdict."""
+    levels = len(board_indices(step.placed))
+    caption = _("Level {level} of {total}", level=levels, total=len(film.tower.build.order))
     share = step.weakest.margin_mm / film.tower.deck.disc.radius_mm if step.weakest else 0.0
-    tone: Tone = "good" if share > THIN_MARGIN else "thin" if share > 0 else "bad"
     return Chapter(
         _("A free build, let go all at once") if film.is_free else caption,
         _tower_framing((*step.placed, *step.pieces), film.table.scale),
-        " ".join(_tower_note(step, graded)),
-        "bad" if step.collapse else "idle" if step.held or not step.weakest else tone,
+        " ".join(_tower_note(step, verdict)),
+        verdict.tone if verdict else "good" if step.outcome == "standing" else "bad",
         min(max(share, 0.0), 1.0),
         flagged,
+        _margin_words(step),
     )
 
 
-def _tower_note(step: Step, graded: GradedMove | None) -> Iterator[str]:
+def _tower_note(step: Step, verdict: MoveVerdict | None) -> Iterator[str]:
     if step.move:
-        level = step.move.level if isinstance(step.move, Adjust) else len(board_indices(step.placed))
-        yield _(_DEEDS[type(step.move)], level=level)
+        cards = [piece.board_id or "" for piece in step.placed if piece.kind == "board"]
+        level = step.move.level if isinstance(step.move, Adjust) else len(cards)
+        yield _(_DEEDS[type(step.move)], level=level, card=printable("".join(cards[-1:])))
     if step.held:
         yield _("A hand holds the tower.")
-    if weakest := step.weakest:
-        inside = N_("Board {level} has {margin:.1f}\N{NO-BREAK SPACE}mm to spare.")
-        outside = N_("The weight on board {level} is {margin:.1f}\N{NO-BREAK SPACE}mm past its edge.")
-        yield _(
-            inside if weakest.margin_mm > 0 else outside, level=weakest.level, margin=abs(weakest.margin_mm)
-        )
-    if graded and graded.grade != "good":
-        yield _(_GRADES[graded.grade])
+    if verdict and verdict.words:
+        yield _(verdict.words)
+
+
+def _margin_words(step: Step) -> str:
+    if not (weakest := step.weakest):
+        return ""
+    inside = N_("Level {level} has {margin:.1f}\N{NO-BREAK SPACE}mm to spare.")
+    outside = N_("The weight on level {level} is {margin:.1f}\N{NO-BREAK SPACE}mm past its edge.")
+    return _(inside if weakest.margin_mm > 0 else outside, level=weakest.level, margin=abs(weakest.margin_mm))
 
 
 def _tower_ending(film: TowerFilm) -> tuple[str, float]:
@@ -231,16 +256,16 @@ def _tower_ending(film: TowerFilm) -> tuple[str, float]:
     if collapse := last.collapse:
         touch_s = min(film.release_s(len(film.steps)) + collapse.after_s, film.duration_s)
         if collapse.touched == "table":
-            return _("It fell: board {level} touched the table", level=collapse.level), touch_s
-        return _("It fell: board {level} touched the plate", level=collapse.level), touch_s
+            return _("It fell: level {level} touched the table", level=collapse.level), touch_s
+        return _("It fell: level {level} touched the plate", level=collapse.level), touch_s
     if isinstance(last.move, Concede):
-        caption = _("Given up at board {board}", board=boards)
+        caption = _("Given up at level {level}", level=boards)
     elif not film.is_free and last.finishes_tower(len(film.tower.build.order)):
-        caption = ngettext("Topped out: the board stands", "Topped out: all {n} boards stand", boards)
+        caption = film.caption_at(film.duration_s)
     elif last.outcome == "leaning":
-        caption = _("It leans, with board {board} on top", board=boards)
+        caption = _("It leans, with level {level} on top", level=boards)
     else:
-        caption = _("It stands, with board {board} on top", board=boards)
+        caption = _("It stands, with level {level} on top", level=boards)
     return caption, film.duration_s
 
 
@@ -248,21 +273,11 @@ def _tower_panels(film: TowerFilm, found: Review) -> tuple[StoryPanel, ...]:
     """The review's answers, each with a button if it has something to show."""
     panels = [StoryPanel(*answer) for answer in answers(found)]
     if tip := found.cause:
-        moment = _balance(film, tip, _("Board {level} is about to tip", level=tip.level))
-        panels[0] = replace(panels[0], button=_("Why?"), shows=moment)
+        moment = _balance(film, tip, _("Level {level} is about to tip", level=tip.level))
+        panels[0] = replace(panels[0], button=_("See the balance"), shows=moment)
     if call := found.closest_call:
-        moment = _balance(film, call, _("The closest call, at board {level}", level=call.level))
+        moment = _balance(film, call, _("The closest call, at level {level}", level=call.level))
         panels[1] = replace(panels[1], button=_("See the closest call"), shows=moment)
-    if mistake := found.costliest:
-        played = film.steps[mistake.move - 1].placed
-        moment = Moment(
-            better_move_scene(film, mistake),
-            film.release_s(mistake.move),
-            _("A better move at board {level}", level=mistake.level),
-            _("Red is where it was, and the purple ghost is where it was better."),
-            _tower_framing((*played, *mistake.better_pieces), film.table.scale, 72),
-        )
-        panels[1] = replace(panels[1], button=_("See the better move"), shows=moment)
     if mend := found.mend:
         mended = TowerFilm(mend.tower)
         clip = replace(_tower_clip(mended), label=_("The mended tower"), start_s=mended.end_s(mend.move - 1))

@@ -479,12 +479,13 @@ def _disc_volume_mm3(disc: DiscStock) -> float:
 def after_setting(warnings: tuple[str, ...], deck: Deck, key: str) -> tuple[str, ...]:
     """A file's warnings, with those of a density worked out anew for the deck in which `key` was set."""
     subject, _, quantity = key.partition(".")
-    of_subject = (each for each in warnings if subject in ("board", "disc") and each.startswith(subject))
+    start = "card" if subject == "board" else subject
+    of_subject = (each for each in warnings if subject in ("board", "disc") and each.startswith(start))
     stale = [each for each in of_subject if each.endswith(_FOR_COMPARISON)]
     if not stale:
         return warnings
     given = {
         name: ["mass"] for name in ("board", "disc") if name != subject or quantity in ("mass", "density")
     }
-    fresh = (each for each in borrowed_masses(deck, given, {}) if each.startswith(subject))
+    fresh = (each for each in borrowed_masses(deck, given, {}) if each.startswith(start))
     return (*(each for each in warnings if each not in stale), *fresh)

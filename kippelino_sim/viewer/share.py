@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from iceberg import Game
 from iceberg.files import SUFFIX, record_bytes
@@ -43,6 +43,9 @@ from kippelino_sim.viewer.widgets import (
     TextField,
 )
 
+if TYPE_CHECKING:
+    from kippelino_sim.export.stories import Story
+
 PAGE = ".html"
 DRAWN = (".gif", ".png", ".webp", ".mp4", ".glb")  # these never hold a name
 
@@ -51,9 +54,7 @@ TICK_S = 0.15
 _SWEEP_TICKS = 16
 _NAMES = (N_("Leave the names out"), N_("Put the names in"))
 _USES = {
-    PAGE: N_(
-        "A web page plays the game in 3D, with its review, on any phone or computer. It needs no network."
-    ),
+    PAGE: N_("A web page shows the game and its review on any phone or computer. It needs no network."),
     ".gif": N_("A GIF is a short film of the whole game, which plays in a chat."),
     ".webp": N_("A WebP is a short film of the whole game."),
     ".mp4": N_("An MP4 is a video of the whole game."),
@@ -281,7 +282,7 @@ class Shareable(ABC):
     def _own_bytes(self, names: bool) -> bytes: ...
 
     @abstractmethod
-    def _save_page(self, path: Path, names: bool) -> None: ...
+    def _story(self, names: bool) -> Story: ...
 
     @abstractmethod
     def _film(self) -> Film: ...
@@ -290,13 +291,13 @@ class Shareable(ABC):
         if suffix == self.own_suffix:
             return self._own_bytes(names)
         from kippelino_sim.export.film import export
+        from kippelino_sim.export.page import page_bytes
 
+        if suffix == PAGE:
+            return page_bytes(self._story(names), on_progress=on_progress)
         with tempfile.TemporaryDirectory(prefix="kippelino-") as folder:
             path = Path(folder, f"shared{suffix}")
-            if suffix == PAGE:
-                self._save_page(path, names)
-            else:
-                export(self._film(), path, on_progress=on_progress, wreck=wreck)
+            export(self._film(), path, on_progress=on_progress, wreck=wreck)
             return path.read_bytes()
 
 
@@ -321,10 +322,10 @@ class SharedTower(Shareable):
     def _own_bytes(self, names: bool) -> bytes:
         return tower_to_bytes(self.tower if names else without_players(self.tower))
 
-    def _save_page(self, path: Path, names: bool) -> None:
-        from kippelino_sim.export.page import save_tower_page
+    def _story(self, names: bool) -> Story:
+        from kippelino_sim.export.stories import tower_story
 
-        save_tower_page(self.tower, path, names=names)
+        return tower_story(self.tower, names=names)
 
     def _film(self) -> Film:
         from kippelino_sim.render.tower import TowerFilm
@@ -348,10 +349,10 @@ class SharedIceberg(Shareable):
     def _own_bytes(self, names: bool) -> bytes:
         return record_bytes(self.game if names else without_names(self.game))
 
-    def _save_page(self, path: Path, names: bool) -> None:
-        from kippelino_sim.export.page import save_iceberg_page
+    def _story(self, names: bool) -> Story:
+        from kippelino_sim.export.stories import iceberg_story
 
-        save_iceberg_page(self.game, path, names=names)
+        return iceberg_story(self.game, names=names)
 
     def _film(self) -> Film:
         from kippelino_sim.render.iceberg import IcebergFilm

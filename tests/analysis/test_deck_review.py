@@ -97,16 +97,16 @@ def test_the_best_placement_is_legal_and_no_random_one_beats_it(seed):
     ],
 )
 def test_slips_in_the_spots(spots, warnings):
-    assert review_deck(deck_with(spots)).warnings == tuple(f"board A: {each}" for each in warnings)
+    assert review_deck(deck_with(spots)).warnings == tuple(f"card A: {each}" for each in warnings)
 
 
 def test_a_spot_over_a_notch_or_a_hole():
     shape = {"outline": NOTCHED, "holes": [[[20, -2], [20, 2], [22, 2], [22, -2]]]}
     warnings = review_deck(deck_with({"red": [-25, -10]}, shape)).warnings
     assert warnings == (
-        "board A: the red spot hangs 2.5 mm over the edge",
-        "board A: the green spot hangs 4.5 mm over the edge",
-        "board A: the blue spot is off the board",
+        "card A: the red spot hangs 2.5 mm over the edge",
+        "card A: the green spot hangs 4.5 mm over the edge",
+        "card A: the blue spot is off the board",
     )
 
 
@@ -116,7 +116,7 @@ def test_no_room_for_both_discs():
     )
     assert (
         review.warnings[-1]
-        == "board A: the raven red+green cannot be obeyed: there is no room for both discs"
+        == "card A: the raven red+green cannot be obeyed: there is no room for both discs"
     )
     assert review.balance["A"][RED_GREEN] is None
 
@@ -126,7 +126,7 @@ def test_a_next_board_too_small_to_cover_both_discs():
     review = review_deck(deck)
     assert review.warnings[:2] == (
         "plate: the marks are 35.0 mm apart, and board B cannot cover both",
-        "board A: the raven red+green cannot be obeyed: "
+        "card A: the raven red+green cannot be obeyed: "
         "the discs are at least 40.0 mm apart, and board B cannot cover both",
     )
     assert review.balance["A"][RED_GREEN] is None

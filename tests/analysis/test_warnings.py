@@ -43,7 +43,7 @@ def test_a_tower_that_names_the_deck_says_so_too_but_its_save_does_not():
 
 def test_spots_measured_from_the_corner():
     warning = deck_warnings(load_deck(DECKS / "corner-origin.csv"))[0]
-    assert warning.startswith("boards oak, elm and ash: the spots seem to be measured from a corner")
+    assert warning.startswith("cards oak, elm and ash: the spots seem to be measured from a corner")
     assert warning.endswith(
         "the origin is the board's centre; move each by −43.5 mm in x and −28 mm in y, "
         'or give the deck origin = "corner"'

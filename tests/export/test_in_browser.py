@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from kippelino_sim.export.page import save_iceberg_page, save_tower_page
+from kippelino_sim.export.page import page_bytes, save_iceberg_page, save_tower_page
+from kippelino_sim.export.stories import tower_story
+from kippelino_sim.model.text import speaking
 from tests.browser import chromium
 from tests.render.samples import collapsed, iceberg_game
 from tests.viewer.harness import PATIENCE_S, lacking
@@ -21,7 +23,7 @@ except ImportError:
 TITLE = '</title></script><img src="x.png"><script>document.title = 1</script> & co'
 DESKTOP = {"viewport": {"width": 720, "height": 500}}
 PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
-FELL = "It fell: board 1 touched the table"
+FELL = "It fell: level 1 touched the table"
 
 
 @pytest.fixture(scope="module")
@@ -122,7 +124,41 @@ def test_it_plays_by_itself_and_obeys_keys_and_mouse(browser, tower_page):
         expect(page.locator("#play")).to_have_accessible_name("Play")
 
         page.get_by_role("button", name="Why?").press("Enter")
-        expect(page.locator("#caption")).to_have_text("Board 1 is about to tip")
+        expect(page.locator("#caption")).to_contain_text("the tower fell to the back")
+        expect(page.locator("#play")).to_have_accessible_name("Pause")
+        expect(page.locator("#caption")).to_contain_text("and the tower stands")
+
+
+def test_space_pauses_and_plays_after_any_button(browser, tower_page):
+    with opened(browser, tower_page, **DESKTOP) as page:
+        page.click("#details summary")
+        for button in ("#speed", "#back", "#why", "#reset_view", "[data-move]", "#details summary"):
+            page.click(button)
+            drawn(page)
+            speed, is_playing = page.inner_text("#speed"), page.locator("#play.playing").count()
+            page.keyboard.press("Space")
+            expect(page.locator("#play.playing")).to_have_count(1 - is_playing)
+            assert page.inner_text("#speed") == speed
+            page.keyboard.press("Home")
+
+
+@pytest.mark.parametrize("size", [(667, 331), (360, 640)])
+def test_on_a_small_screen_in_german_nothing_covers_the_game_and_nothing_jumps(browser, tmp_path, size):
+    with speaking("de"):
+        story = tower_story(replace(collapsed(), title="Unser allerhöchster Turm " * 4), names=True)
+        (tmp_path / "de.html").write_bytes(page_bytes(story, "data:,"))
+    with opened(browser, tmp_path / "de.html", viewport={"width": size[0], "height": size[1]}) as page:
+        expect(page.locator(".legend")).to_be_in_viewport(ratio=1)
+        boxes = []
+        for key in ("Home", "ArrowRight", None, "End"):
+            page.keyboard.press(key) if key else page.locator("#why").dispatch_event("click")
+            drawn(page)
+            boxes.append([page.locator(each).bounding_box() for each in ("canvas", "#words", "#play")])
+            page.evaluate("scrollTo(0, 0)")
+        assert len({(stage["height"], play["y"] - stage["y"]) for stage, _, play in boxes}) == 1
+        stage, words, _ = boxes[0]
+        assert stage["height"] > 190 and words["y"] >= stage["y"] + stage["height"]
+        assert page.locator("header").bounding_box()["height"] < size[1] / 5
 
 
 def test_fingers_orbit_pinch_scrub_and_open_the_review(browser, tower_page):
@@ -142,10 +178,11 @@ def test_fingers_orbit_pinch_scrub_and_open_the_review(browser, tower_page):
         assert share_played(page) == pytest.approx(0.05, abs=0.01)
         assert differ(picture(page), end)
 
+        page.tap("#details summary")
         page.get_by_role("button", name="Show me").tap()
         expect(page.locator("#label")).to_have_text("The mended tower")
         page.tap("#on")
-        expect(page.locator("#caption")).to_have_text("It stands, with board 1 on top")
+        expect(page.locator("#caption")).to_have_text("It stands, with level 1 on top")
         page.tap("#real_game")
         expect(page.locator("#caption")).to_have_text(FELL)
         page.keyboard.type("jjjj")
@@ -162,11 +199,11 @@ def test_letter_keys_work_on_a_russian_layout(browser, tower_page):
         assert taken == [True, True, False]
 
 
-def test_without_webgl_it_is_a_picture_and_the_review(browser, tower_page):
+def test_without_webgl_it_is_a_film_and_the_story(browser, tower_page):
     with opened(browser, tower_page, "HTMLCanvasElement.prototype.getContext = () => null", **PHONE) as page:
         expect(page.locator("#poster")).to_be_visible()
-        assert page.locator("#poster").evaluate("image => image.naturalWidth") == 720
-        expect(page.get_by_text("Which move was the mistake?")).to_be_visible()
+        assert page.locator("#poster").evaluate("image => image.naturalWidth") == 480
+        expect(page.get_by_text("the tower fell to the back")).to_be_visible()
         expect(page.locator("#play")).to_be_hidden()
 
 

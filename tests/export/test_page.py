@@ -20,12 +20,12 @@ PRIVATE = re.compile("Ada <b>|Ada .u003cb|Ada &lt;b|Grace|Rainy day")
 
 
 @pytest.fixture(autouse=True)
-def small_poster(monkeypatch):
-    monkeypatch.setattr(writer, "POSTER_SIZE", (72, 54))
+def small_film(monkeypatch):
+    monkeypatch.setattr(writer, "LOOP_SIZE", (72, 54))
 
 
 def page_of(story, folder):
-    """With no poster, which is slow to draw."""
+    """With no film, which is slow to draw."""
     path = folder / "page.html"
     path.write_bytes(writer.page_bytes(story, "data:,"))
     return path
@@ -83,10 +83,22 @@ def test_an_iceberg_page_tells_a_winner_what_won_the_game_and_then_his_lesson():
     assert [number for number, move in enumerate(moves, 1) if move.flagged] == [6]
 
 
-def test_each_answer_of_the_review_has_its_own_sight():
-    fallen, standing = (tower_story(tower, names=False).panels for tower in (collapsed(), finished()))
-    assert [panel.button for panel in fallen] == ["Why?", "See the better move", "Show me"]
-    assert [panel.button for panel in standing] == ["", "See the closest call"]
+def test_the_story_comes_first_and_the_figures_are_folded_away():
+    fallen, standing = (tower_story(tower, names=False) for tower in (collapsed(), finished()))
+    lost, better = (part.caption for part in fallen.why.chapters[1:])
+    assert lost == "When level 1 was laid, the tower fell to the back."
+    assert "to the front" in better
+    assert (fallen.panels, standing.why) == ((), None)
+    assert [panel.button for panel in fallen.details if panel.shows] == ["See the balance", "Show me"]
+    assert [panel.button for panel in standing.details] == ["See the closest call"]
+    assert not any("mm" in chapter.note for chapter in standing.clip.chapters)
+
+
+def test_a_replay_names_the_card_and_its_level():
+    tower = finished()
+    laid = [each.note for each in tower_story(tower, names=False).clip.chapters if "is laid" in each.note]
+    for level, (card, note) in enumerate(zip(tower.build.order, laid, strict=True), start=1):
+        assert note.startswith(f"Card {card} is laid as level {level}.")
 
 
 def test_a_page_that_is_too_large_gets_coarser_and_keeps_its_game(tmp_path, monkeypatch):

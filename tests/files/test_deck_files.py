@@ -97,7 +97,7 @@ def test_a_deck_with_no_name_has_its_files(tmp_path):
 @pytest.mark.parametrize(
     ("name", "start"),
     [
-        ("cut.toml", "board elm: the raven and the red, green, blue and yellow spots are not given"),
+        ("cut.toml", "card elm: the raven and the red, green, blue and yellow spots are not given"),
         ("three-colours.toml", "cards 1 and 2: the yellow spot is not given, and is filled in from classic"),
     ],
 )

@@ -121,9 +121,9 @@ def test_what_is_added_and_not_read_is_named():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"board-2-outline": None}, "board notched: its outline is missing"),
-        ({"board-1-green-spot": None}, "board plain: has no green spot"),
-        ({"board-1-green": {"fill": "red"}}, "board plain: has two red spots"),
+        ({"board-2-outline": None}, "card notched: its outline is missing"),
+        ({"board-1-green-spot": None}, "card plain: has no green spot"),
+        ({"board-1-green": {"fill": "red"}}, "card plain: has two red spots"),
         ({"board-1-raven": {"text": "red+gren"}}, 'card 1, raven: unknown colour "gren"'),
         ({"board-1-id": {"text": "notched"}}, "is already that of card 1"),
         ({"plate-mark-1": None}, "the plate: one of its two marks is missing"),

@@ -77,7 +77,7 @@ def test_a_pocket_however_it_was_exported(tmp_path, mesh, name):
     deck = load_deck(deck_file(tmp_path, mesh, name))
     assert_has_mass_of(deck, POCKET)
     (warning,) = deck.warnings
-    assert warning.startswith(f"board oak: {name} has hollows or bevels (16% of the board)")
+    assert warning.startswith(f"card oak: {name} has hollows or bevels (16% of the board)")
 
 
 def test_a_thickness_stretches_the_mesh(tmp_path):
@@ -146,7 +146,7 @@ def test_a_relief_is_dropped_but_weighs(tmp_path, heights, warning):
     mesh = slab(0, 2) + block((10, 30), (0, 20), heights)
     deck = load_deck(deck_file(tmp_path, mesh))
     assert deck.boards[0].thickness_mm == 2
-    assert deck.warnings == (f"board oak: a.stl has a relief of {warning}, which is dropped",)
+    assert deck.warnings == (f"card oak: a.stl has a relief of {warning}, which is dropped",)
     assert_has_mass_of(deck, mesh, middle_mm=(0, 0, 1))
 
 

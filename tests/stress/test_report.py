@@ -84,7 +84,7 @@ def test_a_game_of_the_blamed_card_is_linked_and_names_it_and_leads_back(report)
     game, level = re.search(
         rf"charged to card {BOARD}\. This is game (\d+)\..*, at level (\d+)", page.text
     ).groups()
-    (address,) = (each for each in page.addresses if re.fullmatch(rf"replays/2-.*-game-{game}\.html", each))
+    (address,) = {each for each in page.addresses if re.fullmatch(rf"replays/2-.*-game-{game}\.html", each)}
     assert load_tower(path / address).build.order[int(level) - 1] == BOARD
     replay = Page((path / address).read_text(encoding="utf-8"))
     assert f"Game {game} of " in replay.text and f"charged to card {BOARD}, at level {level}" in replay.text

@@ -1,4 +1,4 @@
-// Playing, scrubbing and the review's buttons. Until this starts, the page is a picture and its text.
+// Playing, scrubbing and the review's buttons. Until this starts, the page is a small film and its text.
 
 const byId = id => document.getElementById(id);
 const SPEEDS = [1, 2, 0.1, 0.25, 0.5];
@@ -106,7 +106,7 @@ class Player {
     write(byId("note"), (moment ?? chapter).note);
     write(byId("label"), clip.label);
     write(byId("speed"), texts.times.replace("{speed}", this.speed.toLocaleString(document.documentElement.lang)));
-    byId("label").hidden = byId("real_game").hidden = clip === game;
+    byId("real_game").hidden = clip === game;
     byId("play").classList.toggle("playing", this.playing);
     byId("play").setAttribute("aria-label", this.playing ? texts.pause : texts.play);
     byId("note").setAttribute("aria-live", this.playing ? "off" : "polite");
@@ -140,6 +140,7 @@ function connectButtons(player) {
     button.addEventListener("click", () => {
       const { view, move } = button.dataset, { views, game } = player.reel;
       player.open(views[view] ?? game);
+      if (button.id === "why") player.orbit.reset();  // its left and right are as seen from the front
       if (move) player.pauseAt(game.chapters[move].end);
       byId("player").scrollIntoView({ block: "start", behavior: prefersStill ? "auto" : "smooth" });
     });
@@ -184,11 +185,29 @@ function connectKeys(player) {
     // A Russian or Greek letter stands for the Latin one that has its place.
     const name = /[^\p{Script=Latin}\p{ASCII}]/u.test(event.key) ? event.code.replace("Key", "") : event.key;
     const act = keys[name.toLowerCase()];
-    const pressesButton = event.key === " " && event.target.matches("button, summary");
-    if (!act || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    act(event);
+    if (!(event.repeat && event.key === " ")) act(event);
   });
+  // Space never presses the button that has the focus, which some browsers do as it comes up. Enter does.
+  addEventListener("keyup", event => event.key === " " && event.preventDefault());
+}
+
+// Unseen copies of the words give their place the height of the longest, at any width and in any language.
+function reserveRoomForWords({ game, views }) {
+  const shown = byId("words").firstElementChild;
+  const copies = [game, ...views].filter(Boolean).flatMap(view => {
+    const ending = view.chapters && { ...view.chapters[view.chapters.length - 1], caption: view.ending };
+    return (ending ? [...view.chapters, ending] : [view]).map(({ caption, note }) => {
+      const copy = shown.cloneNode(true);
+      [view.label ?? "", caption, note].forEach((text, index) => {
+        copy.children[index].removeAttribute("id");
+        copy.children[index].textContent = text;
+      });
+      return copy;
+    });
+  });
+  byId("words").replaceChildren(shown, ...copies);
 }
 
 async function start() {
@@ -212,6 +231,7 @@ async function start() {
   for (const dragged of [canvas, byId("track")]) {
     dragged.addEventListener("touchmove", event => event.preventDefault(), { passive: false });
   }
+  reserveRoomForWords(reel);
   connectButtons(player);
   connectTimeline(player);
   connectKeys(player);
