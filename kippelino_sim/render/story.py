@@ -101,11 +101,6 @@ class StoryFilm(Film):
     def shot_at(self, time_s: float) -> Shot:
         return self._shots[self.shows_better(time_s)]
 
-    @property
-    def whole_shot(self) -> Shot:
-        """For a film with a fixed camera."""
-        return self._shots[0]
-
     def caption_at(self, time_s: float) -> str:
         return (better_sentence if self.shows_better(time_s) else losing_sentence)(self.story)
 
