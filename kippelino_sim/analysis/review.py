@@ -237,12 +237,13 @@ _WORTH_NAMING = 0.1
 _SAFE = 0.55  # a margin of about a tenth of a disc's radius
 _MISSED_RESCUE_SHARE = 0.5  # not righting a lean is less of a fault than causing it
 _PLACEMENTS_TRIED = 2
+_MOST_SEARCHED_PIECES = 200  # summed over the moves that get the expert's whole search
 _MOST_SUSPECTS = 6
 _LONGEST_TURN = 6  # moves
 
 # Allowances, in sweeps. A story needs little of its own unless no better move is proven to stand.
-_FOR_THE_STORY = 4_000_000
-_FOR_THE_MEND = 4_000_000
+_FOR_THE_STORY = 2_000_000
+_FOR_THE_MEND = 4_500_000
 
 
 @dataclass(frozen=True)
@@ -275,7 +276,10 @@ def graded(
     tower: TowerFile, history: list[Played], *, blames: bool, given_moves: int = 0
 ) -> tuple[tuple[GradedMove, ...], Mistake | None]:
     """Every move's grade, and with `blames` the move that did the most lasting harm."""
-    weighed = [_weighed(*each) for each in zip(history, verdicts(history), strict=True)]
+    weighed, searched_pieces = list[_Weighed](), 0
+    for played, verdict in reversed(list(zip(history, verdicts(history), strict=True))):
+        weighed.insert(0, _weighed(played, verdict, widely=searched_pieces < _MOST_SEARCHED_PIECES))
+        searched_pieces += len(played.step.placed) * (weighed[0].grade != "good")
     mistake = _first_confirmed(tower, history, _suspects(weighed[given_moves:])) if blames else None
     grades = tuple(
         GradedMove(
@@ -362,14 +366,14 @@ def _finishes_turn(game: Game, first: Move) -> bool:
     return False
 
 
-def _weighed(played: Played, verdict: MoveVerdict) -> _Weighed:
+def _weighed(played: Played, verdict: MoveVerdict, *, widely: bool) -> _Weighed:
+    """Unless it is weighed `widely`, a move is compared only with itself, a little elsewhere."""
     worth = _played_worth(played)
     if worth >= _SOUND or verdict.tone == "good":
         return _Weighed(played, verdict, worth, None)
     # The player's own move, a little elsewhere, is the easiest to learn from.
-    options = sorted(
-        _options(played), key=lambda option: -option.worth - _WORTH_NAMING * bool(option.shift_mm)
-    )
+    found = _options(played) if widely else _shifted_option(played)
+    options = sorted(found, key=lambda option: -option.worth - _WORTH_NAMING * bool(option.shift_mm))
     worthwhile = [option for option in options if option.worth >= worth + _WORTH_NAMING]
     alike = (each for each in worthwhile if type(each.move) is type(played.move) and each.worth >= _SAFE)
     holding = (option for option in worthwhile if _surely_holds(played, option.move))
@@ -435,13 +439,17 @@ def _options(played: Played) -> Iterator[_Option]:
             # The move that was played laid the board, so this option is rated with the board laid too.
             worth = _best_placement_worth(tried(before, adjustment)) if worth > TIPPING else worth
         yield _Option(adjustment, worth)
+    yield from _shifted_option(played)
+
+
+def _shifted_option(played: Played) -> Iterator[_Option]:
     least_mm = least_shifted_margins_mm(played.placed, played.level) if played.lays_board else None
     if isinstance(played.move, PlaceBoard) and least_mm is not None:
         # The shortest shift that gets nearly all that any does.
         by_mm = as_point(SHIFTS_MM[np.argmax(least_mm >= least_mm.max() - 0.3)])
         move = replace(played.move, at_mm=moved_by(played.move.at_mm, by_mm))
         with suppress(IllegalMove):
-            yield _Option(move, _worth(before, move), by_mm)
+            yield _Option(move, _worth(played.before, move), by_mm)
 
 
 # The smallest shift of one board that saves a tower. Statics proposes shifts, and playing them decides.

@@ -95,6 +95,16 @@ def advise(view: View, loaded_mm: tuple[Point, ...]) -> Advice:
     return _advice(*_search(view, loaded_mm, HELPER_FORESIGHT), 0)
 
 
+def advice_for(move: Move | None, view: View, loaded_mm: tuple[Point, ...]) -> Advice | None:
+    """A given move as advice. None if it is not about the piece in hand."""
+    if isinstance(move, PlaceBoard) and move.discs_mm == loaded_mm:
+        return Advice((), (), move.angle_deg, complex(*move.at_mm), 0j, move.hold)
+    if isinstance(move, PlaceDisc) and view.needs == "disc":
+        discs_mm = (complex(*move.at_mm),)
+        return Advice(discs_mm, discs_mm, 0.0, 0j, 0j, move.hold)
+    return None
+
+
 def _plan(view: View, loaded_mm: tuple[Point, ...], bare: bool, advice: Advice) -> Plan:
     """The very moves that someone makes who follows the advice."""
     discs_mm = tuple(map(as_point, advice.discs_mm))

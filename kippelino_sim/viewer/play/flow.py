@@ -23,6 +23,7 @@ from kippelino_sim.rules import Progress
 from kippelino_sim.viewer.play.advice import (
     Advice,
     Give,
+    advice_for,
     advise,
     find_hint,
     give_of,
@@ -186,6 +187,7 @@ class Flow:
             self.save()
         self._catch_up()
         self._has_loaded = bool(self.loaded_mm)
+        self._begin_suggestion()
 
     # The phase.
 
@@ -350,7 +352,7 @@ class Flow:
         self.tool = tool
         if isinstance(tool, Placing):
             tool.aim.waits = not self.by_keys
-            if tool.helper or self._is_hinting:
+            if self._is_hinting or (not self._outline_suggestion(tool) and tool.helper):
                 self._seek_advice(tool)
         if self.flights.launch(self._goals(), self.snapshot.progress.order):
             self._sound("slide")
@@ -648,6 +650,29 @@ class Flow:
 
     def _hint_question(self) -> tuple[View, tuple[Point, ...], bool, str]:
         return self.snapshot.view, self.loaded_mm, self._is_lifted, self.match.engine
+
+    def _begin_suggestion(self) -> None:
+        """Try again starts with the better move's own tool in hand."""
+        match self.match.suggested:
+            case Adjust() as push:
+                self._tell(_("Push level {level} first, like this.", level=push.level))
+                self.adjust(push)
+            case PlaceBoard():
+                self._is_lifted = True
+                self.put_tool_away()
+
+    def _outline_suggestion(self, tool: Placing) -> bool:
+        """The place is outlined and draws the piece in, but the player carries it there."""
+        move = self.match.suggested
+        advice = advice_for(move, tool.view, tool.loaded_mm)
+        if not advice or isinstance(tool, BoardPlacing) != isinstance(move, PlaceBoard):
+            return False
+        start_mm, waits = tool.aim.at_mm, tool.aim.waits
+        tool.advice = advice
+        tool.take_hint(advice)
+        tool.aim.at_mm, tool.aim.waits = start_mm, waits
+        self.holding |= advice.needs_holding
+        return True
 
     def _seek_advice(self, tool: Placing) -> None:
         """The piece follows the hand meanwhile. A click waits, so that a disc still snaps to its place."""
