@@ -581,13 +581,13 @@ def table_top() -> Image.Image:
         angle, reach_mm = random.uniform(0, math.tau), random.uniform(135, 184)
         at = (reach_mm * math.cos(angle), reach_mm * math.sin(angle))
         if index % 5:
-            canvas.fill(placed(_LEAF * (1, 1.4), at, 5.5, random.uniform(0, 360)), (255, 206, 216))
+            canvas.fill(placed(_LEAF * (1, 1.4), at, 5.5, random.uniform(0, 360)), (255, 222, 226))
         else:
             _draw_leaf(canvas, at, 13, random.uniform(0, 360), index)
     reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))
-    gaps = 0.65 * _noise(random, (13, 13), (128, 128)) + 0.35 * _noise(random, (29, 29), (128, 128))
+    gaps = 0.65 * _noise(random, (17, 17), (128, 128)) + 0.35 * _noise(random, (37, 37), (128, 128))
     sun = ((gaps + 0.5 * (0.62 - reach) - 0.42) * 5).clip(0, 1)
-    light = np.array([176, 178, 196]) + sun[..., None] * np.array([79, 74, 36])
+    light = np.array([220, 218, 226]) + sun[..., None] * np.array([35, 34, 8])
     top = wood(size, OAK, planks=7, seed=4).copy()
     litter = canvas.finish().resize(size, Image.Resampling.BICUBIC)
     top.paste(litter, mask=litter)

@@ -45,7 +45,8 @@ LAMP_MAP_PX = 1024
 ROUGH_LAMP_MAP_PX = 512
 SHADE_MAP_PX = 320
 PLUMB_MAP_PX = 256
-TABLE_SIDES = 96
+TABLE_SIDES = 72
+TABLE_FOOT = ((0.16, -0.07, 0.3), (0.13, -0.6, 0.5), (0.2, -0.86, 0.6), (0.42, -0.95, 0.7))  # seen from afar
 PLUMB_DARKNESS = 0.42
 CONTACT_FADE_PER_RADIUS = 9.0  # a piece darkens the ground under it up to a height of radius / this
 
@@ -573,8 +574,9 @@ class Renderer:
 
 def _round_table() -> Vertices:
     angles = np.arange(TABLE_SIDES) * math.tau / TABLE_SIDES
-    points = [(r * math.cos(a), r * math.sin(a), z, light) for r, z, light in TABLE_PROFILE for a in angles]
-    return Vertices((4,)).load(np.array(points), band_faces(len(TABLE_PROFILE), TABLE_SIDES)[:, ::-1])
+    profile = (*TABLE_PROFILE, *TABLE_FOOT)
+    points = [(r * math.cos(a), r * math.sin(a), z, light) for r, z, light in profile for a in angles]
+    return Vertices((4,)).load(np.array(points), band_faces(len(profile), TABLE_SIDES)[:, ::-1])
 
 
 def _upload_model(model: Model) -> tuple[Vertices, Vertices]:

@@ -7,7 +7,7 @@ import numpy as np
 from kippelino_sim.render.scene import Model, Rgb
 from kippelino_sim.render.sculpt import Joint, Solid, fused, lathed, limb, model_of, turned
 
-SKIN: Rgb = (250, 196, 160)
+SKIN: Rgb = (255, 204, 170)
 SLEEVES: tuple[Rgb, ...] = (
     (40, 158, 170),
     (150, 104, 204),
@@ -15,8 +15,8 @@ SLEEVES: tuple[Rgb, ...] = (
     (240, 150, 50),
 )  # no spot's colour
 _CUFF: Rgb = (255, 248, 232)
-_PLUMP = 0.86  # a child's hand is shorter
-_TIP_MM = 3.1  # a fingertip's radius
+_SHORTENED = 0.8  # a child's hand is shorter
+_TIP_MM = 3.2  # about a fingertip's radius
 
 
 def _hand(index: list[Joint], thumb: list[Joint], sleeve: Rgb) -> list[Solid]:
@@ -30,6 +30,7 @@ def _hand(index: list[Joint], thumb: list[Joint], sleeve: Rgb) -> list[Solid]:
         [(28, y, z, 4.6), (39, 3 + y * 0.66, z - 1, 6), (49, 6 + y * 0.36, 14, 5.6)]
         for y, z in ((1.5, 15.5), (8, 16.5), (14.5, 16.5), (20, 15.5))
     ]
+    plump = [[(x, y, z, 1.12 * radius) for x, y, z, radius in chain] for chain in (index, thumb, *fingers)]
     wrist: list[Joint] = [(46, 9, 13, 7.6), (57, 8.6, 14.4, 7.2)]
     cuff = [(0, 0), (8.6, 0), (9.8, 0.6), (10.2, 2), (10.2, 5), (9.8, 6.4)]
     arm = [(9.4, 6), (11.4, 7.4), (12.6, 11), (13, 18), (13.8, 60), (15, 150), (17, 700), (0, 704)]
@@ -38,18 +39,18 @@ def _hand(index: list[Joint], thumb: list[Joint], sleeve: Rgb) -> list[Solid]:
     clothes = [lathed(cuff, _CUFF, 16), lathed(arm, sleeve, 16)]
     clothes += [lathed(stripe, (red, green, blue), 16) for stripe in stripes]
     return [
-        *fused([index, thumb, *fingers, *palm, wrist], SKIN, 0.8),
+        *fused([*plump, *palm, wrist], SKIN, 0.7),
         *(solid.moved((54, 9.4, 14.4), turned(-20, -88)) for solid in clothes),
     ]
 
 
 def _handed(solids: list[Solid], left: bool) -> Model:
-    return model_of([solid.stretched((-_PLUMP if left else _PLUMP, 1, 1)) for solid in solids])
+    return model_of([solid.stretched((-_SHORTENED if left else _SHORTENED, 1, 1)) for solid in solids])
 
 
 def _nail(finger: list[Joint], outward: tuple[float, float, float]) -> Solid:
     tip, joint = np.array(finger[-1][:3]), np.array(finger[-2][:3])
-    start, end = (tip + (joint - tip) * share + np.multiply(outward, 1.75) for share in (0.0, 0.22))
+    start, end = (tip + (joint - tip) * share + np.multiply(outward, 2.15) for share in (0.0, 0.22))
     return limb([(start[0], start[1], start[2], 1.9), (end[0], end[1], end[2], 2.0)], (255, 222, 208), 6)
 
 

@@ -27,9 +27,11 @@ from kippelino_sim.model.tower import Mode
 from kippelino_sim.render import icons
 from kippelino_sim.render.art import raven_image
 from kippelino_sim.render.camera import Shot
+from kippelino_sim.render.raven import Pose, raven_items
 from kippelino_sim.render.scene import Scene, Texture
 from kippelino_sim.render.tower import spare_disc_count, table_for
 from kippelino_sim.viewer.keys import KeyBinding, KeyTable
+from kippelino_sim.viewer.play.props import CELEBRATION_S, tree_house
 from kippelino_sim.viewer.saving import (
     KIND,
     Listed,
@@ -85,6 +87,7 @@ MENU_KEYS = KeyTable(
     KeyBinding(N_("Choose"), gesture=N_("Arrows, then Enter")),
     KeyBinding(N_("Watch a tower"), gesture=N_("Drop a file here")),
 )
+_RAVEN = Pose((104.0, -6.0, 0.0), -125.0, (-40.0, -200.0, 70.0), "calm")
 _MENU_WIDTH = 440.0
 _MENU_GAP = 10.0
 FIRST_DECK = "treehouse"  # for a player with no last game: on the others, most leans hold
@@ -118,7 +121,7 @@ class MenuScreen(Screen):
         self._choices: Choices | None = None
         self._pages: list[SetupPage | ListPage | RecordsPage] = []
         self.is_ready = self._shows_rules = self._entered = False
-        self.camera.reset(Shot((-62.0, 30.0, 72.0), 490.0, -14.0, 11.0))
+        self.camera.reset(Shot((-74.0, 30.0, 100.0), 610.0, -14.0, 10.0))
 
     def on_enter(self) -> None:
         if not self._entered:
@@ -275,7 +278,13 @@ class MenuScreen(Screen):
             self.shell.back()
 
     def scene(self) -> Scene:
-        return self._table.scene(self._pieces, (), spare_disc_count(self._table.deck, self._pieces))
+        scene = self._table.scene(self._pieces, (), spare_disc_count(self._table.deck, self._pieces))
+        scenery = raven_items(_RAVEN, self._table.scale)
+        if self._pieces[-1].kind == "board":
+            scenery += tree_house(
+                self._pieces[-1], CELEBRATION_S, self.camera.shot.yaw_deg, self._table.scale
+            )
+        return replace(scene, items=(*scene.items, *scenery))
 
     def _company_row(self) -> Row:
         choices, seats = self._choices, []

@@ -28,6 +28,7 @@ _SETTING_DOWN = Shot(pitch_deg=16.0, lens=LENS)
 _WATCHING = Shot(pitch_deg=8.0, lens=LENS)
 LEAST_BENCH_DEG = 16.0  # any flatter, and the spots of the board on the table are hard to hit
 _LOW_FROM_BOARDS = 4
+_RAVEN_MM = (60.0, 96.0, 62.0)  # over its hat, which also leaves some garden above a low tower
 _SWEEP_MM = 56.0  # at classic's scale: room for a board to turn in
 
 # What the HUD leaves free, in a window of REFERENCE_SIZE.
@@ -153,7 +154,9 @@ def _bench_mm(table: Table) -> Array:
 def _table_shot(table: Table, pieces: Pieces, aim: Shot) -> Shot:
     boards = sum(piece.kind == "board" for piece in pieces)
     pitch_deg = float(np.interp(boards, (0, _LOW_FROM_BOARDS), (FIRST_PITCH_DEG, aim.pitch_deg)))
-    points_mm = np.vstack([_with_next_level(table, pieces), _bench_mm(table)])
+    points_mm = np.vstack(
+        [_with_next_level(table, pieces), _bench_mm(table), np.multiply(_RAVEN_MM, table.scale)]
+    )
     spares = table.spare_pieces(2 * max(len(table.deck.boards) - boards, 0))
     rims_mm = [np.array(disc.at_mm) + np.array([table.deck.disc.radius_mm, 0, 0]) for disc in spares]
     right_mm = 72 * table.scale

@@ -15,7 +15,7 @@ from kippelino_sim.render.tower import TABLE_RADIUS_MM, Table
 
 _SIZE = 0.84
 # At classic's scale, with x to the viewer's right and y away: behind the tower, and to one side of it.
-_FAVOURITES_MM = (80 + 72j, 92 + 96j, 74 + 92j)
+_FAVOURITES_MM = (92 + 84j, 108 + 100j, 96 + 106j)
 _PLACES_MM = (
     np.arange(84, TABLE_RADIUS_MM - 24, 8)[:, None] * np.exp(1j * np.radians(range(0, 360, 4)))
 ).ravel()
