@@ -6,7 +6,10 @@ from contextlib import contextmanager
 import pytest
 
 from kippelino_sim.files.decks import save_deck
+from kippelino_sim.files.players import known_players
 from kippelino_sim.files.towers import load_tower
+from kippelino_sim.model.moves import HouseRules
+from kippelino_sim.model.tower import Seat
 from kippelino_sim.viewer.iceberg.setup import IcebergSetupScreen
 from kippelino_sim.viewer.replay import ReplayScreen
 from tests.viewer.harness import App
@@ -51,7 +54,10 @@ def test_a_new_player_is_offered_treehouse_and_later_the_deck_that_they_chose(tm
     with App(tmp_path) as app:
         app.wait_for_text("Build as a team")
         place = app.rect("Build as a team")
-        app.click("Build as a team")
+        app.click("Players")
+        app.rect("Start")
+        assert "treehouse" not in app.text() and "Deal" not in app.text()
+        app.click("More")
         app.wait_for_text("treehouse")
         app.click("Deck")
         app.wait_for_text("classic")
@@ -64,8 +70,41 @@ def test_a_new_player_is_offered_treehouse_and_later_the_deck_that_they_chose(tm
         app.wait_for_text("Continue")
         assert app.rect("Build as a team") == pytest.approx(place)
         app.click("Build as a team")
-        app.wait_for_text("classic")
-        assert "treehouse" not in app.text()
+        app.wait_for_text("turn")
+        assert app.screen.flow.match.deck.name == "classic"
+
+
+def test_a_player_is_picked_by_name_and_keeps_face_and_helper_in_every_mode(tmp_path):
+    with App(tmp_path) as app:
+        app.click("Players")
+        app.click("Add a player")
+        app.click("Name", 1)
+        app.type("Lina")
+        app.click("Face", 1)
+        app.click("Child's helper", 1)
+        app.click("Back")
+    with App(tmp_path) as app:
+        assert {player.name: player.face for player in known_players()} == {
+            "Player 1": "fox",
+            "Lina": "rabbit",
+        }
+        app.click("Players")
+        app.click("Lina" if ("Lina", 0) in app.window.hud.controls else "Player 1")  # whoever is not seated
+        app.click("Back")
+        for mode in ("Play against each other", "Deal of the day", "Build as a team"):
+            app.click(mode)
+            app.wait_for_text("’s turn")
+            assert Seat("Lina", hand="practice", helper=True) in app.screen.flow.match.setup.seats
+            app.click("Menu")
+            app.click("Main menu")
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"name": "Lina", "face": ["fox"], "hand": 1, "helper": true}'])
+def test_a_damaged_player_file_is_passed_over(tmp_path, monkeypatch, text):
+    monkeypatch.setenv("KIPPELINO_DATA_DIR", str(tmp_path))
+    (tmp_path / "faces").mkdir()
+    (tmp_path / "faces/0.json").write_text(text)
+    assert known_players() == []
 
 
 @contextmanager
@@ -94,9 +133,8 @@ def test_escape_and_a_full_disk_lose_nothing(tmp_path):
             app.click("Main menu")
             app.wait_for_text("This game is not saved.")
             app.click("Build as a team")
-            app.click("Start")
             app.wait_for_text("This game would be lost")
-            app.press("Escape", "Escape")
+            app.press("Escape")
             app.click("Quit")
             app.click("Keep it open")
             app.click("Continue")
@@ -136,8 +174,8 @@ def test_ones_own_deck_and_house_rules_and_the_other_pages(tmp_path):
         app.wait_for_text("The tower may lean.")
         app.press("Escape")
 
-        app.click("Build as a team")
-        app.rect("Start")
+        app.click("Players")
+        app.click("More")
         app.drop(tmp_path / "broken.csv")
         app.wait_for_text("broken.csv: ")
         app.click("Own file…")
@@ -155,11 +193,12 @@ def test_ones_own_deck_and_house_rules_and_the_other_pages(tmp_path):
         app.type("41")
         app.click("Start")
         app.wait_for_text("4 boards left")
-        assert vars(app.screen.flow.match.rules) == {"adjustments": 2, "holding": False}
+        assert app.screen.flow.match.rules == HouseRules(adjustments=2, holding=False)
 
         app.press("Escape")
         app.click("Main menu")
-        app.click("Build as a team")
+        app.click("Players")
+        app.click("More")
         app.click("Same again")
         app.click("Start")
         app.wait_for_text("4 boards left")

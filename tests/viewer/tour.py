@@ -211,7 +211,7 @@ def menu(stage, router):
     for labels in (
         (),
         ("Players", "Add a player", "More", "Own file…", "Type a path"),
-        ("Play against each other", "Add a player", "Add a player", "Player", "More", "Back"),
+        ("Players", "Add a player", "Add a player", "Player", "More", "Back"),
         ("Players", "Add a player", "Remove"),
         ("Deal of the day",),
         ("Saved games",),

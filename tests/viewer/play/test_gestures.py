@@ -111,6 +111,7 @@ def test_what_each_press_and_drag_does(tmp_path):
         app.wait_until(lambda: len(app.screen.flow.match.game.steps) == 3)
         assert abs(complex(*app.screen.flow.match.game.steps[-1].move.at_mm) - aimed_mm) < 0.02
 
+        app.click("Tools")
         app.click("Adjust")
         drag_knob(app, -8)
         x, y, z = tool_of(app).plane()[0]

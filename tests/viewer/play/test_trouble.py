@@ -108,7 +108,7 @@ def test_a_decks_warnings_are_shown_however_it_comes_in(tmp_path):
         app.wait_for_text("warnings about tower.json")
         assert slip in app.text()
         app.press("Return", "Escape")
-        app.click("Build as a team")
+        app.click("Players")
         app.rect("Start")
         app.drop(deck)
         app.wait_for_text("warnings about deck.json")
