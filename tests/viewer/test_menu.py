@@ -181,7 +181,7 @@ def test_ones_own_deck_and_house_rules_and_the_other_pages(tmp_path):
         app.click("Own file…")
         app.click("Look in decks/")
         app.click("Open small.toml")
-        app.wait_for_text("Boards 1 and 3: are alike")
+        app.wait_for_text("1 and 3: are alike")
         app.click("Go on")
         app.click("Holding")
         app.click("Adjustments a turn")

@@ -12,7 +12,7 @@ from kippelino_sim.model.deck import Vector
 from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.pieces import Array, Pieces
 from kippelino_sim.render.camera import Preset, Shot, fitted
-from kippelino_sim.render.scene import Rect, on_piece
+from kippelino_sim.render.scene import Rect, at_height, circle_points, on_piece
 from kippelino_sim.render.tower import REFERENCE_SIZE, Table, corners_mm, side_view, top_view
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.motion import Playback
@@ -39,7 +39,7 @@ _FALL_ROOM = Rect(50, 135, 1052, 555)
 
 _FALLING = Shot(pitch_deg=14.0, lens=LENS)
 _FRAMES_A_LOOK = 6  # of a fall, one in so many is framed
-_FALLING_FROM_DEG = 25.0  # a board that will tilt so far is doing more than settle into a lean
+_FALLING_FROM_DEG = 8.0  # until physics knows the end, a board that tilts so far is taken to be falling
 _SAG_PITCH_DEG, _SAG_ASIDE_DEG = 7.0, 60.0  # low and from one side, so that the gap is seen to close
 _FLAT_DEG = 30.0
 
@@ -86,10 +86,13 @@ def touching_corner_mm(table: Table, pieces: Pieces, level: int) -> Vector:
 
 
 @lru_cache(maxsize=2)
-def _fall_shot(table: Table, playback: Playback, last_frame: int) -> Shot:
+def _fall_shot(table: Table, playback: Playback, last_frame: int, is_whole: bool) -> Shot:
     """Everywhere that a board has been or will be. Discs may roll out of sight."""
     numbers = [*range(0, last_frame, _FRAMES_A_LOOK), last_frame]
     points_mm = np.vstack([corners_mm(table, _boards(playback.frame(number))) for number in numbers])
+    if not is_whole:  # it may yet go its own height, any way
+        reach_mm = points_mm[:, 2].max() + table.board_reach_mm[0]
+        points_mm = np.vstack([points_mm, at_height(circle_points((0.0, 0.0), reach_mm, 8), 0.0)])
     shot = fitted(points_mm, _FALLING, REFERENCE_SIZE, _FALL_ROOM)
     least_mm = _close_shot(table, playback.placed, _WATCHING).distance_mm
     return replace(shot, distance_mm=max(shot.distance_mm, least_mm))
@@ -116,8 +119,8 @@ def play_shot(flow: Flow, less_motion: bool = False) -> Shot:
     if flow.snapshot.progress.ending:
         return _ending_shot(flow.table, pieces)
     if stage == "fall" and playback:
-        last = playback.frames_known - 1
-        return _fall_shot(flow.table, playback, last if playback.step else last - last % _FRAMES_A_LOOK)
+        is_whole = playback.step is not None
+        return _fall_shot(flow.table, playback, playback.frames_known - 1 if is_whole else 0, is_whole)
     if less_motion:
         return _table_shot(flow.table, pieces, _AIMING)
     if flow.playback and flow.playback.is_tense:

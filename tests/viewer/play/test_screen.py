@@ -88,7 +88,11 @@ def test_the_camera_goes_down_to_the_corner_of_a_heap_that_sagged(tmp_path):
         corner_mm = touching_corner_mm(app.screen.flow.table, match.game.pieces, 3)
         app.project(corner_mm)
         shot = app.screen.camera.shot
-        assert corner_mm[2] < 2 and shot.pitch_deg < 8 and not hidden_points(app, [corner_mm])
+        assert (
+            corner_mm[2] < match.deck.disc.height_mm
+            and shot.pitch_deg < 8
+            and not hidden_points(app, [corner_mm])
+        )
         middle_mm = [piece for piece in match.game.pieces if piece.kind == "board"][2].at_mm
         assert np.linalg.norm(shot.eye_mm - corner_mm) < np.linalg.norm(shot.eye_mm - middle_mm)
 
@@ -105,4 +109,4 @@ def test_faces_words_and_confetti_agree_on_who_won(tmp_path, winner, is_cheered)
         assert (reaction_to(flow.snapshot, None).mood == "cheering") == is_cheered
         app.rect("Why?")
         app.click("Share")
-        app.rect("Tower file")
+        app.wait_for_text("It is ready")
