@@ -87,7 +87,7 @@ def test_the_story_comes_first_and_the_figures_are_folded_away():
     fallen, standing = (tower_story(tower, names=False) for tower in (collapsed(), finished()))
     lost, better = (part.caption for part in fallen.why.chapters[1:])
     assert lost == "When level 1 was laid, the tower fell to the back."
-    assert "to the front" in better
+    assert better.startswith("Lay level 1 ") and better.endswith("and the tower stands.")
     assert (fallen.panels, standing.why) == ((), None)
     assert [panel.button for panel in fallen.details if panel.shows] == ["See the balance", "Show me"]
     assert [panel.button for panel in standing.details] == ["See the closest call"]
