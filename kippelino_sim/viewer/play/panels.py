@@ -262,7 +262,8 @@ def _side_panels(flow: Flow, camera: Camera) -> list[Panel | None]:
     tool = flow.tool
     teaches = isinstance(tool, Placing) and tool.helper and flow.snapshot.is_first_turn
     gauge = [] if teaches else balance_gauge(lambda: flow.balance, _SIDE_WIDTH)
-    scores = _score_rows(flow, _SIDE_WIDTH)
+    has_room = not gauge or len(flow.match.setup.seats) <= 2
+    scores = _score_rows(flow, _SIDE_WIDTH) if has_room else []
     rows = [*scores, Gap(4) if scores and gauge else None, *gauge]
     return [
         Panel(rows, "top-right", _SIDE_WIDTH, offset=(0, _PAST_A_BUTTON), gap=2, padding=12)
