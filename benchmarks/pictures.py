@@ -24,7 +24,7 @@ def playing(folder: Path) -> None:
         match.play(match.hint())
     save_tower(match.to_tower(), folder / "game.json")
     with App(folder, "play", "game.json", "--language", "en", size=(1280, 720)) as app:
-        app.press("v", "Return")
+        app.press("Return")
         app.wait_until(lambda: app.screen.flow.loaded_mm)
         app.settle()
         app.screenshot().convert("RGB").save(IMAGES / "playing.jpg", quality=84, optimize=True)

@@ -22,12 +22,13 @@ PICTURE = Path(__file__).with_name("garden.jpg")
 _PX = 640  # to a unit
 _WIDTH, _HEIGHT = PANORAMA_SIZE
 _SIZE_PX = (round(_WIDTH * _PX), round(_HEIGHT * _PX))
-_SUN = (-0.42, 0.2)
+_SUN = (-0.5, 0.2)
 
 Ramp = Sequence[Rgb]  # from shade to sunlight
 
 _NEAR_LEAVES: Ramp = ((26, 84, 70), (48, 126, 72), (110, 176, 70), (206, 226, 104))
 _FAR_LEAVES: Ramp = ((84, 150, 132), (118, 180, 126), (186, 216, 136))
+_HEDGE: Ramp = ((40, 104, 80), (62, 134, 82), (104, 168, 88))
 _BLOSSOM: Ramp = ((176, 104, 146), (234, 150, 178), (255, 204, 212), (255, 240, 232))
 _BARK: Ramp = ((70, 52, 54), (112, 78, 60), (176, 130, 84))
 _GRASS: Ramp = ((52, 122, 66), (104, 170, 70), (176, 212, 96))
@@ -60,8 +61,8 @@ class _Painting:
             -0.1: (156, 200, 86),
             0.0: (204, 224, 124),
             0.01: (255, 240, 200),
-            0.1: (240, 240, 214),
-            0.22: (170, 220, 240),
+            0.09: (214, 232, 226),
+            0.18: (146, 208, 242),
             0.45: (112, 190, 240),
             0.8: (84, 164, 232),
         }
@@ -159,7 +160,7 @@ class _Painting:
         """A warm glow, and shafts that fan out from it."""
         x, y = np.meshgrid(np.arange(0, _WIDTH, 4 / _PX), PANORAMA_SKY - np.arange(0, _HEIGHT, 4 / _PX))
         across = (x - _SUN[0] + _WIDTH / 2) % _WIDTH - _WIDTH / 2
-        glow = 0.6 * np.exp(-((np.hypot(across, y - _SUN[1]) / 0.26) ** 1.4))
+        glow = 0.5 * np.exp(-((np.hypot(across, y - _SUN[1]) / 0.26) ** 1.4))
         angle = np.arctan2(across + 0.5, 0.9 - y)
         shafts = (np.sin(angle * 23) + np.sin(angle * 37 + 1)).clip(0) * np.exp(-(((angle - 0.6) / 0.4) ** 2))
         glow += 0.04 + 0.1 * shafts * np.exp(-(((y - 0.1) / 0.4) ** 2))
@@ -175,9 +176,9 @@ def paint_garden() -> Image.Image:
         for index, x in enumerate(np.linspace(0.3, _WIDTH + 0.3, 10, endpoint=False)):
             painting.cloud(x, (0.17, 0.36, 0.24, 0.5)[index % 4], uniform(0.04, 0.07))
     with painting.layer(2):
-        painting.hills(0.085, 0.03, (168, 204, 212))
-        painting.hills(0.05, 0.026, (146, 198, 172))
-        painting.hills(0.022, 0.016, (176, 212, 134))
+        painting.hills(0.085, 0.03, (128, 176, 208))
+        painting.hills(0.05, 0.026, (112, 178, 160))
+        painting.hills(0.022, 0.016, (144, 196, 116))
     with painting.layer(1.8):
         for x, y in painting.scattered(110, -0.002, 0.02):
             if math.sin(x * 7.4 - 1.9) > -0.3:
@@ -192,6 +193,8 @@ def paint_garden() -> Image.Image:
         painting.tree(0.44, -0.03, 0.2, _BLOSSOM)
         painting.tree(-1.2, -0.03, 0.28, _BLOSSOM)
         painting.fence(-0.062, 0.058)
+        for x in np.linspace(-0.36, 0.36, 19)[painting.random.permutation(19)]:  # pale boards show against it
+            painting.clump(x, uniform(-0.045, -0.025), uniform(0.045, 0.06), _HEDGE, 0.008)
         for x, y in painting.scattered(64, -0.07, -0.05):
             if abs((x + 1) % _WIDTH - 1) > 0.3:
                 radius = uniform(0.03, 0.058)

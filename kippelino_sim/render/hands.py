@@ -45,7 +45,10 @@ def _hand(index: list[Joint], thumb: list[Joint], sleeve: Rgb) -> list[Solid]:
 
 
 def _handed(solids: list[Solid], left: bool) -> Model:
-    return model_of([solid.stretched((-_SHORTENED if left else _SHORTENED, 1, 1)) for solid in solids])
+    solids = [solid.stretched((-_SHORTENED if left else _SHORTENED, 1, 1)) for solid in solids]
+    if left:  # it turns its back on the sun, so it is shaded as if it leaned toward it
+        solids = [solid._replace(normals=solid.moved((0, 0, 0), turned(-38, 20)).normals) for solid in solids]
+    return model_of(solids)
 
 
 def _nail(finger: list[Joint], outward: tuple[float, float, float]) -> Solid:
