@@ -1,6 +1,7 @@
 """How good and how quick the review is: python -m benchmarks.review [--deck DECK] [--games N] [--blunders N]
 
-Times are CPU seconds, without start-up, for a save that holds its recording.
+Times are CPU seconds, for a save that holds its recording. Start-up is left out, but the first review that
+searches on `fast` pays for loading it.
 """
 
 import argparse
@@ -14,13 +15,17 @@ from random import Random
 from typing import NamedTuple
 
 from kippelino_sim import Game, HouseRules, PlaceBoard, build_tower, check, load_deck, review
+from kippelino_sim.analysis.review import Review
 from kippelino_sim.game.builders import BUILDERS
 from kippelino_sim.game.match import PUT_BACK_LIMIT
 from kippelino_sim.model.deck import Deck
 
 
-def collapsed_games(deck: Deck, builder: str = "novice") -> Iterator[Game]:
-    return (game for seed in count() if (game := build_tower(deck, builder, seed)).ending == "collapsed")
+def collapsed_games(
+    deck: Deck, builder: str = "novice", seed: int = 0, *, record: bool = True
+) -> Iterator[Game]:
+    games = (build_tower(deck, builder, each, record=record) for each in count(seed))
+    return (game for game in games if game.ending == "collapsed")
 
 
 class Blundered(NamedTuple):
@@ -47,8 +52,8 @@ def blundered_games(deck: Deck, seeds: Iterable[int], rules: HouseRules | None =
             yield Blundered(game, blunder, seed)
 
 
-def is_mended(game: Game) -> bool:
-    mend = review(game).mend
+def is_mended(found: Review) -> bool:
+    mend = found.mend
     return mend is not None and check(mend.tower).outcome != "collapsed"
 
 
@@ -60,21 +65,32 @@ def is_named(blundered: Blundered) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deck", default="classic")
+    parser.add_argument("--builder", default="novice")
+    parser.add_argument("--seed", type=int, default=0, help="of the first game")
     parser.add_argument("--games", type=int, default=50)
     parser.add_argument("--blunders", type=int, default=30)
     parser.add_argument("--adjustments", type=int, default=1, help="with 0, more towers fall later")
     options = parser.parse_args()
     deck = load_deck(options.deck)
-    mended, times_s = 0, []
-    for game in islice(collapsed_games(deck), options.games):
+    mended, bettered, times_s, longest = 0, 0, [], 0
+    for game in islice(collapsed_games(deck, options.builder, options.seed), options.games):
         start_s = time.process_time()
-        review(game)
+        found = review(game)
         times_s.append(time.process_time() - start_s)
-        mended += is_mended(game)
-    times_s.sort()
-    print(f"{mended} of {options.games} collapsed novice games have a mend that `check` confirms")
-    print(f"A review takes {times_s[len(times_s) // 2]:.2f} s at the median, and nine in ten", end=" ")
-    print(f"at most {times_s[math.ceil(0.9 * len(times_s)) - 1]:.2f} s", flush=True)
+        mended += is_mended(found)
+        bettered += bool(found.story and found.story.better)
+        longest = max(longest, len(game.steps))
+    if times_s:
+        times_s.sort()
+        print(f"Of {options.games} collapsed games by {options.builder}, of up to {longest} moves,", end=" ")
+        print(f"{bettered} have a better move that stands, and {mended} a mend that `check` confirms")
+        print(
+            f"A review takes {times_s[len(times_s) // 2]:.2f} s at the median, nine in ten at most", end=" "
+        )
+        print(
+            f"{times_s[math.ceil(0.9 * len(times_s)) - 1]:.2f} s, and the slowest {times_s[-1]:.2f} s",
+            flush=True,
+        )
     blundered = list(
         islice(blundered_games(deck, count(), HouseRules(options.adjustments)), options.blunders)
     )

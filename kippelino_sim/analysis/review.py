@@ -71,7 +71,6 @@ class Mistake:
     move: int
     level: int
     better: Move  # in place of that move
-    better_pieces: Pieces = field(repr=False)  # the whole tower, as the hand would leave it after `better`
     better_margin_mm: float
     played: str  # what was done, as a tower file's `do`
     tower: TowerFile = field(repr=False)  # with `better`, played on PyBullet to the end of that turn
@@ -340,7 +339,6 @@ def _first_confirmed(
                     played.number,
                     played.level,
                     better.move,
-                    placed.structure.pieces,
                     least_margin_mm(placed),
                     move_to_data(played.move)["do"],
                     without_players(game.to_tower()),
@@ -651,12 +649,14 @@ def review(tower: TowerFile, start: PuzzleStart | None = None) -> Review:
         costliest=costliest,
         mend=smallest_mend(tower, history, given_moves) if history and not is_level else None,
         closest_call=_closest_call(releases) if is_level else None,
-        story=None if is_level else _story(tower, moves, costliest),
+        story=None if is_level else _story(tower, moves, costliest, given_moves),
         verdicts=verdicts(history),
     )
 
 
-def _story(tower: TowerFile, moves: tuple[GradedMove, ...], mistake: Mistake | None) -> TowerStory:
+def _story(
+    tower: TowerFile, moves: tuple[GradedMove, ...], mistake: Mistake | None, given_moves: int
+) -> TowerStory:
     """With no mistake, it is about the move that fell, or the one since which the tower leans."""
     steps = tower.build.saved_steps
     played, toward_deg = without_players(tower), seen_toward_deg(steps[-1])
@@ -664,7 +664,7 @@ def _story(tower: TowerFile, moves: tuple[GradedMove, ...], mistake: Mistake | N
         return TowerStory(
             mistake.move, mistake.level, toward_deg, played, mistake.better, mistake.tower, mistake.shift_mm
         )
-    move = len(steps) if steps[-1].collapse else _level_until(steps) + 1
+    move = len(steps) if steps[-1].collapse else min(max(_level_until(steps), given_moves) + 1, len(steps))
     level = moves[move - 1].level if moves else len(board_indices(steps[-1].placed))
     return TowerStory(move, level, toward_deg, played)
 

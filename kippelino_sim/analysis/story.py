@@ -57,18 +57,25 @@ def put_down(tower: TowerFile, move: int) -> dict[int, Piece]:
     return {index: piece for index, piece in enumerate(step.placed) if before[index : index + 1] != (piece,)}
 
 
+def flies(step: Step) -> bool:
+    """Whether a fall is seen as one. Otherwise the tower only tilts, even if a board comes to touch."""
+    return step.collapse is not None and max(map(abs, _travels_mm(step, step.pieces))) > _SEEN_TO_TRAVEL_MM
+
+
 def seen_toward_deg(step: Step) -> float:
     """The way that the boards are seen to go. A tip can strike the level below and end up going another."""
-    boards = board_indices(step.placed)
     touching = step.pieces
     if step.collapse and step.motion:  # after the touch they only scatter
         touching = with_poses(step.placed, step.motion.poses_at(step.collapse.after_s))
-    travels_mm = [on_table(touching[board]) - on_table(step.placed[board]) for board in boards]
-    if step.collapse and max(map(abs, travels_mm)) > _SEEN_TO_TRAVEL_MM:
-        way = sum(travel * abs(travel) for travel in travels_mm)  # the eye follows those that fly
+    if flies(step):  # the eye follows those that go furthest
+        way = sum(travel_mm * abs(travel_mm) for travel_mm in _travels_mm(step, touching))
     else:
-        way = sum(_downhill(touching[board]) for board in boards)
+        way = sum(_downhill(touching[board]) for board in board_indices(touching))
     return math.degrees(cmath.phase(way)) % 360
+
+
+def _travels_mm(step: Step, later: Pieces) -> list[complex]:
+    return [on_table(later[board]) - on_table(step.placed[board]) for board in board_indices(later)]
 
 
 def _downhill(board: Piece) -> complex:

@@ -1,4 +1,4 @@
-"""Marks over the table: arrows and rings, and the review's scenes of a tip and of a better move.
+"""Marks over the table: arrows and rings, and the review's scene of a tip.
 
 Points on the table are complex numbers here.
 """
@@ -9,9 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
-from kippelino_sim.analysis.review import Mistake
 from kippelino_sim.model.deck import Vector
-from kippelino_sim.model.moves import Adjust, Move
 from kippelino_sim.model.pieces import Piece, Pieces, board_indices
 from kippelino_sim.physics.statics import Level, statics_of
 from kippelino_sim.render.scene import (
@@ -100,73 +98,26 @@ def _lifted(points_mm: Iterable[complex], z_mm: float) -> tuple[Vector, ...]:
     return tuple((point.real, point.imag, z_mm) for point in points_mm)
 
 
-def tip_scene(
-    film: TowerFilm, move: int, level: int, toward_deg: float, mistake: Mistake | None = None
-) -> Scene:
+def tip_scene(film: TowerFilm, move: int, level: int, toward_deg: float) -> Scene:
     """A level's support, its load line and the way that it would go, seen through what it carries."""
     pieces = film.steps[move - 1].placed
     board = board_indices(pieces)[level - 1]
     overlays: list[Overlay] = [film.table.outline(pieces[board], GOLD, 3, on_top=True)]
     if found := level_as_placed(film, move, level):
         overlays += _balance_marks(film, pieces, found, toward_deg)
-    scene = _staged(film, move, board, overlays, mistake)
-    items = list(scene.items)
+    scene = film.table.scene(pieces, overlays=overlays)
+    items = [
+        _see_through(item, pieces[index]) if board < index < len(pieces) else item
+        for index, item in enumerate(scene.items)
+    ]
     items[board] = replace(items[board], glow=_TIPPING_GLOW)
     return replace(scene, items=tuple(items))
-
-
-def better_move_scene(film: TowerFilm, mistake: Mistake) -> Scene:
-    """The move that was made in red, and the better one in purple."""
-    table, step, better = film.table, film.steps[mistake.move - 1], mistake.better
-    made, ghosts = made_pieces(film, mistake), ghost_pieces(film, mistake)
-    overlays: list[Overlay] = [table.outline(piece, REFUSED, 3, on_top=True) for piece in made]
-    shift_mm = complex(*(better.by_mm if isinstance(better, Adjust) else mistake.shift_mm or (0, 0)))
-    if ghosts and shift_mm:  # longer than the shift, which may be too small to see
-        x_mm, y_mm, z_mm = ghosts[0].at_mm
-        way_mm = shift_mm / abs(shift_mm) * 22 * table.scale
-        overlays += arrow(complex(x_mm, y_mm), way_mm, z_mm, table.scale, HINT)
-    pushed = [move.level for move in (better, step.move) if isinstance(move, Adjust)]
-    last_solid = board_indices(step.placed)[min(pushed) - 1] if pushed else len(step.placed)
-    return _staged(film, mistake.move, last_solid, overlays, mistake)
 
 
 def level_as_placed(film: TowerFilm, move: int, level: int) -> Level | None:
     """A level's statics as the hand left it. None if there is none, as in another engine's recording."""
     levels = statics_of(film.table.deck, film.steps[move - 1].placed).levels
     return next((each for each in levels if each.margin.level == level), None)
-
-
-def made_pieces(film: TowerFilm, mistake: Mistake) -> list[Piece]:
-    """The pieces that the mistake put down."""
-    step = film.steps[mistake.move - 1]
-    return _put_down(film, mistake.move, step.move, step.placed)
-
-
-def ghost_pieces(film: TowerFilm, mistake: Mistake | None) -> list[Piece]:
-    """The pieces that the better move would have put down."""
-    return _put_down(film, mistake.move, mistake.better, mistake.better_pieces) if mistake else []
-
-
-def _put_down(film: TowerFilm, number: int, move: Move | None, placed: Pieces) -> list[Piece]:
-    """What a move lays or shifts. Of an adjustment, only the board that is pushed."""
-    if isinstance(move, Adjust):
-        return [placed[board_indices(placed)[move.level - 1]]]
-    before = film.pieces_after(number - 1)
-    return [piece for index, piece in enumerate(placed) if before[index : index + 1] != (piece,)]
-
-
-def _staged(
-    film: TowerFilm, move: int, last_solid: int, overlays: list[Overlay], mistake: Mistake | None
-) -> Scene:
-    table, pieces, ghosts = film.table, film.steps[move - 1].placed, ghost_pieces(film, mistake)
-    outlines = [table.outline(piece, HINT, 3, on_top=True) for piece in ghosts]
-    scene = table.scene(pieces, overlays=[*outlines, *overlays])
-    items = [
-        _see_through(item, pieces[index]) if last_solid < index < len(pieces) else item
-        for index, item in enumerate(scene.items)
-    ]
-    items += [replace(_see_through(table.item(piece), piece), glow=HINT) for piece in ghosts]
-    return replace(scene, items=tuple(items))
 
 
 def _see_through(item: Item, piece: Piece) -> Item:

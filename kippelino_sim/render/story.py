@@ -8,14 +8,16 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from kippelino_sim.analysis.review_words import better_sentence, losing_sentence
-from kippelino_sim.analysis.story import TowerStory, put_down
+from kippelino_sim.analysis.story import TowerStory, flies, put_down
+from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.render.camera import Shot, framing
 from kippelino_sim.render.film import Film
-from kippelino_sim.render.marks import GOOD, REFUSED
-from kippelino_sim.render.scene import Item, Scene
+from kippelino_sim.render.marks import GOLD, GOOD, REFUSED, ring
+from kippelino_sim.render.scene import Item, Line, Scene
 from kippelino_sim.render.tower import TowerFilm
 
 PITCH_DEG = 26.0
+_SAGGING_PITCH_DEG = 11.0  # a heap that only tilts must be seen from low down
 FILL = 0.6  # of the picture
 
 SLOW = 0.2
@@ -74,6 +76,8 @@ class StoryFilm(Film):
             lines += [self.table.outline(piece, REFUSED, 2, on_top=True) for piece in was]
         shown = [index for index in marked if index < len(pieces)]
         lines += [self.table.outline(pieces[index], colour, 4, on_top=is_better) for index in shown[:1]]
+        if film.has_collapsed(source_s):
+            lines += self._touch_rings
         scene = self.table.scene(pieces, overlays=lines)
         items = list(scene.items)
         for index in shown:
@@ -81,15 +85,26 @@ class StoryFilm(Film):
         return replace(scene, items=tuple(items))
 
     @cached_property
+    def _touch_rings(self) -> list[Line]:
+        """Round the corner that touched, which in a heap that only sags is all that there is to see."""
+        step = self.story.steps[-1]
+        if not step.collapse or flies(step):
+            return []
+        board = step.pieces[board_indices(step.pieces)[step.collapse.level - 1]]
+        x_mm, y_mm, z_mm = min(self.table.outline(board, GOLD).points_mm, key=lambda point: point[2])
+        return [ring(complex(x_mm, y_mm), z_mm, 9 * self.table.scale, GOLD, 4)]
+
+    @cached_property
     def _shots(self) -> tuple[Shot, Shot]:
         """One for the whole fall, and a closer one for the better move."""
         steps, move = self.story.steps, self.story.move
         placed = (*steps[move - 1].placed, *self.story.better_pieces)
+        wreck = [piece for piece in steps[-1].pieces if piece.kind == "board"]
         wide, close = (
-            framing([self.table.item(piece) for piece in pieces], (16, 9), 0, PITCH_DEG, FILL)
-            for pieces in (
-                (*placed, *steps[-1].placed, *(piece for piece in steps[-1].pieces if piece.kind == "board")),
-                (*placed, *(self.better.steps[-1].pieces if self.better else ())),
+            framing([self.table.item(piece) for piece in pieces], (16, 9), 0, pitch_deg, FILL)
+            for pitch_deg, pieces in (
+                (PITCH_DEG if flies(steps[-1]) else _SAGGING_PITCH_DEG, (*placed, *steps[-1].placed, *wreck)),
+                (PITCH_DEG, (*placed, *(self.better.steps[-1].pieces if self.better else ()))),
             )
         )
         least_mm = 290 * self.table.scale

@@ -423,7 +423,7 @@ class TowerFilm(Film):
             return ngettext("{n} board", "{n} boards", boards)
         if step and time_s >= self.duration_s and step.finishes_tower(total):
             return ngettext("Topped out: the board stands", "Topped out: all {n} boards stand", total)
-        return _("Board {board} of {total}", board=boards, total=total) if boards else _("The bare plate")
+        return _("Level {level} of {total}", level=boards, total=total) if boards else _("The bare plate")
 
     def portrait(self, size: Size) -> tuple[Scene, Shot]:
         pieces = self.pieces_after(len(self.steps))

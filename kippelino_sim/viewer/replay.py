@@ -62,6 +62,7 @@ _PITCH_DEG = 28.0
 _STEEP_DEG = 48.0  # to see a tip to the front or the back, and where a board lies
 _FILL_UP = 0.6  # of the picture, which leaves room for the timeline
 _FILL_ACROSS = 0.34  # and for the cards
+_ASIDE = 0.04  # of the camera's distance, as the card of details is the wider one
 _AFTER_RELEASE_S = 1e-6  # letting go takes no time, so its release is also the end of the move before
 
 CARD_WIDTH = 300.0
@@ -99,13 +100,13 @@ class TowerFilmScreen(FilmScreen):
     """What every replay of a recorded tower has: its margins, the move on show and the balance view."""
 
     key_table = WATCHING_KEYS
+    shows_details = True
     bars_note = N_("Each bar is a move. Its number says how many millimetres the tower was from tipping.")
 
     def __init__(self, tower: TowerFile) -> None:
         self.film = TowerFilm(tower)
         super().__init__(self.film)
         self.shows_balance = False
-        self.shows_details = True
         self._verdicts: tuple[MoveVerdict, ...] = ()  # one a move, once they are known
         self._statics = lru_cache(maxsize=4)(self._work_out_statics)
         self._flagged_move: int | None = None
@@ -218,6 +219,7 @@ class ReplayScreen(TowerFilmScreen):
     """
 
     key_table = REPLAY_KEYS
+    shows_details = False
 
     def __init__(
         self,
@@ -243,7 +245,6 @@ class ReplayScreen(TowerFilmScreen):
         self._awaited_part: int | None = None  # of the story, which is told as soon as it is known
         self._came_for_why = why
         super().__init__(replace(tower, match=match_up_to(self._whole, self.number).match))
-        self.shows_details = False
         if not (steps := self.film.steps):
             return
         if why:  # the end stands in until the review knows the moment
@@ -448,7 +449,11 @@ class ReplayScreen(TowerFilmScreen):
         return super().update(elapsed_s)
 
     def _home_shot(self) -> Shot:
-        return self.telling.shot() if self.telling else super()._home_shot()
+        if self.telling:
+            return self.telling.shot()
+        shot = super()._home_shot()
+        x, y, z = shot.target_mm
+        return replace(shot, target_mm=(x + _ASIDE * shot.distance_mm * self.shows_details, y, z))
 
     def _film_shot(self) -> Shot:
         return self.explanation.shot if self.explanation else super()._film_shot()

@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import pytest
 
-from benchmarks.review import blundered_games, collapsed_games, is_mended, is_named
+from benchmarks.review import is_mended
 from kippelino_sim import (
     Adjust,
     BadInput,
@@ -17,15 +16,18 @@ from kippelino_sim import (
     PlaceBoard,
     PlaceDisc,
     check,
-    load_deck,
     load_tower,
     review,
 )
+from kippelino_sim.analysis.history import history_of
+from kippelino_sim.analysis.review import graded
 from kippelino_sim.analysis.review_words import answers
 from kippelino_sim.model.tower import Tower
 from tests.towers import ALONG, LEANING, board, disc, even_deck, free, loaded, played
 
 TOWERS = Path(__file__).parents[1] / "data" / "towers"
+BLUNDERS = Path(__file__).parent / "blunders"
+NOVICES = Path(__file__).parent / "novices"
 RADIUS_MM = even_deck().disc.radius_mm
 
 
@@ -39,8 +41,8 @@ def test_one_board_past_its_discs_needs_its_overshoot_and_half_a_millimetre():
     assert (tip.move, tip.level, tip.toward_deg) == (1, 1, pytest.approx(90))
     assert (found.costliest.move, found.mend.level) == (1, 1)
     assert found.mend.by_mm == pytest.approx((0, -2.5), abs=0.26)
-    assert "Board 1 tipped to the back" in words(found)
-    assert "Lay board 1 further to the front, by 2.5 mm." in words(found)
+    assert "level 1 gave way, and the tower fell to the back" in words(found)
+    assert "Lay level 1 further to the front, by 2.5 mm." in words(found)
 
 
 def test_a_lean_names_what_caught_it_and_is_mended_to_level():
@@ -81,11 +83,11 @@ def test_in_a_held_turn_the_board_is_blamed_and_not_the_disc_that_let_go():
 
 
 def test_the_unseen_pile_changes_no_grade():
-    deck = load_deck("classic")
-    game = next(game for game in collapsed_games(deck) if game.view.boards_left > 3)
-    seen = game.view.boards_placed + 1
-    other = Tower((*game.order[:seen], *reversed(game.order[seen:])), game.to_build().moves)
-    first, second = review(game).to_json(), review(replace(game.to_tower(), build=other)).to_json()
+    tower = load_tower(NOVICES / "classic-seed-0.json")
+    order, seen = tower.build.order, len(tower.build.moves) + 1
+    other = replace(tower.build, order=(*order[:seen], *reversed(order[seen:])))
+    assert other.order != order
+    first, second = review(tower).to_json(), review(replace(tower, build=other)).to_json()
     assert (first["moves"], first["costliest"]) == (second["moves"], second["costliest"])
 
 
@@ -122,12 +124,17 @@ def test_a_game_will_do_and_a_number_will_not():
 
 
 def test_check_confirms_a_mend_for_nine_in_ten_collapsed_novice_games():
-    assert sum(map(is_mended, islice(collapsed_games(load_deck("classic")), 10))) >= 9
+    # Saves of the novice's first games that fell, without their motion.
+    assert sum(is_mended(review(load_tower(path))) for path in NOVICES.glob("*.json")) >= 9
 
 
 def test_a_planted_blunder_is_named_nine_times_in_ten():
-    # The expert survives most blunders. These are the first seeds that fell in `benchmarks.review`.
-    seeds = (39, 45, 47, 56, 64, 67, 82, 101, 106, 107, 112, 128, 130, 135, 148, 167, 173, 179, 183, 185)
-    named = [is_named(each) for each in blundered_games(load_deck("treehouse"), seeds, HouseRules(0))]
+    # Saves of the first games that fell in `benchmarks.review --deck treehouse --adjustments 0`, without
+    # their motion. Each name ends in the move that was planted.
+    named = []
+    for path in BLUNDERS.glob("*.json"):
+        tower = load_tower(path)
+        _, costliest = graded(tower, history_of(tower), blames=True)
+        named.append(costliest is not None and path.stem.endswith(f"-move-{costliest.move}"))
     assert len(named) >= 15
     assert sum(named) >= 0.9 * len(named)

@@ -23,8 +23,10 @@ def app(tmp_path):
 def test_scrubbing_and_stepping(app):
     app.press("End")
     assert "Move 2 of 2" in app.text()
-    assert "Ada <b> lays board 2" in app.text()
-    assert "Board 2 has the least room to spare: 3.5 mm." in app.text()
+    assert f"Ada <b> lays card {match().build.order[1]} as level 2" in app.text()
+    assert "mm" not in app.text()
+    app.click("Details")
+    assert "Level 2 has the least room to spare: 3.5 mm." in app.text()
     end = app.screenshot()
 
     x, y, width, height = app.rect("Timeline")
@@ -39,9 +41,10 @@ def test_scrubbing_and_stepping(app):
     assert app.screen.playhead.in_moves == 1
     app.click("Previous move")
     assert app.screen.playhead.time_s == 0
+    app.click("What was the closest call?")
     app.click("Closest call")
     assert app.screen.playhead.move_number == 2
-    assert "Board 2 is the nearest to tipping" in app.text()
+    assert "Level 2 is the nearest to tipping" in app.text()
     app.press("End")
 
     app.press("Down", "Down", "space")
@@ -54,7 +57,7 @@ def test_scrubbing_and_stepping(app):
 
 def test_an_earlier_tower_is_watched_shared_without_names_and_dropped_back_in(app):
     app.click("Tower")
-    app.wait_for_text("Which move was the mistake?")
+    app.wait_for_text("Try again")
     app.click("Share")
     app.click("More…")
     app.click("File name")
@@ -67,7 +70,7 @@ def test_an_earlier_tower_is_watched_shared_without_names_and_dropped_back_in(ap
     assert load_tower(shared).build.moves == collapsed().build.moves
     app.click("Done")
     app.drop(shared)
-    app.wait_for_text("The builder lays board 1")
+    app.wait_for_text("The builder lays card")
     assert "big fall" not in app.text()
     app.press("Escape")
     assert "Tower 1 of 2" in app.text()

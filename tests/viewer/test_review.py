@@ -1,5 +1,6 @@
 """The review in the window, on towers whose fault is known from how they were built."""
 
+import math
 import os
 import time
 from dataclasses import replace
@@ -9,7 +10,7 @@ import pytest
 from kippelino_sim.analysis.history import match_up_to, with_recording
 from kippelino_sim.files.towers import builtin_towers, load_tower, save_tower
 from kippelino_sim.game.match import ALONE, Match
-from kippelino_sim.model.moves import PlaceBoard
+from kippelino_sim.model.moves import Adjust, PlaceBoard
 from kippelino_sim.model.tower import Seat
 from kippelino_sim.render import marks
 from kippelino_sim.render.marks import SUPPORT
@@ -48,32 +49,40 @@ def widgets(screen, kind):
     ]
 
 
-def test_why_then_the_mend_then_trying_again(tmp_path):
+def test_why_plays_by_itself_and_try_again_starts_there_with_the_place_outlined(tmp_path):
     with app_on(tmp_path, toppled(CHILD, PARENT)) as app:
         app.click("Why?")
-        app.wait_for_text("Board 3 tips. The arrow shows which way.")
-        assert (app.screen.playhead.playing, app.screen.film.has_collapsed(app.screen.playhead.time_s)) == (
-            False,
-            False,
-        )
-        assert all(
-            words in app.text()
-            for words in ("Mia, Tom", "Board 3 would have been better here.", "▼", "That was a mistake.")
-        )
-        colours = {colour for _, colour in app.screenshot().crop((170, 40, 450, 280)).getcolors(10**6)}
-        assert {SUPPORT[:3], marks.HINT[:3], marks.GOLD[:3]} <= colours
+        app.wait_for_text("When level 3 was laid, the tower fell")
+        assert "mm" not in app.text() and len(app.text().split()) < 25
+        app.wait_for_text("and the tower stands.")
+        story = app.screen.reviewed.story
 
+        app.click("Details")
+        assert all(words in app.text() for words in ("Mia, Tom", "▼", "Oh no!", "mm outside its support"))
+        app.click("What would have saved it?")
         app.click("Show me")
         app.wait_for_text("The mended tower")
-        app.press("End")
         assert [step.outcome != "collapsed" for step in app.screen.film.steps] == [True] * 3
         app.click("Back to the real tower")
 
         app.click("Try again")
         app.wait_until(lambda: isinstance(app.screen, PlayScreen))
-        assert (app.screen.flow.match.setup.seats, app.screen.flow.snapshot.seat) == ((CHILD, PARENT), CHILD)
-        assert len(app.screen.flow.match.game.steps) == 2
+        app.wait(2)
+        flow = app.screen.flow
+        assert (flow.match.setup.seats, flow.snapshot.seat) == ((CHILD, PARENT), CHILD)
+        assert (len(flow.match.game.steps), flow.loaded_mm) == (2, story.better.discs_mm)
+        rings = [each.points_mm for each in app.screen.scene().overlays if each.colour == marks.HINT]
+        wanted = flow.table.outline(story.better_pieces[0], marks.HINT).points_mm
+        assert any(len(ring) == len(wanted) and math.dist(ring[0], wanted[0]) < 1 for ring in rings)
         assert app.output == ""
+
+
+def test_try_again_gives_a_builders_turn_to_a_person():
+    again = Match.try_again(match_of(CHILD, ROBOT, laid=4).to_tower(), 3, Adjust(2, (1, 0)))
+    assert (len(again.game.steps), again.seat, again.setup.seats) == (3, CHILD, (CHILD, ROBOT))
+    assert again.suggested == Adjust(2, (1, 0))
+    again.play(Adjust(2), exact=True)
+    assert again.suggested is None
 
 
 def test_the_marks_are_at_the_board_that_tips_and_only_what_is_above_it_is_see_through():
@@ -99,8 +108,8 @@ def test_every_button_of_a_built_in_tower_works_and_the_cards_stay_clear_of_the_
     screen = shown(Router().replay(with_recording(load_tower(builtin_towers()[name]))))
     screen.take_review(reviewed(screen.film.tower, print))
     screen.playhead.seek(screen.film.duration_s)
-    plain = screen.scene()
-    for label in ("Balance", "Why?", "Closest call", "Better move"):
+    plain, screen.shows_details = screen.scene(), True
+    for label in ("Balance", "The first tip", "What was the closest call?", "Closest call"):
         for button in (each for each in widgets(screen, Button) if each.label == label):
             button.action()
             assert screen.scene() != plain or (label == "Balance" and screen.film.steps[-1].collapse)
@@ -124,7 +133,7 @@ def test_long_names_and_a_tall_balance_view_stay_clear_of_the_timeline():
     screen = shown(Router().replay(tower))
     screen.take_review(reviewed(screen.film.tower, print))
     screen.playhead.seek(screen.film.duration_s)
-    screen.shows_balance = True
+    screen.shows_balance = screen.shows_details = True
     timeline, summary, *_ = (panel.place(SIZE)[0][1] for panel in screen.hud() if panel)
     assert summary.y + summary.height <= timeline.y
 

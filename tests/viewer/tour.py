@@ -149,7 +149,10 @@ def tower_play(stage, router):
 
 
 def tower_replay(stage, router):
-    for name, labels in (("slide", ("Why?", "Balance")), ("near-miss", ("Closest call",))):
+    for name, labels in (
+        ("slide", ("Details", "The first tip", "Balance", "Which move was the mistake?", "Better move")),
+        ("near-miss", ("Details", "What was the closest call?", "Closest call")),
+    ):
         stage.show(router.replay_file(builtin_towers()[name]))
         yield f"{name}: being reviewed"
         stage.screen.take_review(reviewed(stage.screen.film.tower, print))
@@ -161,10 +164,10 @@ def tower_replay(stage, router):
     stage.show(router.replay(match.to_tower()))
     stage.screen.take_review(reviewed(stage.screen.film.tower, print))
     yield from stage.help("replay")
-    yield from stage.visit("replay", "Why?", "Better move", "Share", "More…", "Picture", "Tower file")
+    yield from stage.visit("replay", "Why?", "Share", "More…", "Picture", "Tower file")
     stage.screen.share_card.saved = Path(NAMES[1])
     yield "shared"
-    yield from stage.visit("replay", "Done", "Show me")
+    yield from stage.visit("replay", "Done", "Details", "What would have saved it?", "Show me")
     stage.show(router.simulating(load_tower(builtin_towers()["lean"]), router.replay))
     yield "simulating"
 
