@@ -23,14 +23,15 @@ from kippelino_sim.files.towers import tower_to_data
 from kippelino_sim.game.expert import PlacementSearch, best_candidates
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.hand import HANDS, Hand
+from kippelino_sim.game.puzzle_lessons import balance_mm, foot_radius_mm, leaning_level, lesson_gain, spots_mm
 from kippelino_sim.game.view import View
 from kippelino_sim.model.bundled import SCENARIOS
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import as_point, nearest_on_segment, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
-from kippelino_sim.model.pieces import LEAN_DEG, board_indices, max_tilt_deg
+from kippelino_sim.model.pieces import LEAN_DEG, max_tilt_deg
 from kippelino_sim.model.text import N_
-from kippelino_sim.model.tower import Puzzle, PuzzleKind, Tower, TowerFile
+from kippelino_sim.model.tower import Puzzle, PuzzleKind, PuzzleLesson, Tower, TowerFile
 from kippelino_sim.rules import ADJUST_LIMIT_MM, deal
 
 # Ways to take a turn, each with one idea more than the obvious move. Points are complex numbers here.
@@ -45,7 +46,7 @@ def obvious_move(view: View) -> Move:
     """As the window offers the pieces: a disc on each spot's centre, and the board midway on the top pair."""
     moves: list[Move] = [LetGo()]
     if view.needs == "board":
-        moves = [_board(_on_pair(view), angle_deg, _spots(view)) for angle_deg in (0, 90, 45, 135)]
+        moves = [_board(_on_pair(view), angle_deg, spots_mm(view)) for angle_deg in (0, 90, 45, 135)]
     elif view.needs == "disc":
         moves = [PlaceDisc(view.board.spot_mm(colour)) for colour in view.vacant_colours]
     return next((move for move in moves if not view.why_not(move)), Concede())
@@ -72,13 +73,9 @@ def _has_room(view: View, move: Move) -> bool:
     return not discs_mm or math.dist(*discs_mm) >= view.deck.disc.diameter_mm + ROOM_MM
 
 
-def _spots(view: View) -> list[complex]:
-    return [complex(*view.board.spot_mm(colour)) for colour in view.raven or ()]
-
-
 def _pulled_in(view: View, share: float = 1.0) -> list[complex]:
-    middle_mm, reach_mm = _balance_mm(view, ()), share * (view.deck.reach_mm - ROOM_MM)
-    return [spot + cmath.rect(reach_mm, cmath.phase(middle_mm - spot)) for spot in _spots(view)]
+    middle_mm, reach_mm = balance_mm(view, ()), share * (view.deck.reach_mm - ROOM_MM)
+    return [spot + cmath.rect(reach_mm, cmath.phase(middle_mm - spot)) for spot in spots_mm(view)]
 
 
 def _on_pair(view: View, share: float = 0.5) -> complex:
@@ -86,31 +83,23 @@ def _on_pair(view: View, share: float = 0.5) -> complex:
     return first_mm + (second_mm - first_mm) * share
 
 
-def _balance_mm(view: View, discs_mm: Sequence[complex]) -> complex:
-    """Of the loaded board, in its own frame."""
-    shapes = view.statics.structure.shapes
-    board, disc_g = shapes.board(view.board.id), shapes.disc.mass_g
-    moment = board.mass_g * complex(*board.mass_centre_mm[:2]) + disc_g * sum(discs_mm)
-    return moment / (board.mass_g + disc_g * len(discs_mm))
-
-
 def _board(at_mm: complex, angle_deg: float, discs_mm: Sequence[complex]) -> PlaceBoard:
     return PlaceBoard(as_point(at_mm), round(angle_deg) % 360, tuple(map(as_point, discs_mm)))
 
 
 def _balanced(view: View, over_mm: complex, angle_deg: float, discs_mm: Sequence[complex]) -> PlaceBoard:
-    off_mm = _balance_mm(view, discs_mm) * cmath.rect(1, math.radians(angle_deg))
+    off_mm = balance_mm(view, discs_mm) * cmath.rect(1, math.radians(angle_deg))
     return _board(over_mm - off_mm, angle_deg, discs_mm)
 
 
 def shifted(view: View) -> Iterator[Move]:
     """Until its weight is midway on the top pair."""
-    yield _balanced(view, _on_pair(view), 0, _spots(view))
+    yield _balanced(view, _on_pair(view), 0, spots_mm(view))
 
 
 def turned(view: View) -> Iterator[Move]:
     for angle_deg in range(15, 360, 15):
-        yield _board(_on_pair(view), angle_deg, _spots(view))
+        yield _board(_on_pair(view), angle_deg, spots_mm(view))
 
 
 def pulled(view: View) -> Iterator[Move]:
@@ -121,7 +110,7 @@ def pulled(view: View) -> Iterator[Move]:
 def counterweighted(view: View) -> Iterator[Move]:
     """With its weight toward one end of the top pair."""
     for tenths in (-1, 0, 1, 2, 3, 7, 8, 9, 10, 11):
-        yield _balanced(view, _on_pair(view, tenths / 10), 0, _spots(view))
+        yield _balanced(view, _on_pair(view, tenths / 10), 0, spots_mm(view))
 
 
 def planned(view: View) -> Iterator[Move]:
@@ -135,12 +124,6 @@ def planned(view: View) -> Iterator[Move]:
         if _has_room(view, move := _board(at_mm, math.degrees(angle_rad), list(discs_mm))):
             yield move
             return
-
-
-def leaning_level(view: View) -> int | None:
-    """The lowest that leans."""
-    tilts_deg = (view.pieces[board].tilt_deg for board in board_indices(view.pieces))
-    return next((level for level, tilt_deg in enumerate(tilts_deg, start=1) if tilt_deg > LEAN_DEG), None)
 
 
 def pushed_back(view: View) -> Iterator[Move]:
@@ -169,47 +152,61 @@ class Idea:
     """`way` takes the solution's turns, and `too_simple` is a way that must tip the tower."""
 
     kind: PuzzleKind
+    lesson: PuzzleLesson
     words: str
     way: Way
     too_simple: Way | None = None
     leans_under: int | None = None  # how many boards the one that leans carries
 
 
-SHIFT = Idea("board", N_("The discs make one side heavy. Move that side over the two discs below."), shifted)
-PULL = Idea("board", N_("A disc only has to touch its spot. Put both nearer to the middle."), pulled)
-TURN = Idea("board", N_("Turn the board until its heavy side lies along the two discs below."), turned)
+SHIFT = Idea(
+    "board", "shift", N_("The discs make one side heavy. Move that side over the two discs below."), shifted
+)
+PULL = Idea("board", "pull", N_("A disc only has to touch its spot. Put both nearer to the middle."), pulled)
+TURN = Idea(
+    "board", "turn", N_("Turn the board until its heavy side lies along the two discs below."), turned
+)
 COUNTER = Idea(
     "board",
+    "counterweight",
     N_("The whole tower carries this board. Put its weight on the tower's light side."),
     counterweighted,
     shifted,
 )
 AHEAD = Idea(
     "board",
+    "trunk",
     N_("Think of the next board. Bring the new discs over the middle of the tower."),
     planned,
     shifted,
 )
 PUSH = Idea(
     "lean",
+    "slide",
     N_("Press Adjust and slide the top board back, toward its high side."),
     planned,
     leans_under=0,
 )
 PUSH_LOW = Idea(
     "lean",
+    "slide",
     N_("The lean starts under the top. Adjust the lowest board that leans."),
     planned,
     leans_under=1,
 )
-SHAPE = Idea("finish", N_("An odd shape does not balance on its middle. Find its heavy part."), shifted)
+SHAPE = Idea(
+    "finish", "shift", N_("An odd shape does not balance on its middle. Find its heavy part."), shifted
+)
 LAST_WEIGHT = Idea(
     "finish",
+    "counterweight",
     N_("Even the last board is a counterweight. Lay it toward the tower's light side."),
     counterweighted,
     shifted,
 )
-STRAIGHT = Idea("finish", N_("Keep each new pair of discs over the foot of the tower."), planned, shifted)
+STRAIGHT = Idea(
+    "finish", "trunk", N_("Keep each new pair of discs over the foot of the tower."), planned, shifted
+)
 
 
 @dataclass(frozen=True)
@@ -279,7 +276,8 @@ def find_tower_puzzle(lesson: Lesson, seed: int) -> TowerFile:
         for _top in range(TOPS_PER_BASE):
             start = copy(base)
             if _add_top(start, lesson, rng) and (solution := _solution(start, lesson, rng)):
-                puzzle = Puzzle(lesson.boards, solution, lesson.idea.kind, lesson.idea.words)
+                idea = lesson.idea
+                puzzle = Puzzle(lesson.boards, solution, idea.kind, idea.words, idea.lesson)
                 return TowerFile(
                     deck, Tower(start.order, start.to_build().moves), title=lesson.title, puzzle=puzzle
                 )
@@ -350,6 +348,8 @@ def _solution(built: Game, lesson: Lesson, rng: Random) -> tuple[Move, ...] | No
     if min(level.margin_mm for step in steps for level in step.margins) > 1.5 * lesson.margin_mm:
         return None
     solution = tuple(step.move for step in steps if step.move)
+    if not _needs_the_lesson(start, game, idea):
+        return None
     if not _keeps_clear_of_the_rules(start, solution):
         return None
     if ending_with(start, obvious_move) != "collapsed":
@@ -357,6 +357,22 @@ def _solution(built: Game, lesson: Lesson, rng: Random) -> tuple[Move, ...] | No
     if not all(survives(start, solution, HANDS["normal"], rng) for _replay in range(2 * REPLAYS)):
         return None
     return solution if idea.kind != "lean" or _leans_on_any_machine(start, solution, rng) else None
+
+
+def _needs_the_lesson(start: Game, solved: Game, idea: Idea) -> bool:
+    """The solution does what the words say, and a simpler way's first move does not do it by chance."""
+    least = 1.0 if idea.lesson in ("trunk", "slide") else ROOM_MM
+    if lesson_gain(idea.lesson, start.view, solved) < least:
+        return False
+    if idea.lesson != "trunk":
+        return True
+    simpler = [next(shifted(start.view))]
+    if (best := best_of(start.view, counterweighted))[0] > 0:
+        simpler.append(best[1])
+    simpler_mm = min(abs(_on_pair(start.view.holding_after(move))) for move in simpler)
+    pairs = (step.pieces[-2:] for step in solved.steps[start.given_moves :] if step.pieces[-1].kind == "disc")
+    widest_mm = max(abs(sum(map(on_table, pair)) / 2) for pair in pairs)
+    return widest_mm + ROOM_MM < foot_radius_mm(start.view) < simpler_mm - ROOM_MM
 
 
 def _keeps_clear_of_the_rules(start: Game, solution: Sequence[Move]) -> bool:

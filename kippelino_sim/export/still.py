@@ -2,6 +2,7 @@
 
 from PIL import Image, ImageDraw
 
+from kippelino_sim.files.daily import daily_date, daily_title
 from kippelino_sim.model.pieces import board_indices
 from kippelino_sim.model.text import ngettext
 from kippelino_sim.model.tower import Step
@@ -28,6 +29,8 @@ def still(film: Film, size: Size, *, wreck: bool = False) -> Image.Image:
         caption = height_caption(film, best)
         if best is not film.steps[-1]:
             scene, shot = film.table.scene(best.pieces), film.table.portrait(best.pieces, size)
+    if isinstance(film, TowerFilm) and (day := daily_title(daily_date(film.tower))):
+        caption = f"{day} · {caption}"
     return captioned(scene_picture(scene, shot, size), caption)
 
 

@@ -17,6 +17,7 @@ from kippelino_sim.analysis.move_verdict import MoveVerdict, verdicts
 from kippelino_sim.analysis.review import CloseCall, Review, Tip, review
 from kippelino_sim.analysis.review_words import answers
 from kippelino_sim.analysis.story import TowerStory
+from kippelino_sim.files.daily import daily_date, daily_title
 from kippelino_sim.files.deck_art import with_smaller_art
 from kippelino_sim.files.iceberg_records import without_names
 from kippelino_sim.files.pages import game_element, record_element
@@ -159,6 +160,7 @@ class Story:
 
 def tower_story(tower: TowerFile, *, names: bool) -> Story:
     """The story of a file's last tower. `names` keeps the players and the title."""
+    day = daily_title(daily_date(tower))
     tower = (_with_its_players if names else without_players)(with_recording(tower))
     film = TowerFilm(tower)
     found = review(tower)
@@ -167,7 +169,7 @@ def tower_story(tower: TowerFile, *, names: bool) -> Story:
     saved = replace(tower, deck=with_smaller_art(tower.deck, *ART_IN_A_REPLAY))
     return Story(
         "tower",
-        builtin_title(tower.title) or _("A Kippelino tower"),
+        builtin_title(tower.title) or day or _("A Kippelino tower"),
         _tower_clip(film, found),
         () if found.story else panels[:1],
         game_element("tower", tower_to_bytes(saved, "the page").decode()),

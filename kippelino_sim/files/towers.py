@@ -90,6 +90,7 @@ from kippelino_sim.model.tower import (
     Mode,
     Puzzle,
     PuzzleKind,
+    PuzzleLesson,
     Seat,
     Step,
     Tower,
@@ -118,6 +119,7 @@ _PUZZLE = instance(
         "solution": several(MOVE, "moves", MOVES),
         "kind": word("kind of puzzle", get_args(PuzzleKind)),
         "idea": TEXT,
+        "lesson": word("lesson", get_args(PuzzleLesson)),
     },
 )
 
@@ -382,6 +384,7 @@ def _puzzle_to_data(puzzle: Puzzle) -> dict[str, Any]:
     data = {
         "kind": puzzle.kind,
         "idea": puzzle.idea,
+        "lesson": puzzle.lesson,
         "boards": puzzle.boards,
         "solution": list(map(move_to_data, puzzle.solution)),
     }

@@ -194,6 +194,10 @@ class Match:
         """In this turn."""
         return self._caught_in.count(self.game.progress.turn)
 
+    @property
+    def catches_on_this_tower(self) -> int:
+        return len(self._caught_in)
+
     def count_catch(self) -> None:
         """A person has lifted a piece off a tower that gave. That is no move."""
         self._caught_in.append(self.game.progress.turn)

@@ -1,18 +1,25 @@
 """A puzzle in play: its start, its stored solution, and the stars for a try."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from kippelino_sim.game.builders import Builder
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.match import Match
+from kippelino_sim.game.puzzle_lessons import lesson_gain
 from kippelino_sim.game.verdict import engine_of, recorded
+from kippelino_sim.game.view import View
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Concede, Move
 from kippelino_sim.model.tower import MatchSetup, Puzzle, Seat, TowerFile
 
 MOST_STARS = 3
-STAR_SHARES = (0.4, 0.75)  # of the stored solution's margin, for the second star and the third
+FIRM_SHARE = 0.4  # of the stored solution's margin, for a star
+EXACT_SHARE = 0.75  # for another, in a puzzle that names no lesson
+LESSON_SHARE = 0.5  # of how far the stored solution goes in the lesson's way
 _SHOWN_BY = "expert"  # the seat that plays a stored solution
+
+Shortfall = Literal["hint", "lean", "lesson", "margin", "catch", "undo"]
 
 
 def margin_left_mm(game: Game) -> float:
@@ -62,36 +69,65 @@ def _play_solution(start: TowerFile) -> Game:
 
 @dataclass(frozen=True)
 class ReadyPuzzle:
-    """A puzzle whose start is recorded, and whose solution was seen to leave `solution_margin_mm`."""
+    """A puzzle whose start is recorded, with what its solution was seen to achieve."""
 
     start: TowerFile
+    start_view: View
     solution_margin_mm: float
+    solution_gain: float  # in the lesson's way
 
     @staticmethod
     def of(tower: TowerFile) -> "ReadyPuzzle":
         """Record the start and try the solution. Raises IllegalMove for the start, and else BadInput."""
         start = recorded(tower)
-        return ReadyPuzzle(start, margin_left_mm(_play_solution(start)))
+        solved, view, lesson = _play_solution(start), puzzle_start(start).view, _puzzle_of(start).lesson
+        if lesson and view.needs != "board":
+            raise BadInput("needs a start that ends with a whole turn", place="puzzle.lesson")
+        gain = lesson_gain(lesson, view, solved) if lesson else 0.0
+        if lesson and round(gain, 1) <= 0:
+            raise BadInput(f'is "{lesson}", which the solution does not do', place="puzzle.lesson")
+        return ReadyPuzzle(start, view, margin_left_mm(solved), gain)
 
     @property
     def puzzle(self) -> Puzzle:
         return _puzzle_of(self.start)
 
-    @property
-    def star_margins_mm(self) -> tuple[float, ...]:
-        """What the second star and the third need, as they are shown."""
-        return tuple(round(share * self.solution_margin_mm, 1) for share in STAR_SHARES)
+    def shortfalls(self, match: Match) -> list[Shortfall]:
+        """What a solved try has lost stars for, the weightiest first. Each costs one, and some cost two."""
+        if match.used_hints:
+            return ["hint", "hint"]
+        if match.game.steps[-1].outcome == "leaning" and self.solution_margin_mm:
+            return ["lean", "lean"]
+        lesson, left_mm = self.puzzle.lesson, round(margin_left_mm(match.game), 1)
+        found: list[Shortfall] = []
+        if lesson and lesson_gain(lesson, self.start_view, match.game) < LESSON_SHARE * self.solution_gain:
+            found.append("lesson")
+        for share in (FIRM_SHARE,) if lesson else (FIRM_SHARE, EXACT_SHARE):
+            if left_mm < round(share * self.solution_margin_mm, 1):
+                found.append("margin")
+        found += ["catch"] * match.catches_on_this_tower
+        return [*found, "undo"] if match.used_undo else found
 
     def stars(self, match: Match) -> int:
-        """The stars that a try has won: 0 unless it is solved, and only 1 after a hint."""
+        """The stars that a try has won: 0 unless it is solved, and then 1 at least."""
         if match.game.ending != "complete":
             return 0
-        left_mm = round(margin_left_mm(match.game), 1)
-        return 1 if match.used_hints else 1 + sum(left_mm >= needed_mm for needed_mm in self.star_margins_mm)
+        return max(1, MOST_STARS - len(self.shortfalls(match)))
 
-    def try_by(self, name: str) -> Match:
+    def try_by(self, name: str, *, helper: bool = False) -> Match:
         """A match in which a person tries the puzzle."""
-        return self._match(Seat(name, hand="practice"))
+        return self._match(Seat(name, hand="practice", helper=helper))
+
+    def try_again(self, tried: Match, moves_kept: int, better: Move | None) -> Match:
+        """A try taken back to after `moves_kept` of all its moves. An outlined better move is a hint."""
+        match = self._match(tried.seat)
+        kept = tried.game.steps[match.game.given_moves : moves_kept]
+        for step in kept:
+            match.game.restore(step)
+        match.used_undo = bool(kept)
+        match.used_hints = better is not None or (bool(kept) and tried.used_hints)
+        match.suggest(better)
+        return match
 
     def demonstration(self, name: str) -> Match:
         """A match in which a builder makes the stored moves."""

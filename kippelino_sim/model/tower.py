@@ -15,6 +15,7 @@ Outcome = Literal["standing", "leaning", "collapsed"]
 Mode = Literal["team", "versus"]
 HandSetting = Literal["practice", "normal", "shaky"]  # each names a `Hand`
 PuzzleKind = Literal["board", "lean", "finish"]
+PuzzleLesson = Literal["shift", "pull", "turn", "counterweight", "trunk", "slide"]
 
 THIN_MARGIN = 0.25  # of the disc's radius: a margin up to this is shown as a close call
 
@@ -196,6 +197,7 @@ class Puzzle:
     solution: tuple[Move, ...]
     kind: PuzzleKind | None = None
     idea: str | None = None
+    lesson: PuzzleLesson | None = None  # what a try has to do for one of its stars
 
 
 @dataclass(frozen=True)

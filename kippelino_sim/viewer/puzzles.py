@@ -6,11 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from iceberg import Game, Move, Score, Solver
+from kippelino_sim.analysis.history import PuzzleStart
 from kippelino_sim.files.decks import load_deck
+from kippelino_sim.files.players import player_named
 from kippelino_sim.files.records import PlayerRecord, add_to_record, all_records, name_key
 from kippelino_sim.files.towers import builtin_puzzles, load_tower
 from kippelino_sim.files.user import PUZZLE_PLAYER, read_preference, write_preference
-from kippelino_sim.game.puzzle import MOST_STARS, ReadyPuzzle, margin_left_mm, puzzle_start
+from kippelino_sim.game.match import Match
+from kippelino_sim.game.puzzle import MOST_STARS, ReadyPuzzle, Shortfall, puzzle_start
 from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.pieces import Pieces, plate_discs
@@ -22,15 +25,18 @@ from kippelino_sim.rules import DAILY_DECK
 from kippelino_sim.viewer.iceberg.panels import CARD_WIDTH
 from kippelino_sim.viewer.iceberg.play import IcebergPlayScreen
 from kippelino_sim.viewer.play.input import PLAY_KEYS
-from kippelino_sim.viewer.play.panels import corner_panel
+from kippelino_sim.viewer.play.panels import CARD_WIDTH as TOWER_CARD_WIDTH
+from kippelino_sim.viewer.play.panels import corner_panel, tile_row
 from kippelino_sim.viewer.play.screen import PlayScreen
-from kippelino_sim.viewer.screen import Routes, Screen
+from kippelino_sim.viewer.play.tools import Adjusting
+from kippelino_sim.viewer.screen import PuzzleReplay, Routes, Screen
 from kippelino_sim.viewer.widgets import (
     BAD,
     FAINT,
     GOOD,
     HEADING,
     MUTED,
+    SMALL,
     WARNING,
     Button,
     Children,
@@ -52,6 +58,14 @@ _TASKS = {
     "board": N_("Place this awkward board."),
     "lean": N_("Save this lean."),
     "finish": N_("Finish this tower."),
+}
+_FOR_MORE_STARS: dict[Shortfall, str] = {
+    "hint": N_("Do it without a hint for more stars."),
+    "lean": N_("It stands, but it leans. A straight tower wins more stars."),
+    "lesson": N_("One star is for doing it this way:"),
+    "margin": N_("It only just stands. A firmer tower wins another star."),
+    "catch": N_("Do it without a catch for another star."),
+    "undo": N_("Do it without Undo for another star."),
 }
 
 
@@ -159,14 +173,15 @@ def _start_of(path: Path) -> tuple[Deck, Pieces]:
 
 
 class TowerPuzzleScreen(PlayScreen):
-    """Plays a tower puzzle, with no autosave. With `shows_solution`, the stored moves are made for you."""
+    """Plays a tower puzzle, with no autosave. `match` is a try under way, or the demonstration."""
 
     def __init__(
-        self, routes: Routes, ready: ReadyPuzzle, path: Path, player: str, *, shows_solution: bool = False
+        self, routes: Routes, ready: ReadyPuzzle, path: Path, player: str, match: Match | None = None
     ) -> None:
-        super().__init__(routes, ready.demonstration(player) if shows_solution else ready.try_by(player))
+        match = match or ready.try_by(player, helper=player_named(player).helper)
+        super().__init__(routes, match)
         self._ready, self._path, self._player = ready, path, player
-        self.shows_solution = shows_solution
+        self.shows_solution = bool(match.seat.builder)
         self._place, self._following = place_among_builtin(path), puzzle_after(path)
         self._recorded: object = None
 
@@ -182,22 +197,30 @@ class TowerPuzzleScreen(PlayScreen):
             self.work(partial(record_try, self._player, self._path, self.stars))
         return moving
 
-    def _again(self, *, shows_solution: bool = False) -> None:
-        self.shell.show(
-            TowerPuzzleScreen(
-                self._routes, self._ready, self._path, self._player, shows_solution=shows_solution
-            )
-        )
+    def _screen_for(self, match: Match | None) -> Screen:
+        return TowerPuzzleScreen(self._routes, self._ready, self._path, self._player, match)
+
+    def _again(self) -> None:
+        self.shell.show(self._screen_for(None))
 
     def _show_solution(self) -> None:
-        self._again(shows_solution=True)
+        self.shell.show(self._screen_for(self._ready.demonstration(self._player)))
+
+    def _watch(self, *, slow_motion: bool = False, why: bool = False) -> None:
+        match = self.flow.match
+        puzzle = PuzzleReplay(
+            PuzzleStart(match.game.given_moves, self._ready.puzzle.boards),
+            lambda kept, better: self._screen_for(self._ready.try_again(match, kept, better)),
+        )
+        self.shell.push(
+            self._routes.replay(match.to_tower(), slow_motion=slow_motion, why=why, puzzle=puzzle)
+        )
 
     def _go_on(self) -> None:
         if self._following:
             self.work(partial(self._routes.puzzle, self._following, self._player), self.shell.show)
 
-    def pause(self) -> None:
-        """A puzzle is too short to need a pause."""
+    def _leave(self) -> None:
         self.shell.show(self._routes.puzzles())
 
     def _title(self) -> str:
@@ -206,70 +229,87 @@ class TowerPuzzleScreen(PlayScreen):
             return title
         return _("Puzzle {number}: {title}", number=self._place + 1, title=title)
 
-    def _idea(self) -> Text | None:
-        idea = self._ready.puzzle.idea
-        return Text(_(idea), 16, width=_TASK_WIDTH) if idea else None
-
-    def _task_panel(self) -> Panel:
-        puzzle = self._ready.puzzle
+    def _task_panel(self) -> Panel | None:
+        flow, puzzle = self.flow, self._ready.puzzle
+        if flow.playback and flow.playback.has_moved:
+            return None
         task = [_(_TASKS[puzzle.kind])] if puzzle.kind else []
         if puzzle.kind != "board" or puzzle.boards > 1:
             task.append(ngettext("Add {n} board.", "Add {n} boards.", puzzle.boards))
-        buttons = [
-            Button(_("Try again"), self._again, size=14, stretches=True),
-            None
-            if self.shows_solution
-            else Button(_("Show me"), self._show_solution, size=14, stretches=True),
-        ]
+        # The words ask for Adjust, so it does not wait among the tools.
+        is_untouched = flow.awaits_person and not (flow.can_undo or isinstance(flow.tool, Adjusting))
+        adjusts = puzzle.lesson == "slide" and is_untouched and flow.snapshot.view.adjustments_left
         rows = [
-            Text(self._title(), 17, bold=True, width=_TASK_WIDTH, max_lines=2),
-            Text(" ".join(task), 14, MUTED, width=_TASK_WIDTH),
-            self._idea(),
-            Gap(2),
-            Row(buttons),
+            Text(self._title(), SMALL, bold=True, width=_TASK_WIDTH, max_lines=2),
+            Text(" ".join(task), SMALL, MUTED, width=_TASK_WIDTH),
+            Text(_(puzzle.idea), SMALL, width=_TASK_WIDTH) if puzzle.idea else None,
+            Button(_("Adjust"), flow.adjust, primary=True, icon="slide") if adjusts else None,
         ]
-        return Panel(rows, "top-left", _TASK_WIDTH, offset=(0, 134), gap=3, padding=13)
+        return Panel(rows, "top-left", _TASK_WIDTH, offset=(0, 150), gap=3, padding=13)
 
-    def _margin_words(self) -> list[str]:
-        match, stars = self.flow.match, self.stars
-        if match.game.steps[-1].outcome == "leaning":
-            return [_("It stands, but it leans. A straight tower wins more stars.")]
-        words = [_("It stands with {margin:.1f} mm to spare.", margin=margin_left_mm(match.game))]
-        if match.used_hints:
-            words.append(_("Do it without a hint for more stars."))
-        elif 0 < stars < MOST_STARS:
-            words.append(
-                _("The next star needs {margin:.1f} mm.", margin=self._ready.star_margins_mm[stars - 1])
-            )
-        return words
+    def _result_words(self) -> list[str]:
+        """What the next try could do better."""
+        idea = [_(words)] if (words := self._ready.puzzle.idea) else []
+        if not self.stars:
+            return idea
+        first = next(iter(self._ready.shortfalls(self.flow.match)), None)
+        return [_(_FOR_MORE_STARS[first]), *idea * (first == "lesson")] if first else []
 
-    def _result_rows(self) -> Children:
-        if self.flow.snapshot.progress.ending != "complete":
-            return [Text(_("It fell!"), 28, BAD, True, width=_TASK_WIDTH), self._idea()]
-        margins = Text(" ".join(self._margin_words()), 16, width=_TASK_WIDTH)
-        if self.shows_solution:
-            return [Text(_("Like this!"), 28, GOOD, True, width=_TASK_WIDTH), self._idea(), margins]
-        return [Text(_("Solved!"), 28, GOOD, True, width=_TASK_WIDTH), star_row(self.stars, 56), margins]
+    def _heading(self) -> Text:
+        title = _("Like this!") if self.shows_solution else _("Solved!")
+        if (ending := self.flow.snapshot.progress.ending) != "complete":
+            title = _("It fell!") if ending == "collapsed" else _("Given up")
+        return Text(title, 32, GOOD if ending == "complete" else BAD, True, "centre", TOWER_CARD_WIDTH)
+
+    def _other_ways(self) -> Row:
+        return Row(
+            [
+                Button(_("Show me"), self._show_solution, icon="hint", stretches=True),
+                Button(_("All puzzles"), self._leave, icon="home", stretches=True),
+            ],
+            6,
+        )
 
     def _ending_panel(self) -> Panel:
-        goes_on = bool(self.stars and self._following)
-        is_done = self.stars == MOST_STARS and not goes_on
+        flow, goes_on = self.flow, bool(self.stars and self._following)
+        words = " ".join(self._result_words())
+        again = Button(_("Try again"), self._again, primary=not goes_on, icon="again", stretches=True)
+        undo = Button(_("Undo"), flow.undo, PLAY_KEYS["undo"], icon="undo", stretches=True)
         rows = [
-            Text(self._title(), 15, MUTED, width=_TASK_WIDTH, max_lines=2),
-            *self._result_rows(),
+            Text(self._title(), SMALL, MUTED, align="centre", width=TOWER_CARD_WIDTH, max_lines=2),
+            self._heading(),
+            star_row(self.stars, 56) if self.stars else None,
+            Text(words, SMALL, align="centre", width=TOWER_CARD_WIDTH) if words else None,
             Gap(2),
-            Button(_("Next puzzle"), self._go_on, primary=True) if goes_on else None,
-            Button(_("Try again"), self._again, primary=not (goes_on or is_done)),
-            Button(_("Undo"), self.flow.undo, PLAY_KEYS["undo"]) if self.flow.snapshot.can_undo else None,
-            Button(_("Show me"), self._show_solution),
-            Button(_("All puzzles"), self.pause, primary=is_done),
+            Button(_("Next puzzle"), self._go_on, primary=True, size=22, icon="play") if goes_on else None,
+            Row([again, undo if flow.snapshot.can_undo and not self.stars else None], 6),
+            None if self.shows_solution else self.result_row(),
+            self._other_ways(),
         ]
-        return Panel(rows, "left", _TASK_WIDTH, gap=7, padding=20, menu=True)
+        return Panel(rows, "left", TOWER_CARD_WIDTH, gap=6, padding=20, menu=True)
+
+    def _pause_panel(self) -> Panel:
+        rows = [
+            Text(_("Paused"), 32, bold=True, align="centre"),
+            Button(_("Keep playing"), self._resume, primary=True, size=24, icon="play"),
+            tile_row(
+                Button(_("Settings"), self.shell.toggle_settings, icon="settings"),
+                Button(_("Help"), self.shell.toggle_help, icon="why"),
+            ),
+            Button(_("Try again"), self._again, icon="again"),
+            self._other_ways(),
+        ]
+        return Panel(rows, width=TOWER_CARD_WIDTH, gap=10, padding=24, modal=True, on_escape=self._resume)
 
     def hud(self) -> list[Panel | None]:
-        if self.flow.snapshot.progress.ending:
-            return [self._ending_panel(), corner_panel(self, self.pause)]
-        return [self._task_panel(), *super().hud()]
+        if not self.flow.snapshot.progress.ending:
+            return [self._task_panel(), *super().hud()]
+        return [
+            self._ending_panel(),
+            corner_panel(self, self.pause),
+            self._pause_panel() if self.paused else None,
+            self.share_card.panel() if self.share_card else None,
+        ]
 
 
 class IcebergPuzzleScreen(IcebergPlayScreen):

@@ -204,7 +204,7 @@ def puzzles(stage, router):
     for pattern in ("*.json", "*.iceberg"):
         stage.show(router.puzzle(min((SCENARIOS / "puzzles").glob(pattern)), NAMES[0]))
         yield f"puzzle {pattern}"
-        yield from stage.visit(f"puzzle {pattern}", "Show me")
+        yield from stage.visit(f"puzzle {pattern}", *["Menu"] * (pattern == "*.json"), "Show me")
         stage.screen.on_key(Key("enter"))
         stage.wait()
         yield f"puzzle {pattern}: played"

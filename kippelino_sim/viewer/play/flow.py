@@ -225,6 +225,11 @@ class Flow:
         return self.phase in (Phase.LOWERING, Phase.TOUCHING, Phase.GIVING)
 
     @property
+    def is_puzzle(self) -> bool:
+        """A puzzle is solved by thought, so it has no balance view and the helper does not show the place."""
+        return self.snapshot.progress.puzzle_height is not None
+
+    @property
     def awaits_person(self) -> bool:
         return self.phase in (Phase.AIMING, Phase.ASKING)
 
@@ -352,7 +357,9 @@ class Flow:
         self.tool = tool
         if isinstance(tool, Placing):
             tool.aim.waits = not self.by_keys
-            if self._is_hinting or (not self._outline_suggestion(tool) and tool.helper):
+            if self._is_hinting or (
+                not self._outline_suggestion(tool) and tool.helper and not self.is_puzzle
+            ):
                 self._seek_advice(tool)
         if self.flights.launch(self._goals(), self.snapshot.progress.order):
             self._sound("slide")
@@ -437,7 +444,7 @@ class Flow:
     def catches_left(self) -> int | None:
         """In this turn. None where they are not counted: in practice and with the helper, puzzles apart."""
         allowed = self.match.rules.catches
-        if allowed and is_forgiven(self.snapshot.seat) and not self.snapshot.progress.puzzle_height:
+        if allowed and is_forgiven(self.snapshot.seat) and not self.is_puzzle:
             return None
         return max(0, allowed - self.match.catches_used)
 
@@ -504,6 +511,8 @@ class Flow:
     def _give(self, attempt: _Attempt, giving: Giving, elapsed_s: float) -> None:
         giving.advance(elapsed_s)
         if giving.has_slipped and self.snapshot.seat.helper:
+            if self.is_puzzle:
+                self.match.count_catch()
             giving.catch()
         elif giving.has_slipped:
             attempt.playback.go_on_from(giving.onset.motion, giving.time_s)
@@ -736,7 +745,7 @@ class Flow:
 
     @property
     def shows_balance(self) -> bool:
-        return self._shows_balance[self.snapshot.seat_number]
+        return self._shows_balance[self.snapshot.seat_number] and not self.is_puzzle
 
     def toggle_balance(self) -> None:
         self._shows_balance[self.snapshot.seat_number] ^= True

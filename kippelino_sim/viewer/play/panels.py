@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
+from kippelino_sim.files.daily import daily_title
 from kippelino_sim.files.players import player_named
 from kippelino_sim.game.match import ALONE, Match
 from kippelino_sim.model.text import _, format_list, ngettext, shown_name
@@ -86,7 +87,7 @@ class Toolbox:
             if rules.adjustments
             else None,
             _button(_("Balance"), flow.toggle_balance, "balance", icon="balance", selected=flow.shows_balance)
-            if aided
+            if aided and not flow.is_puzzle
             else None,
             _button(_("Redo"), flow.redo, "redo", icon="redo")
             if flow.can_redo and flow.best.is_practice
@@ -222,6 +223,7 @@ def _pile_panel(flow: Flow) -> Panel:
     note = _("Practice best: {best}", best=best) if flow.best.is_practice else _("Best: {best}", best=best)
     note = note * bool(best) if view.raven else _("The last board needs no discs.")
     counts = [
+        Text(_("Deal of the day"), SMALL, BLUE, True) if flow.best.daily else None,
         Text(ngettext("{n} board left", "{n} boards left", view.boards_left), 16, bold=True),
         Drawing(180, 12, pips),
         Text(note, SMALL, MUTED, width=220, max_lines=2) if note else None,
@@ -425,6 +427,7 @@ def ending_panel(flow: Flow, buttons: Children) -> Panel:
     faces = [Picture(face_of(flow, number), 72) for number in about]
     rows = [
         Row(faces, align="centre") if faces and (setup.mode == "team" or len(setup.seats) < 4) else None,
+        Text(day, SMALL, BLUE, True, "centre", CARD_WIDTH) if (day := daily_title(flow.best.daily)) else None,
         Text(title, 32, colour, True, "centre", CARD_WIDTH, max_lines=3),
         Text(" ".join(story), SMALL, align="centre", width=CARD_WIDTH, max_lines=5),
         _height_line(flow),

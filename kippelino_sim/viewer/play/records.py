@@ -4,19 +4,9 @@ import hashlib
 from datetime import date
 
 from kippelino_sim.files.checksums import deck_key
-from kippelino_sim.files.decks import load_deck
+from kippelino_sim.files.daily import daily_date
 from kippelino_sim.files.records import BestHeight, PlayerRecord, add_to_record
 from kippelino_sim.game.match import ALONE, Match
-from kippelino_sim.model.moves import HouseRules
-from kippelino_sim.rules import DAILY_DECK, day_of, deal
-
-
-def daily_date(match: Match) -> date | None:
-    """The day whose deal the match plays, with that deal's deck and rules."""
-    day = day_of(match.setup.seed)
-    is_usual = match.setup.mode == "team" and match.rules == HouseRules()
-    is_usual &= match.game.order == deal(match.deck, match.setup.seed)
-    return day if day and is_usual and deck_key(match.deck) == deck_key(load_deck(DAILY_DECK)) else None
 
 
 class MatchBest:
@@ -32,7 +22,7 @@ class MatchBest:
         is_own = len(self._people) == len(seats) and match.setup != ALONE
         is_puzzle = match.game.progress.puzzle_height is not None
         self.counts = is_own and not is_puzzle and (self.is_practice or not match.used_undo)
-        self.daily = daily_date(match)
+        self.daily = daily_date(match.to_tower())
         self._stored = BestHeight(match.deck, practice=self.is_practice)
         self.boards = self._stored.read()
         self._opened_with = match.game.steps

@@ -7,7 +7,7 @@ from kippelino_sim.files.records import all_records
 from kippelino_sim.game.match import Match
 from kippelino_sim.model.moves import HouseRules
 from kippelino_sim.model.tower import Seat
-from kippelino_sim.viewer.play.records import MatchBest, daily_date
+from kippelino_sim.viewer.play.records import MatchBest
 from kippelino_sim.viewer.setup import Choices
 from tests.viewer.playing import ADA, BEN, Table, easy_deck, match_of
 
@@ -60,7 +60,7 @@ def test_the_deal_of_the_day_is_fixed_by_the_date():
 
 def test_the_day_s_height_is_kept_only_under_its_deck_and_rules():
     others = [{"rules": HouseRules(3)}, {"deck": easy_deck()}, {"deal": "20261325"}, {"deal": "9" * 30}]
-    assert not any(daily_date(daily_match(**changes)) for changes in others)
+    assert not any(MatchBest(daily_match(**changes)).daily for changes in others)
     match = daily_match()
     best = MatchBest(match)
     match.play(match.hint())
