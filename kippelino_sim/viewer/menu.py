@@ -289,7 +289,7 @@ class MenuScreen(Screen):
     def _company_row(self) -> Row:
         choices, seats = self._choices, []
         if choices:
-            width = min(130.0, 300 / len(choices.seats) - 6)
+            width = min(130.0, 284 / len(choices.seats) - 6)
             seats = [
                 Button(
                     shown_name(name), self._set_up, icon=icons.face(choices.face(n)), tile=True, width=width
@@ -300,7 +300,15 @@ class MenuScreen(Screen):
                 )
                 for n, name in enumerate(choices.names())
             ]
-        players = Button(_("Players"), self._set_up, icon="people", tile=True, width=130, size=20)
+        players = Button(
+            _("Players"),
+            self._set_up,
+            face=_("Who is playing?"),
+            icon="people",
+            tile=True,
+            width=150,
+            size=20,
+        )
         return Row([*seats, Gap(), players], 5)
 
     def _main_panels(self) -> list[Panel | None]:

@@ -71,7 +71,7 @@ def _side_row(game: Game, position: Position, colour: Colour) -> Row:
     name = player_label(player) or (_("You") if game.player(colour.opponent).level else "")
     words = [
         Text(side_label(colour) + "  ◀" * to_move, 18, GOOD if to_move else INK, bold=True),
-        Text(name, 13, MUTED, width=132, max_lines=1) if name else None,
+        Text(name, 13, MUTED, width=132, max_lines=2) if name else None,
     ]
     caps = Text(str(position.score.of(colour)), 28, bold=True)
     return Row([Picture(_cap_icon(colour), 38), Column(words, gap=0), Gap(), caps], gap=5)

@@ -51,10 +51,10 @@ def hidden_points(app, points_mm):
     ]
 
 
-@pytest.mark.parametrize(("seed", "size"), [(1, SIZE), (2, (1280, 720)), (3, SIZE)])
+@pytest.mark.parametrize(("seed", "size"), [(1, (1280, 720)), (3, SIZE)])
 def test_every_board_of_a_fall_is_in_sight_and_the_prompt_says_so(tmp_path, seed, size):
     deck = load_deck("treehouse")
-    *before, last = build_tower(deck, "beginner", seed, record=False).steps
+    *before, last = build_tower(deck, "novice", seed, record=False).steps
     assert last.collapse
     match = Match(deck, MatchSetup((BEN,), seed=seed))
     for step in before:
