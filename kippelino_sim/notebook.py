@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kippelino_sim.analysis.review import Review
-from kippelino_sim.analysis.review_words import answers
+from kippelino_sim.analysis.review_words import answers, told
 from kippelino_sim.design.outcome import Design
 from kippelino_sim.game.game import Game
 from kippelino_sim.game.verdict import Verdict, recorded
@@ -65,7 +65,8 @@ def _verdict(verdict: Verdict) -> str:
 @html_of.register
 def _review(review: Review) -> str:
     said = (f"<p><b>{_text(question)}</b> {_text(answer)}</p>" for question, answer in answers(review))
-    return _block(*said, _table(review.rows()))
+    story = [_paragraph(told(review.story))] if review.story else []
+    return _block(*story, *said, _table(review.rows()))
 
 
 @html_of.register

@@ -50,6 +50,11 @@ def answers(review: Review) -> tuple[Why, ...]:
     )
 
 
+def told(story: TowerStory) -> str:
+    """The whole story, where there is no film to go with it."""
+    return " ".join([losing_sentence(story), *([better_sentence(story)] if story.better else [])])
+
+
 def losing_sentence(story: TowerStory) -> str:
     """The story's first part. A lean that the tower survived is called that, and has no direction."""
     steps, way = story.steps, _way(story.toward_deg)
@@ -73,7 +78,12 @@ def better_sentence(story: TowerStory) -> str:
     better, level = story.better, story.level
     if not story.better_tower:
         return _("No better move was found.")
-    if isinstance(better, Adjust):
+    if isinstance(better, Adjust) and isinstance(story.steps[story.move - 1].move, PlaceBoard):
+        way = _length_and_way(better.by_mm)[1]
+        change = _(
+            "Before laying level {top}, push level {level} {way}", top=level, level=better.level, way=way
+        )
+    elif isinstance(better, Adjust):
         change = _("Push level {level} {way}", level=better.level, way=_length_and_way(better.by_mm)[1])
     elif isinstance(better, LetGo):
         change = _("Just let go")
@@ -170,7 +180,9 @@ def _events(review: Review) -> list[str]:
     if cause and cause is not last:
         lean = N_("With level {top} on top, the tower came to lean, but it stayed up.")
         sentences.append(_(lean, top=_top_board(review, cause.move)))
-    if last:
+    if last and last.level == review.boards:
+        sentences.append(_("The top level gave way, and the tower fell {way}.", way=way))
+    elif last:
         fall = N_("With level {top} on top, level {level} gave way, and the tower fell {way}.")
         sentences.append(_(fall, top=review.boards, level=last.level, way=way))
     else:

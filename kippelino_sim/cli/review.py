@@ -35,7 +35,7 @@ def review(
     if out:
         check_ending(out, (".json",))
     from kippelino_sim.analysis import review as reviewer
-    from kippelino_sim.analysis.review_words import answers, better_sentence, losing_sentence
+    from kippelino_sim.analysis.review_words import answers, told
     from kippelino_sim.files.towers import save_tower
 
     with files_read() as inputs:
@@ -53,8 +53,8 @@ def review(
         print_json(found.to_json() | {"file": file})
         return
     print(f"{printable(file)}:")
-    if story := found.story:
-        print_wrapped(" ".join([losing_sentence(story), better_sentence(story) * bool(story.better)]).strip())
+    if found.story:
+        print_wrapped(told(found.story))
     for question, text in answers(found):
         print(f"\n{question}")
         print_wrapped(text)

@@ -41,7 +41,7 @@ def test_one_board_past_its_discs_needs_its_overshoot_and_half_a_millimetre():
     assert (tip.move, tip.level, tip.toward_deg) == (1, 1, pytest.approx(90))
     assert (found.costliest.move, found.mend.level) == (1, 1)
     assert found.mend.by_mm == pytest.approx((0, -2.5), abs=0.26)
-    assert "level 1 gave way, and the tower fell to the back" in words(found)
+    assert "The top level gave way, and the tower fell to the back" in words(found)
     assert "Lay level 1 further to the front, by 2.5 mm." in words(found)
 
 

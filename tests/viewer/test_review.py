@@ -73,7 +73,7 @@ def test_why_plays_by_itself_and_try_again_starts_there_with_the_place_outlined(
         assert (len(flow.match.game.steps), flow.loaded_mm) == (2, story.better.discs_mm)
         rings = [each.points_mm for each in app.screen.scene().overlays if each.colour == marks.HINT]
         wanted = flow.table.outline(story.better_pieces[0], marks.HINT).points_mm
-        assert any(len(ring) == len(wanted) and math.dist(ring[0], wanted[0]) < 1 for ring in rings)
+        assert any(len(ring) == len(wanted) and math.dist(ring[0][:2], wanted[0][:2]) < 1 for ring in rings)
         assert app.output == ""
 
 
