@@ -27,16 +27,18 @@ class AimingStopwatch(Stopwatch):
             self._centre_mm = aim.at_mm
         aim.go_to(self._centre_mm + cmath.rect(3, 4 * time.perf_counter()))
         super()._timed_frame(elapsed_s)
+        self.window._ask_for_frame()  # as the pointer's next motion would
 
 
 def aiming(window: Any) -> Iterator[float]:
     yield from measure_idle(window)
     stopwatch = AimingStopwatch(window)
-    yield from stopwatch.measure("camera", "Aiming, with the balance")
+    yield from stopwatch.measure("", "Aiming")
+    yield from stopwatch.measure("camera", "Aiming, while orbiting")
+    window.screen.on_key(Key("v"))
+    yield from stopwatch.measure("camera", "The same, with the balance")
     stopwatch.time_statics()
     yield from stopwatch.measure("camera", "The same, apart from statics")
-    window.screen.on_key(Key("v"))
-    yield from stopwatch.measure("camera", "Aiming")
 
 
 def main() -> None:

@@ -96,7 +96,10 @@ class _Painting:
     def hills(self, height: float, swell: float, colour: Rgb) -> None:
         x = np.linspace(0, _WIDTH, 300)
         waves = [np.sin(x / _WIDTH * math.tau * n + self.random.uniform(0, 7)) / n**0.5 for n in (3, 5, 9)]
-        self.fill([(0, -0.004), *zip(x, height + swell * sum(waves), strict=True), (_WIDTH, -0.004)], colour)
+        self.fill(
+            [(0, -0.004), *zip(x, height + swell * np.sum(waves, axis=0), strict=True), (_WIDTH, -0.004)],
+            colour,
+        )
 
     def cloud(self, x: float, y: float, size: float) -> None:
         puffs = [(-1.5, 0.35), (-0.8, 0.62), (0, 0.85), (0.8, 0.58), (1.5, 0.38)]
@@ -199,7 +202,7 @@ def paint_garden() -> Image.Image:
             if abs((x + 1) % _WIDTH - 1) > 0.3:
                 radius = uniform(0.03, 0.058)
                 painting.clump(x, y + 0.012, radius, _NEAR_LEAVES, 0.009, 0.14)
-                colour = _PETALS[painting.random.integers(len(_PETALS))]
+                colour = _PETALS[int(painting.random.integers(len(_PETALS)))]
                 for across, up in uniform(-0.7, 0.7, (9, 2)) * radius:
                     painting.flower(x + across, y + 0.018 + 0.7 * up, 0.003, colour)
     with painting.layer(1.4):
@@ -213,7 +216,7 @@ def paint_garden() -> Image.Image:
                 blade = [(-0.13, 0), (0.13, 0), (0, uniform(0.7, 1.2))]
                 painting.fill(placed(blade, (x, y), size, turn_deg), colour)
         for x, y in painting.scattered(230, -1.2, -0.1):
-            colour = _PETALS[painting.random.integers(len(_PETALS))]
+            colour = _PETALS[int(painting.random.integers(len(_PETALS)))]
             for across, up in uniform(-0.04, 0.04, (3, 2)):
                 painting.flower(x + across, y + up / 2, 0.003 - 0.006 * y, colour)
     painting.sunlight()

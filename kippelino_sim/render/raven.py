@@ -1,6 +1,7 @@
 """The raven as a figure in the scene. Its parts face along x, and it is about 60 mm tall at a scale of 1."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -116,8 +117,8 @@ def raven_items(pose: Pose, scale: float, *, has_shadow: bool = True) -> list[It
 
     def part(model: Model, joint_mm: Vector, quat: Quat, *, casts: bool = False) -> Item:
         x, y, z = (rotation_matrix(body) @ joint_mm * scale + pose.at_mm).tolist()
-        shadow = "cast" if casts else "none"
-        return Item(model, (x, y, z), compose(body, quat), shadow=shadow, scale=scale, behind=True)
+        item = Item(model, (x, y, z), compose(body, quat), scale=scale, behind=True)
+        return item if casts else replace(item, shadow="none")
 
     ahead, left, up = np.subtract(pose.looks_at_mm, pose.at_mm) @ rotation_matrix(body) / scale - _NECK_MM
     turn_deg = np.clip(math.degrees(math.atan2(left, ahead)), -_MOST_HEAD_TURN_DEG, _MOST_HEAD_TURN_DEG)

@@ -130,7 +130,7 @@ def _tail(bubble: Rect, head: Point) -> Panel:
     edge = np.clip(head, bubble[:2], np.add(bubble[:2], bubble[2:]))
     way = (head - edge) / np.linalg.norm(head - edge)
     dots: list[Shape2D] = [
-        RoundedBox(Rect(*(edge + way * along).tolist(), 0, 0).grown(radius), WHITE, radius)
+        RoundedBox(Rect(0, 0, 0, 0).moved(*(edge + way * along).tolist()).grown(radius), WHITE, radius)
         for along, radius in ((1, 8), (_TAIL, 4))
     ]
     return Panel([Drawing(0, 0, lambda _rect: dots)], head, colour=None)
