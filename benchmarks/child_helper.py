@@ -2,7 +2,7 @@
 
 The child is a model, fitted to no real child. It lets go of each disc and board with a large error. Alone,
 it aims discs at the spots, turns them over the two below, and judges the balance roughly by eye. With the
-helper it aims where the arrows point. It plays through the window's own flow, with no window.
+helper it aims at the outline, and never catches in time. It plays through the window's own flow.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from kippelino_sim.model.geometry import on_table
 from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.viewer.play.advice import turned
 from kippelino_sim.viewer.play.flow import Flow
+from kippelino_sim.viewer.play.setdown import SINK_S
 from kippelino_sim.viewer.play.tools import BoardPlacing, DiscPlacing, above
 from tests.viewer.playing import Table
 
@@ -66,13 +67,15 @@ def play(deck_name: str, seed: int, seat: Seat, child: Child) -> tuple[int, int]
         if table.match.is_over:
             break
         child.aim(flow, rng)
+        steps = table.match.game.steps
         flow.confirm()
+        table.wait(frame_s=SINK_S)
         if flow.question:
             asked, asked_in_all = asked + 1, asked_in_all + 1
             flow.answer(flow.question.answers[-1 if asked > RETRIES else 0][1])
-        if flow.playback:  # the move was made
+            table.wait(frame_s=5.0)
+        if table.match.game.steps is not steps:
             asked = 0
-        table.wait(frame_s=5.0)
     return table.match.game.boards_standing, asked_in_all
 
 

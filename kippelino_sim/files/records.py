@@ -31,7 +31,7 @@ from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.limits import BOARDS, JSON_VALUES, TEXT_LENGTH
 
 FORMAT = "kippelino-player"
-VERSION = 1
+VERSION = 2
 _LOCK_WAIT_S = 5.0
 
 _SCORES = core_schema.dict_schema(TEXT, whole_number(0, BOARDS))
@@ -43,6 +43,8 @@ _FIELDS = {
     "stars": _SCORES,
     "finished": _TEXTS,
     "days": _TEXTS,
+    "heights_with_catches": _SCORES,
+    "daily_with_catches": _SCORES,
 }
 _read_record = reader(table({"format": ANYTHING, "version": ANYTHING, **_FIELDS}, required=["name"]))
 
@@ -57,6 +59,9 @@ class PlayerRecord:
     stars: dict[str, int] = field(default_factory=dict)  # by puzzle
     finished: tuple[str, ...] = ()  # a checksum for each tower, so that none counts twice
     days: tuple[str, ...] = ()
+    # `heights` and `daily` are of games without catches, as all were in version 1.
+    heights_with_catches: dict[str, int] = field(default_factory=dict)
+    daily_with_catches: dict[str, int] = field(default_factory=dict)
 
     def merged(self, other: "PlayerRecord") -> "PlayerRecord":
         """The better of each. Nothing is ever lowered, and merging again changes nothing."""
@@ -67,6 +72,8 @@ class PlayerRecord:
             _higher(self.stars, other.stars),
             tuple(dict.fromkeys((*self.finished, *other.finished))),
             tuple(sorted({*self.days, *other.days})),
+            _higher(self.heights_with_catches, other.heights_with_catches),
+            _higher(self.daily_with_catches, other.daily_with_catches),
         )
 
 
@@ -151,12 +158,12 @@ def _stored(path: Path) -> PlayerRecord | None:
 
 
 class BestHeight:
-    """The most boards that have stood on one deck, whoever played, in practice games or in the others."""
+    """The most boards that have stood on one deck, whoever played. Practice and catches are kept apart."""
 
-    def __init__(self, deck: Deck, *, practice: bool) -> None:
+    def __init__(self, deck: Deck, *, practice: bool, catches: bool = False) -> None:
         prefix = "best-practice-" if practice else "best-"
-        self._name = f"{prefix}height-{deck_key(deck)}"
-        self._old_names = [prefix + key for key in old_deck_keys(deck)]
+        self._name = f"{prefix}{'catching-' * catches}height-{deck_key(deck)}"
+        self._old_names = [] if catches else [prefix + key for key in old_deck_keys(deck)]
 
     def read(self) -> int:
         return max(0, *(read_preference(name, 0) for name in (self._name, *self._old_names)))

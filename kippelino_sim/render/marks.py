@@ -34,8 +34,6 @@ GOOD: Rgba = (70, 220, 110, 255)
 DARK: Rgba = (40, 24, 12, 255)
 
 _SHAFT_MM, _HEAD_MM = 2.0, 9.0  # half the width of one, and the length of the other
-_ROUND_ARROW_MM = 36.0
-_ARC_STEPS = 16
 
 SEE_THROUGH = 0.22
 DISC_SEE_THROUGH = 0.5  # a disc hides little, and is lost against a board of the same wood
@@ -66,32 +64,12 @@ def arrow_along(path_mm: list[complex], z_mm: float, scale: float, colour: Rgba 
     return [*(Mark(_lifted(shape, z_mm), colour, True) for shape in shapes), edge]
 
 
-def rising_arrow(start_mm: Vector, by_mm: complex, rise_mm: float, scale: float) -> list[Overlay]:
-    """An arrow whose tip is `rise_mm` higher than its start."""
-    from_mm = complex(*start_mm[:2])
-
-    def raised(points_mm: Iterable[Vector]) -> tuple[Vector, ...]:
-        return tuple((x, y, z + rise_mm * ((complex(x, y) - from_mm) / by_mm).real) for x, y, z in points_mm)
-
-    flat = arrow(from_mm, by_mm, start_mm[2], scale)
-    return [replace(part, points_mm=raised(part.points_mm)) for part in flat]
-
-
-def guide(board: Piece, move_mm: complex, turn_deg: float, scale: float, rise_mm: float) -> list[Overlay]:
-    """For a child: which way to move, lift and turn the board in hand, or a tick once it is right."""
-    centre_mm, z_mm, overlays = complex(*board.at_mm[:2]), board.at_mm[2], list[Overlay]()
-    if turn_deg:
-        sweep_rad = math.radians(math.copysign(min(abs(turn_deg) + 15, 150), turn_deg))
-        angles_rad = (math.pi / 2 + sweep_rad * (step / _ARC_STEPS - 0.5) for step in range(_ARC_STEPS + 1))
-        path_mm = [centre_mm + cmath.rect(_ROUND_ARROW_MM * scale, angle) for angle in angles_rad]
-        overlays += arrow_along(path_mm, z_mm, scale)
-    if move_mm:
-        overlays += rising_arrow(board.at_mm, move_mm, rise_mm, scale)
-    if overlays:
-        return overlays
+def tick(board: Piece, scale: float) -> list[Overlay]:
+    """For a child: the board in hand is in the right place."""
+    centre_mm, z_mm = complex(*board.at_mm[:2]), board.at_mm[2]
     badge = ring(centre_mm, z_mm, 8 * scale, ALLOWED, 3)
-    tick = _lifted((centre_mm + point * scale for point in (-4.5, -1.5 - 4j, 4 + 4.5j)), z_mm)
-    return [Mark(badge.points_mm[1:], (40, 170, 80, 235), True), badge, Line(tick, ALLOWED, 6, True)]
+    stroke = _lifted((centre_mm + point * scale for point in (-4.5, -1.5 - 4j, 4 + 4.5j)), z_mm)
+    return [Mark(badge.points_mm[1:], (40, 170, 80, 235), True), badge, Line(stroke, ALLOWED, 6, True)]
 
 
 def _lifted(points_mm: Iterable[complex], z_mm: float) -> tuple[Vector, ...]:

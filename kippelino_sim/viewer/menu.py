@@ -73,7 +73,7 @@ if TYPE_CHECKING:
 ROWS_A_PAGE = 8
 
 _NAME_WIDTH, _COLUMN_WIDTH, _COLUMN_GAP = 240.0, 130.0, 8.0
-_RECORDS_WIDTH = _NAME_WIDTH + 5 * (_COLUMN_WIDTH + _COLUMN_GAP)
+_RECORDS_WIDTH = _NAME_WIDTH + 6 * (_COLUMN_WIDTH + _COLUMN_GAP)
 
 RULES = (
     N_("Draw a board. The raven on the pile names two colours."),
@@ -530,7 +530,14 @@ class RecordsPage:
         self._pager = Pager(sorted(records, key=lambda record: name_key(record.name)), ROWS_A_PAGE)
 
     def panel(self, back: Callable[[], object]) -> Panel:
-        headings = (_("Best height"), _("Towers finished"), _("Stars"), _("Days played"), _("Today's deal"))
+        headings = (
+            _("Best height"),
+            _("Without catches"),
+            _("Towers finished"),
+            _("Stars"),
+            _("Days played"),
+            _("Today's deal"),
+        )
         heading_row = Row(
             [
                 Text(_("Player"), 15, MUTED, width=_NAME_WIDTH),
@@ -554,11 +561,12 @@ class RecordsPage:
 
 def _player_row(record: PlayerRecord) -> Row:
     counts = (
+        max(record.heights_with_catches.values(), default=0),
         max(record.heights.values(), default=0),
         len(record.finished),
         sum(record.stars.values()),
         len(record.days),
-        record.daily.get(date.today().isoformat(), 0),
+        (record.daily | record.daily_with_catches).get(date.today().isoformat(), 0),
     )
     cells = (
         Text(str(count or "–"), 22, INK if count else FAINT, True, "centre", _COLUMN_WIDTH)

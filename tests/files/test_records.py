@@ -22,6 +22,12 @@ def test_version_1_opens():
     assert ([*record.heights.values()], sum(record.stars.values()), len(record.finished)) == ([12], 5, 1)
 
 
+def test_version_2_opens():
+    record = load_record(FORMATS.parent / "players/player-v2.json")
+    assert (record.daily, record.daily_with_catches) == ({"2026-12-25": 7}, {"2026-12-25": 4})
+    assert [*record.heights.values(), *record.heights_with_catches.values()] == [12, 9]
+
+
 def test_nothing_is_lowered_or_counted_twice_however_the_name_is_typed():
     add_to_record(PlayerRecord("Ada/..", {"deck": 7}, stars={"one": 3}, finished=("a",), days=("1",)))
     add_to_record(
@@ -49,6 +55,6 @@ def test_a_damaged_file_is_reported_and_set_aside():
 
 def test_a_newer_release_s_file_is_left_alone():
     add_to_record(PlayerRecord("Ada"))
-    only_file().write_text(text := '{"version": 2, "name": "Ada", "medals": 4}')
+    only_file().write_text(text := '{"version": 3, "name": "Ada", "medals": 4}')
     add_to_record(PlayerRecord("Ada", stars={"one": 1}))
     assert only_file().read_text() == text and "is newer than" in str(*all_records()[1])

@@ -8,6 +8,7 @@ from iceberg import Game, Move, Player, load_game, save_game
 from kippelino_sim.files.towers import load_tower, save_tower
 from kippelino_sim.game.verdict import verify
 from kippelino_sim.render.iceberg import tip_mm
+from kippelino_sim.viewer.widgets import BAD
 from tests.viewer.harness import App
 from tests.viewer.playing import ADA, BEN, app_on, autosaves, last_autosave, match_of, turn_by_keys
 from tests.viewer.program import Program, eventually
@@ -43,6 +44,32 @@ def test_a_game_is_played_by_keys_killed_and_played_on_from_the_menu(tmp_path):
         assert (program.quit(), program.output) == (0, "")
     tower = last_autosave(tmp_path)
     assert tower.build.moves[:-1] == before and verify(tower).agrees
+
+
+def test_a_board_that_would_tip_is_caught_and_then_laid_well(tmp_path):
+    save_tower(match_of(BEN, laid=1).to_tower(), tmp_path / "game.json")
+    (folder := tmp_path / "data/preferences").mkdir(parents=True)
+    (folder / "slow-reactions.json").write_text("true")
+
+    def is_asked_to_lift():
+        pixels = np.asarray(program.display.grab((160, program.size[1])).convert("RGB")).astype(int)
+        return (np.abs(pixels - BAD[:3]).max(axis=2) < 12).sum() > 2000
+
+    with Program(tmp_path, "play", "game.json") as program:
+        program.settle()
+        program.press("Return", "Return", *["Down"] * 9)
+        program.settle()
+        program.xdotool("key", "Return", "mousemove", 320, 200)
+        eventually(is_asked_to_lift)
+        program.xdotool("click", 1)
+        program.settle()
+        caught = last_autosave(tmp_path)
+        assert (len(caught.build.moves), caught.match.catches_used) == (1, 1)
+        program.press(*["Up"] * 9, "Return")
+        program.settle()
+        assert (program.quit(), program.output) == (0, "")
+    tower = last_autosave(tmp_path)
+    assert [step.outcome for step in tower.build.steps] == ["standing"] * 2 and verify(tower).agrees
 
 
 def test_two_windows_keep_their_own_games_and_both_are_offered(tmp_path):

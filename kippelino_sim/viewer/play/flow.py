@@ -230,6 +230,12 @@ class Flow:
         return self.snapshot.progress.puzzle_height is not None
 
     @property
+    def under_hand(self) -> int | None:
+        """The piece that has touched, and that the hand has not yet left."""
+        tool = self._subject.tool if isinstance(self._subject, _Attempt) else None
+        return tool.in_hand()[0] if isinstance(tool, Placing) else None
+
+    @property
     def awaits_person(self) -> bool:
         return self.phase in (Phase.AIMING, Phase.ASKING)
 

@@ -1,6 +1,6 @@
 """What teaches the hand: a child's first turn in pictures, and the words for setting a piece down."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from PIL import Image
 
@@ -13,7 +13,7 @@ from kippelino_sim.render.tower import table_for
 from kippelino_sim.viewer import widgets as theme
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import BoardPlacing, Placing
-from kippelino_sim.viewer.widgets import Drawing, Panel
+from kippelino_sim.viewer.widgets import Drawing, Panel, Text
 
 CAPTIONS = (N_("Two discs on"), N_("Turn"), N_("Drag"), N_("Let go"))
 _CANVAS_MM = (150.0, 66.0)  # at classic's scale
@@ -21,6 +21,9 @@ _PX_PER_MM = 2.6
 _BOARD_AT_MM = (-24.0, 0.0)
 _BEECH, _GREEN = (236, 200, 150), (40, 170, 80)
 _WIDTH, _ROW_HEIGHT, _PICTURE_WIDTH = 176.0, 90.0, 146.0
+_CUE_WIDTH, _MOST_PIPS = 140.0, 6
+_SEEN_TREMBLE_MM = 0.4
+_CALM, _SPENT = (58, 42, 30, 215), (255, 255, 255, 70)
 
 
 def _arrow(canvas: Canvas, path_mm: list[tuple[float, float]]) -> None:
@@ -118,12 +121,74 @@ def hand_words(flow: Flow) -> tuple[str, str] | None:
         return _("Caught it!"), ""
     if flow.giving:
         return _("It gives! Lift it!"), _("Press ↑ or Enter.") if by_keys else _("Click, or pull up.")
+    if (
+        flow.was_caught
+        and flow.awaits_person
+        and flow.tool
+        and not flow.tool.refusal()
+        and not flow.snapshot.seat.helper
+    ):
+        return _("Caught! Try another place."), flow.tool.how()
     if not flow.is_setting_down:
         return None
     if left == 0:
         what = _("Gently. No catch is left.") if flow.match.rules.catches else _("Gently…")
     else:
         what = _("Gently. If it creaks, press ↑!") if by_keys else _("Gently. If it creaks, click!")
+    if flow.tool and flow.tool.linger_mm > _SEEN_TREMBLE_MM:
+        return what, _("Your hand trembles.")
     if by_keys:
         return what, _("Hold Enter to go slowly, or steer with ↓ and ↑.")
     return what, _("Hold the button to go slowly, or pull down.")
+
+
+def cue_panel(flow: Flow) -> Panel | None:
+    """Beside the tower while a piece is set down: how far down it is, when to lift, and the catches left."""
+    if not flow.is_setting_down:
+        return None
+    giving, left = flow.giving, flow.catches_left
+    is_caught = bool(giving and giving.is_caught)
+    colour = theme.GOOD if is_caught else theme.BAD if giving else _CALM
+
+    def draw(rect: Rect) -> list[Shape2D]:
+        depth = flow.descent.depth if flow.descent else 1.0
+        middle = rect.centre[0]
+        if giving:
+            bar = Rect(rect.x, rect.y + rect.height - 14, max(14.0, rect.width * (1 - giving.share)), 14)
+            arrow = Sprite(Rect(middle - 50, rect.y, 100, 100), _up_arrow())
+            return [arrow] if is_caught else [arrow, RoundedBox(bar, theme.WHITE, 7)]
+        floor = rect.y + rect.height - 16
+        return [
+            *(RoundedBox(Rect(middle + x, floor, 30, 16), (*_BEECH, 255), 4) for x in (-42, 12)),
+            RoundedBox(
+                Rect(middle - 54, floor - 9 - (1 - min(max(depth, 0), 1)) * 95, 108, 9), theme.WHITE, 4
+            ),
+        ]
+
+    def pips(rect: Rect) -> list[Shape2D]:
+        count = min(flow.match.rules.catches, _MOST_PIPS)
+        start = rect.centre[0] - 11 * count + 2
+        return [
+            RoundedBox(Rect(start + 22 * n, rect.y, 18, 18), theme.GOLD if n < (left or 0) else _SPENT, 9)
+            for n in range(count)
+        ]
+
+    if giving:
+        words = _("Caught it!") if is_caught else _("Press ↑") if flow.by_keys else _("Click!")
+    else:
+        words = _("Gently…")
+    counted = left is not None and flow.match.rules.catches > 0
+    rows = [
+        Text(words, 24, theme.WHITE, True, "centre", _CUE_WIDTH),
+        Drawing(_CUE_WIDTH, 120, draw),
+        Text(_("Catches"), theme.SMALL, theme.WHITE, align="centre", width=_CUE_WIDTH) if counted else None,
+        Drawing(_CUE_WIDTH, 18, pips) if counted else None,
+    ]
+    return Panel(rows, "left", offset=(16, 20), padding=14, colour=colour)
+
+
+@cache
+def _up_arrow() -> Texture:
+    canvas = Canvas((20, 20), 12)
+    canvas.fill([(0, 9), (9, -1), (3.5, -1), (3.5, -9), (-3.5, -9), (-3.5, -1), (-9, -1)], (255, 255, 255))
+    return Texture(canvas.finish())

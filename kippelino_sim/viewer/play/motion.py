@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kippelino_sim.game.view import View
+from kippelino_sim.model.geometry import on_table
 from kippelino_sim.model.moves import Adjust, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import Array, Piece, Pieces, pose_array
 from kippelino_sim.model.text import N_
@@ -17,14 +18,17 @@ from kippelino_sim.physics.rocking import Rock, outline_mm, rocks
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.film import eased
 from kippelino_sim.render.tower import Table, spare_disc_count, table_for
+from kippelino_sim.rules import ADJUST_LIMIT_MM
 from kippelino_sim.viewer.play.advice import Give, give_of
-from kippelino_sim.viewer.play.tools import Poses, bench_poses
+from kippelino_sim.viewer.play.tools import Poses, bench_poses, clear_height_mm
 from kippelino_sim.viewer.sound import Sound
 
 _SHORTEST_S, _LONGEST_S = 0.12, 0.5
 _FAR_MM = 100.0  # a flight this long takes the longest time, and the highest arc
 _ARC_MM = 16.0
 _FLIP_MM = 46.0  # room for a board to turn over
+_CLEAR_MM = 2.0  # over a tower that is in the way
+_RIDES_MM = 5.0  # a shaky hand moves a loaded disc by less
 
 _HOVER_MM = 7.0  # of a builder's hand, at classic's scale
 
@@ -48,6 +52,7 @@ class Flights:
     def __init__(self, table: Table, poses: Poses) -> None:
         self._table, self.shown = table, poses
         self._flights: dict[int, _Flight] = {}
+        self._standing: Pieces = ()
         self._time_s = self._length_s = 0.0
 
     @property
@@ -80,6 +85,7 @@ class Flights:
             index: _Flight(start, (_FLIP_MM if start in drawn else _ARC_MM * far) * table.scale)
             for index, start in starts.items()
         }
+        self._standing = tuple(piece for index, piece in goals.items() if index not in starts)
         drew = len(sources["board"]) < len(drawn)
         usual_s = _LONGEST_S if drew else _SHORTEST_S + (_LONGEST_S - _SHORTEST_S) * far
         self._time_s, self._length_s = 0.0, length_s or usual_s
@@ -93,10 +99,46 @@ class Flights:
 
     def show(self, goals: Poses) -> None:
         self.shown = dict(goals)
-        for index in self._flights.keys() & goals.keys():
-            flight, fraction = self._flights[index], self._time_s / self._length_s
-            pose = blend_poses(pose_array([flight.start]), pose_array([goals[index]]), eased(fraction))[0]
-            self.shown[index] = goals[index].posed(pose).raised(flight.arc_mm * math.sin(math.pi * fraction))
+        flying = sorted(self._flights.keys() & goals.keys())
+        for index in flying:
+            flight, goal, fraction = self._flights[index], goals[index], self._time_s / self._length_s
+            if (carrier := self._carrier(index, goals)) is None:
+                self.shown[index] = self._on_the_way(flight, goal, fraction)
+            else:
+                own_mm = goals[carrier].to_own(np.array(goal.at_mm))
+                board = self.shown[carrier]
+                self.shown[index] = goal.posed((*board.to_table(own_mm), *board.quat))
+
+    def _carrier(self, index: int, goals: Poses) -> int | None:
+        """The flying board that a disc lies on from start to goal."""
+        for board in (index - 1, index - 2) if goals[index].kind == "disc" else ():
+            if board in self._flights and board in goals and goals[board].kind == "board":
+                before_mm = self._flights[board].start.own_place(self._flights[index].start.at_mm)
+                return (
+                    board
+                    if math.dist(before_mm, goals[board].own_place(goals[index].at_mm)) < _RIDES_MM
+                    else None
+                )
+        return None
+
+    def _on_the_way(self, flight: _Flight, goal: Piece, fraction: float) -> Piece:
+        """In an arc, or else up, across and down, if the tower is in the way."""
+        start, table = flight.start, self._table
+        start_mm, end_mm = on_table(start), on_table(goal)
+        is_far = abs(end_mm - start_mm) > ADJUST_LIMIT_MM * table.scale
+        over_mm = clear_height_mm(table, self._standing, goal, start_mm, end_mm) if is_far else 0.0
+        if min(start.at_mm[2], goal.at_mm[2]) >= over_mm:
+            pose = blend_poses(pose_array([start]), pose_array([goal]), eased(fraction))[0]
+            return goal.posed(pose).raised(flight.arc_mm * math.sin(math.pi * fraction))
+        heights_mm = np.array([start.at_mm[2], goal.at_mm[2]])
+        cruise_mm = max(over_mm + _CLEAR_MM * table.scale, *heights_mm)
+        up, down = np.clip((cruise_mm - heights_mm) / (_FAR_MM * table.scale), 0.1, 0.35)
+        across = min(max((fraction - up) / (1 - up - down), 0.0), 1.0)
+        pose = blend_poses(pose_array([start]), pose_array([goal]), eased(across))[0]
+        pose[2] = np.interp(
+            fraction, (0, up, 1 - down, 1), (heights_mm[0], cruise_mm, cruise_mm, heights_mm[1])
+        )
+        return goal.posed(pose).raised(flight.arc_mm * math.sin(math.pi * across))
 
 
 @dataclass(frozen=True)
@@ -254,7 +296,7 @@ class Playback:
     def hold_breath(self, rocking: Rocking | None) -> None:
         """Stay a moment on a tower that only just stands, and let it rock."""
         self.is_close_call, self.rocking = True, rocking
-        self._lingers_s = max(HELD_BREATH_S, rocking.length_s if rocking else 0.0)
+        self._lingers_s = max(HELD_BREATH_S, rocking.length_s + _PRESS_S if rocking else 0.0)
 
     def advance(self, elapsed_s: float) -> tuple[Sound, float] | None:
         """Go on, and give the sound and volume of the hardest knock on the way, if there was one."""

@@ -23,7 +23,7 @@ class MatchBest:
         is_puzzle = match.game.progress.puzzle_height is not None
         self.counts = is_own and not is_puzzle and (self.is_practice or not match.used_undo)
         self.daily = daily_date(match.to_tower())
-        self._stored = BestHeight(match.deck, practice=self.is_practice)
+        self._stored = BestHeight(match.deck, practice=self.is_practice, catches=match.rules.catches > 0)
         self.boards = self._stored.read()
         self._opened_with = match.game.steps
 
@@ -39,9 +39,10 @@ class MatchBest:
     def _gains(self, name: str, boards_standing: int) -> PlayerRecord:
         match, gains = self._match, PlayerRecord(name, days=(date.today().isoformat(),))
         if self.counts:
-            gains.heights[deck_key(match.deck)] = boards_standing
-            if self.daily:
-                gains.daily[self.daily.isoformat()] = boards_standing
+            heights = gains.heights_with_catches if match.rules.catches else gains.heights
+            heights[deck_key(match.deck)] = boards_standing
+            if self.daily:  # which has the usual rules
+                gains.daily_with_catches[self.daily.isoformat()] = boards_standing
             steps = match.game.steps
             if steps and steps[-1].finishes_tower(len(match.game.order)):
                 # Taking the last board back and laying it again makes no other tower.

@@ -39,6 +39,7 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: f
     if flow.holding and progress.boards and not loads:
         extras.append(gripping_hand(table, shown[progress.boards[-1]], view_deg, seat, left=True))
     held = shown[min(in_hand)] if in_hand else None  # a board comes before the discs on it
+    held = held if flow.under_hand is None else shown[flow.under_hand]
     if held:  # from the side on which the arm does not cross the tower
         is_left = (
             held.at_mm[0] * math.cos(math.radians(view_deg))
@@ -54,6 +55,7 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: f
         if progress.ending == "complete":
             grown_s = CELEBRATION_S if settings().less_motion else celebrated_s
             extras += tree_house(top_piece, grown_s, view_deg, table.scale)
+    in_hand = () if flow.descent else in_hand  # it is aimed, so nothing need show through it
     boards = [shown[index] for index in in_hand if shown[index].kind == "board"]
     # A see-through disc would be taken for one that lies under the board.
     extras += [replace(table.item(shown[i]), shadow="plumb") for i in in_hand if shown[i].kind == "disc"]

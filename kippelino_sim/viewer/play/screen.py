@@ -14,7 +14,7 @@ from kippelino_sim.viewer.play.camera import Stage, play_shot, play_views, stage
 from kippelino_sim.viewer.play.flow import Flow, MatchSnapshot, Message
 from kippelino_sim.viewer.play.hopping import Raven
 from kippelino_sim.viewer.play.input import PLAY_KEYS, Controls
-from kippelino_sim.viewer.play.lesson import hand_words
+from kippelino_sim.viewer.play.lesson import cue_panel, hand_words
 from kippelino_sim.viewer.play.panels import (
     CARD_WIDTH,
     TOOL_COMMANDS,
@@ -140,7 +140,7 @@ class PlayScreen(Screen):
             if self.flow.snapshot.progress.ending
             else building_panels(self.flow, self.controls, self.camera, self.toolbox)
         )
-        panels += [corner_panel(self, self.pause), unsaved_panel(self.flow), question_panel(self.flow)]
+        panels += [corner_panel(self, self.pause), unsaved_panel(self.flow), cue_panel(self.flow), question_panel(self.flow)]
         return [
             *speech_bubble(self.flow, self.raven.head_mm, self.camera.goal, self.shell.size, panels),
             *panels,

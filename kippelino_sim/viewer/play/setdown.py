@@ -25,8 +25,8 @@ _FOLLOW_S = 0.06
 STEADY_S = 1.2  # a hand that has hovered for longer begins to tremble
 TREMBLE_MM_S, MOST_TREMBLE_MM = 0.3, 2.0  # standard deviations
 
-HELD_BACK = 8.0  # the hand slows the tower's motion this many times, if it came down at its own pace
-_GENTLEST, _ROUGHEST = 1.5, 0.7  # times that
+HELD_BACK = 5.5  # the hand slows the tower's motion this many times, if it came down at its own pace
+_GENTLEST, _ROUGHEST = 1.4, 0.7  # times that
 SLIP_MM = 3.0  # once any corner has gone this far, the hand has lost it. At classic's scale
 _LEAST_GIVE = 1 / 3  # of that: a smaller motion is only a tower that settles
 _LONGEST_GIVE_S = 0.2  # of simulated time. Any creep before that is passed over

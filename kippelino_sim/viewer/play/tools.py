@@ -19,7 +19,7 @@ from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.view import View
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.errors import IllegalMove
-from kippelino_sim.model.geometry import as_point, board_polygon, on_table
+from kippelino_sim.model.geometry import as_point, board_polygon, nearest_on_segment, on_table
 from kippelino_sim.model.moves import Adjust, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import (
     LEAN_DEG,
@@ -32,6 +32,7 @@ from kippelino_sim.model.pieces import (
     yaw_quat,
 )
 from kippelino_sim.model.text import N_, _
+from kippelino_sim.physics.shapes import shapes_of
 from kippelino_sim.physics.statics import Statics
 from kippelino_sim.render.art import COLOUR_RGB
 from kippelino_sim.render.marks import (
@@ -39,11 +40,12 @@ from kippelino_sim.render.marks import (
     DARK,
     FAINT,
     GOLD,
+    GOOD,
     HINT,
     REFUSED,
     arrow_along,
-    guide,
     ring,
+    tick,
 )
 from kippelino_sim.render.scene import Line, Mark, Overlay
 from kippelino_sim.render.tower import Table, table_for
@@ -316,7 +318,21 @@ class DiscPlacing(Placing):
         own_mm, held_mm = self._own_point(self._shake()[0]), point_under(self.board, self.aim.at_mm)
         if self.aim.carried and math.dist(own_mm, held_mm) > DISC_MAGNET_MM * scale:
             own_mm = held_mm
-        return self._bench | {self.index: disc_on(deck, self.board, own_mm).raised(self.lift_mm)}
+        disc = disc_on(deck, self.board, own_mm)
+        return self._bench | {self.index: disc.raised(self._climb_mm(disc) + self.lift_mm)}
+
+    def _climb_mm(self, disc: Piece) -> float:
+        """A disc is lifted over the other one, and over the tower on its way to the board on the table."""
+        pieces = dict(enumerate(self.view.pieces)) | self._bench
+        is_on_its_board = overlaps_board(self.view.deck, self.board.board_id, self.board.own_point(disc))
+        in_the_way = [
+            piece
+            for index, piece in pieces.items()
+            if index != self.index
+            and (index > self._board_index or (index != self._board_index and not is_on_its_board))
+        ]
+        at_mm = on_table(disc)
+        return max(0.0, clear_height_mm(self.table, in_the_way, disc, at_mm, at_mm) - disc.at_mm[2])
 
     def in_hand(self) -> Sequence[int]:
         return (self.index,)
@@ -372,9 +388,9 @@ class BoardPlacing(Placing):
             return _("Lay the last board on the two discs.")
         move_mm, turn_deg = way
         if turn_deg:
-            return _("Turn the board along the arrow.")
+            return _("Turn the card to fit the outline.")
         if move_mm:
-            return _("Move the board along the arrow.")
+            return _("Move the card into the outline.")
         return _("Just right. Put it down!") if self.is_marked() else _("It would tip. Try another place.")
 
     def how(self) -> str:
@@ -466,6 +482,11 @@ class BoardPlacing(Placing):
         if self._leaning and not self.refusal():  # a raised corner may be in the way
             landed = self._preview(self._move()).structure.pieces[len(self.view.pieces)]
             lift_mm += max(0.0, landed.at_mm[2] - self._over_discs(self._move()).at_mm[2])
+        elif self._leaning:
+            at_mm = on_table(board)
+            lift_mm += max(
+                0.0, clear_height_mm(self.table, self.view.pieces, board, at_mm, at_mm) - board.at_mm[2]
+            )
         return loaded_poses(self.view, board.raised(lift_mm), self.loaded_mm)
 
     def in_hand(self) -> Sequence[int]:
@@ -486,21 +507,26 @@ class BoardPlacing(Placing):
             overlays.append(self.table.outline(disc, REFUSED if misses else ALLOWED, 2, True))
         if not self.loaded_mm:
             overlays += self._spot_marks(board, view.raven or ())
-        if self.advice and self.hinted:
-            angle_deg = self.advice.angle_deg
-            hint = self._over_discs(PlaceBoard(as_point(self.advice.centre_mm(angle_deg)), angle_deg))
-            overlays.append(self.table.outline(hint.raised(self._hover_mm), HINT, 5, True))
-        if self.helper and (way := self.way()):
-            move_mm, turn_deg = way
-            if turn_deg and self.knob_board(shown):
-                overlays += knob_arrow(self.table, board, turn_deg)
-            elif move_mm or turn_deg or self.is_marked():
-                # The board is carried at the height of the top, so the arrow must end up there.
-                rise_mm = self.plane()[0][2] - board.at_mm[2] if self.aim.waits else 0.0
-                overlays += guide(board, move_mm, turn_deg, self.table.scale, rise_mm)
+        if self.advice and (self.hinted or self.helper):
+            overlays += self._place_outline(self.advice)
+        if self.helper and (way := self.way()) and way[1] and self.knob_board(shown):
+            overlays += knob_arrow(self.table, board, way[1])
+        if self.helper and self.is_marked():
+            overlays += tick(board, self.table.scale)
         if self.knob_board(shown):
             overlays += knob_overlays(self.table, board)
         return overlays
+
+    def _place_outline(self, advice: Advice) -> list[Overlay]:
+        """Where the board belongs. Its discs are outlined too, as it may look the same both ways round."""
+        board = self._over_discs(PlaceBoard(as_point(advice.centre_mm(advice.angle_deg)), advice.angle_deg))
+        pieces = loaded_poses(self.view, board.raised(self._hover_mm), self.loaded_mm).values()
+        colour = GOOD if self.helper and self.is_marked() else HINT
+        return [
+            self.table.outline(piece, ink, width_px * (1 if piece.kind == "board" else 0.6), True)
+            for ink, width_px in ((ALLOWED, 8), (colour, 5))
+            for piece in pieces
+        ]
 
 
 class Adjusting(Tool):
@@ -722,6 +748,28 @@ def knob_overlays(table: Table, board: Piece) -> list[Overlay]:
         Line(shaft, DARK, 4, True),
         Mark(tip, DARK, True),
     ]
+
+
+def clear_height_mm(
+    table: Table, standing: Sequence[Piece], piece: Piece, start_mm: complex, end_mm: complex
+) -> float:
+    """How high a level piece's centre must be, to go from here to there over whatever stands in its way."""
+    reach_mm, half_mm = _extent_mm(table, piece)
+    height_mm = 0.0
+    for other in standing:
+        other_reach_mm, other_half_mm = _extent_mm(table, other)
+        at_mm = on_table(other)
+        if abs(at_mm - nearest_on_segment(at_mm, start_mm, end_mm)) < reach_mm + other_reach_mm:
+            top_mm = other.at_mm[2] + other_half_mm + other_reach_mm * math.hypot(*other.normal[:2])
+            height_mm = max(height_mm, top_mm + half_mm)
+    return height_mm
+
+
+def _extent_mm(table: Table, piece: Piece) -> tuple[float, float]:
+    """From its centre to its furthest corner, and to its faces."""
+    shapes = shapes_of(table.deck)
+    shape = shapes.disc if piece.kind == "disc" else shapes.board(piece.board_id)
+    return shape.radius_mm, shape.half_sides_mm[2]
 
 
 def bench_poses(view: View, loaded_mm: Sequence[Point] = ()) -> Poses:

@@ -4,6 +4,7 @@ import math
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from kippelino_sim.files.decks import load_deck
@@ -13,7 +14,7 @@ from kippelino_sim.game.match import Match
 from kippelino_sim.model.moves import Concede
 from kippelino_sim.model.tower import MatchSetup, Seat
 from kippelino_sim.render.art import COLOUR_RGB
-from kippelino_sim.render.scene import Mark
+from kippelino_sim.render.marks import GOOD, HINT
 from kippelino_sim.viewer.play.tools import BoardPlacing
 from tests.viewer.playing import ADA, Table, match_of
 
@@ -125,15 +126,18 @@ def test_no_hint_falls_whatever_was_done_before_it(deck, seed):
     assert followed > 6
 
 
-def test_the_arrow_from_a_waiting_board_ends_where_the_pointer_must_go():
-    flow = with_a_loaded_board(match_of(CHILD, laid=5)).flow
-    tool = flow.tool
+def test_the_outline_of_the_place_keeps_its_size_and_turns_green_once_the_board_is_in_it():
+    tool = with_a_loaded_board(match_of(CHILD, laid=5)).flow.tool
     tool.aim.turn_to(tool.advice.angle_deg)
+
+    def outline(colour):
+        return next(each for each in tool.overlays(tool.poses()) if each.colour == colour).points_mm
+
     tool.aim.set_aside()
-    head = next(
-        each for each in tool.overlays(tool.poses()) if isinstance(each, Mark) and len(each.points_mm) == 3
-    )
-    x_mm, y_mm, z_mm = head.points_mm[1]
-    assert z_mm == pytest.approx(tool.plane()[0][2])
-    tool.aim.go_to(complex(x_mm, y_mm))
-    assert tool.is_marked()
+    from_afar = outline(HINT)
+    middle_mm = (np.min(from_afar, axis=0) + np.max(from_afar, axis=0)) / 2
+    assert middle_mm[2] == pytest.approx(tool.plane()[0][2], abs=0.5)
+    tool.aim.go_to(complex(*middle_mm[:2]) + 8)
+    assert outline(HINT) == from_afar and not tool.is_marked()
+    tool.aim.go_to(complex(*middle_mm[:2]))
+    assert outline(GOOD) == from_afar and tool.is_marked()

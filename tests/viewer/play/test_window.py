@@ -187,7 +187,7 @@ def test_aiming_holding_and_adjusting(tmp_path):
     assert (tmp_path / "data/preferences/muted.json").read_text() == "true"
 
 
-def test_a_child_is_taught_in_pictures_and_led_by_arrows(tmp_path):
+def test_a_child_is_taught_in_pictures_and_led_by_an_outline(tmp_path):
     with app_on(tmp_path, match_of(Seat("Kim", helper=True))) as app:
         app.wait_for_text("Two discs on")
         for _ in range(2):
@@ -196,9 +196,9 @@ def test_a_child_is_taught_in_pictures_and_led_by_arrows(tmp_path):
             app.click()
         app.wait_until(lambda: len(app.screen.flow.loaded_mm) == 2 and not app.screen.flow.awaits_advice)
         while turn_deg := tool_of(app).way()[1]:
-            assert "Turn the board along the arrow." in app.text()
+            assert "Turn the card to fit the outline." in app.text()
             app.scroll(int(math.copysign(1, turn_deg)))
-        assert "Move the board along the arrow." in app.text()
+        assert "Move the card into the outline." in app.text()
         goal_mm = tool_of(app).advice.centre_mm(tool_of(app).aim.angle_deg)
         point_over_tower(app, goal_mm.real, goal_mm.imag)
         app.wait_for_text("Just right.")
