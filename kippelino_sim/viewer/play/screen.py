@@ -140,7 +140,12 @@ class PlayScreen(Screen):
             if self.flow.snapshot.progress.ending
             else building_panels(self.flow, self.controls, self.camera, self.toolbox)
         )
-        panels += [corner_panel(self, self.pause), unsaved_panel(self.flow), cue_panel(self.flow), question_panel(self.flow)]
+        panels += [
+            corner_panel(self, self.pause),
+            unsaved_panel(self.flow),
+            cue_panel(self.flow),
+            question_panel(self.flow),
+        ]
         return [
             *speech_bubble(self.flow, self.raven.head_mm, self.camera.goal, self.shell.size, panels),
             *panels,
