@@ -15,7 +15,7 @@ from typing import Literal
 import numpy as np
 import shapely
 from numpy.typing import NDArray
-from PIL import Image, ImageChops, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from kippelino_sim.files.pictures import decoded
 from kippelino_sim.model.deck import COLOURS, Art, Board, Deck, Point, Ring
@@ -75,7 +75,6 @@ MOSS: Tones = ((44, 76, 46), (84, 120, 64))
 Rings = tuple[Ring, ...]  # the outline, then the holes
 
 SCREEN_PX_PER_MM = 6.0
-TABLE_TILE_MM = 400.0  # at classic's scale
 PLANKS = 5
 FRAME: Rgb = (112, 70, 40)
 SEAM: Rgb = (190, 146, 94)
@@ -272,13 +271,13 @@ def _draw_sprigs(
         heading_deg = float(np.degrees(np.arctan2(ahead[1] - root[1], ahead[0] - root[0])))
         for shade, turn_deg in enumerate((24, 156, 66, 112)):
             length_mm = random.uniform(6, 9.5) * unit_mm
-            _draw_leaf(canvas, root, length_mm, heading_deg + turn_deg + random.uniform(-12, 12), shade)
+            draw_leaf(canvas, root, length_mm, heading_deg + turn_deg + random.uniform(-12, 12), shade)
 
 
 _LEAF = curve([(0, 0), (0, 0), (0.3, 0.24), (0.66, 0.2), (1, 0), (1, 0), (0.66, -0.2), (0.3, -0.24)])
 
 
-def _draw_leaf(canvas: Canvas, at: Point, length_mm: float, turn_deg: float, shade: int) -> None:
+def draw_leaf(canvas: Canvas, at: Point, length_mm: float, turn_deg: float, shade: int) -> None:
     canvas.fill(placed(_LEAF, at, length_mm, turn_deg), LEAF_GREENS[shade % len(LEAF_GREENS)])
     canvas.line(placed([(0.04, 0), (0.78, 0)], at, length_mm, turn_deg), length_mm * 0.035, LEAF_VEIN)
 
@@ -454,7 +453,7 @@ def raven_image(colours: tuple[str, str] | None, width_px: int, mood: Mood = "ca
 def _draw_perch(canvas: Canvas) -> None:
     leaves = [(-33, -20.6, 160), (-27, -21, 60), (-22, -21.2, 196), (33, -20, 24), (25, -21.3, 118)]
     for shade, (x, y, turn_deg) in enumerate([*leaves, (21, -21.6, -16)]):
-        _draw_leaf(canvas, (x, y), 6.5, turn_deg, shade)
+        draw_leaf(canvas, (x, y), 6.5, turn_deg, shade)
     canvas.line(
         curve([(-33, -20.6), (-16, -21.4), (0, -21), (18, -21.7), (33, -20)], closed=False), 2.2, BRANCH
     )
@@ -553,11 +552,11 @@ def wood(size_px: Size, tones: Tones = OAK, planks: int = 1, seed: int = 0) -> I
     for top, bottom in pairwise(edges):
         size = (width, int(bottom - top))
         down = np.linspace(0, 1, size[1], dtype=np.float32)[:, None]
-        years = down * 7 + _noise(random, (3, 3), size) * 3.2 + _noise(random, (9, 8), size) * 0.35
+        years = down * 7 + noise(random, (3, 3), size) * 3.2 + noise(random, (9, 8), size) * 0.35
         rings = np.minimum((years % 1) ** 2.5, (1 - years % 1) * 9)
-        fibres = _noise(random, (14, max(2, min(size[1] // 2, 90))), size)
-        pores = _noise(random, (max(2, width // 22), max(2, size[1] * 2 // 3)), size).clip(0) ** 4
-        clouds = _noise(random, (3, 5), size)
+        fibres = noise(random, (14, max(2, min(size[1] // 2, 90))), size)
+        pores = noise(random, (max(2, width // 22), max(2, size[1] * 2 // 3)), size).clip(0) ** 4
+        clouds = noise(random, (3, 5), size)
         shade[top:bottom] = 0.3 + random.uniform(-0.09, 0.09) - 0.3 * rings + 0.28 * fibres + 0.3 * clouds
         shade[top:bottom] += 0.03 - 0.16 * pores
         if planks > 1:
@@ -572,32 +571,7 @@ def wood(size_px: Size, tones: Tones = OAK, planks: int = 1, seed: int = 0) -> I
     return image.convert("RGB")
 
 
-def table_top() -> Image.Image:
-    """Oak in the light that falls through leaves, with some petals by the rim. The middle is left plain."""
-    random, side_px = np.random.default_rng(5), 1024
-    size = (side_px, side_px)
-    canvas = Canvas((TABLE_TILE_MM, TABLE_TILE_MM), side_px / TABLE_TILE_MM / OVERSAMPLING)
-    for index in range(34):
-        angle, reach_mm = random.uniform(0, math.tau), random.uniform(135, 184)
-        at = (reach_mm * math.cos(angle), reach_mm * math.sin(angle))
-        if index % 5:
-            canvas.fill(placed(_LEAF * (1, 1.4), at, 5.5, random.uniform(0, 360)), (255, 222, 226))
-        else:
-            _draw_leaf(canvas, at, 13, random.uniform(0, 360), index)
-    reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))
-    gaps = 0.65 * _noise(random, (17, 17), (128, 128)) + 0.35 * _noise(random, (37, 37), (128, 128))
-    sun = ((gaps + 0.5 * (0.62 - reach) - 0.42) * 5).clip(0, 1)
-    light = np.array([220, 218, 226]) + sun[..., None] * np.array([35, 34, 8])
-    top = wood(size, OAK, planks=7, seed=4).copy()
-    litter = canvas.finish().resize(size, Image.Resampling.BICUBIC)
-    top.paste(litter, mask=litter)
-    lit = ImageChops.multiply(
-        top, Image.fromarray(light.astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
-    )
-    return ImageChops.offset(lit, 0, round(-0.13 * side_px))  # the ground's origin is at v = 0.37
-
-
-def _noise(random: np.random.Generator, cells: Size, size_px: Size) -> NDArray:
+def noise(random: np.random.Generator, cells: Size, size_px: Size) -> NDArray:
     """Smooth noise that joins up with itself from right to left."""
     across, down = cells
     grid = Image.fromarray(np.tile(random.random((down, across), dtype=np.float32), (1, 3)))

@@ -1,6 +1,6 @@
-"""The garden round the table. `python -m kippelino_sim.render.garden` paints it into `garden.jpg`.
+"""The garden and its table. `python -m kippelino_sim.render.garden` paints `garden.jpg` and `table.jpg`.
 
-Lengths are in heights of the window, with x to the right and y up from the horizon. It joins up at its ends.
+The garden is measured in heights of the window, with y up from the horizon. It joins up at its ends.
 """
 
 import math
@@ -14,10 +14,11 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from kippelino_sim.model.deck import Point
 from kippelino_sim.model.pieces import Array
-from kippelino_sim.render.art import curve, placed
+from kippelino_sim.render.art import OAK, Canvas, curve, draw_leaf, noise, placed, wood
 from kippelino_sim.render.scene import PANORAMA_SIZE, PANORAMA_SKY, Rgb, Texture
 
-PICTURE = Path(__file__).with_name("garden.jpg")
+GARDEN, TABLE = (Path(__file__).with_name(name) for name in ("garden.jpg", "table.jpg"))
+TABLE_TILE_MM = 400.0  # at classic's scale
 
 _PX = 640  # to a unit
 _WIDTH, _HEIGHT = PANORAMA_SIZE
@@ -38,8 +39,8 @@ _ROUND = np.column_stack([np.cos(np.arange(28) * math.tau / 28), np.sin(np.arang
 
 
 @cache
-def garden() -> Texture:
-    with Image.open(PICTURE) as image:
+def painted(path: Path) -> Texture:
+    with Image.open(path) as image:
         return Texture(image.convert("RGB"))
 
 
@@ -223,5 +224,31 @@ def paint_garden() -> Image.Image:
     return painting.image
 
 
+def paint_table() -> Image.Image:
+    """Oak in the light that falls through leaves, with some petals by the rim. The middle is left plain."""
+    random, side_px = np.random.default_rng(5), 1024
+    size = (side_px, side_px)
+    canvas = Canvas((TABLE_TILE_MM, TABLE_TILE_MM), side_px / TABLE_TILE_MM)
+    for index in range(34):
+        angle, reach_mm = random.uniform(0, math.tau), random.uniform(135, 184)
+        at = (reach_mm * math.cos(angle), reach_mm * math.sin(angle))
+        if index % 5:
+            canvas.fill(placed(_LEAF, at, 2.6, random.uniform(0, 360)), (255, 222, 226))
+        else:
+            draw_leaf(canvas, at, 13, random.uniform(0, 360), index)
+    reach = np.hypot(*np.meshgrid(*[np.linspace(-1, 1, 128)] * 2))
+    gaps = 0.65 * noise(random, (17, 17), (128, 128)) + 0.35 * noise(random, (37, 37), (128, 128))
+    sun = ((gaps + 0.5 * (0.62 - reach) - 0.42) * 5).clip(0, 1)
+    light = np.array([220, 218, 226]) + sun[..., None] * np.array([35, 34, 8])
+    top = wood(size, OAK, planks=7, seed=4).copy()
+    litter = canvas.finish()
+    top.paste(litter, mask=litter)
+    lit = ImageChops.multiply(
+        top, Image.fromarray(light.astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
+    )
+    return ImageChops.offset(lit, 0, round(-0.13 * side_px))  # the ground's origin is at v = 0.37
+
+
 if __name__ == "__main__":
-    paint_garden().save(PICTURE, quality=86, optimize=True)
+    paint_garden().save(GARDEN, quality=86, optimize=True)
+    paint_table().save(TABLE, quality=88, optimize=True)

@@ -29,17 +29,15 @@ from kippelino_sim.render.art import (
     BEECH,
     COLOUR_RGB,
     FRAME,
-    TABLE_TILE_MM,
     board_back,
     board_front,
     extent_mm,
     plate_face,
-    table_top,
     wood,
 )
 from kippelino_sim.render.camera import NARROWEST_ASPECT, PITCH_RANGE_DEG, Shot, fitted, framing
 from kippelino_sim.render.film import Film, eased, even_times_s
-from kippelino_sim.render.garden import garden
+from kippelino_sim.render.garden import GARDEN, TABLE, TABLE_TILE_MM, painted
 from kippelino_sim.render.scene import (
     Ground,
     Item,
@@ -102,9 +100,9 @@ class Table:
         self._supplies = lru_cache(maxsize=4)(self._lay_out_supplies)
         self._items: dict[int, tuple[Piece, Item]] = {}  # of the last scene, by the identity of their pieces
         self._ground = Ground(
-            _oak(),
+            painted(TABLE),
             (TABLE_TILE_MM * self.scale, TABLE_TILE_MM * self.scale),
-            panorama=garden(),
+            panorama=painted(GARDEN),
             table_radius_mm=TABLE_RADIUS_MM * self.scale,
         )
 
@@ -257,11 +255,6 @@ def table_for(deck: Deck) -> Table:
 def spare_disc_count(deck: Deck, pieces: Sequence[Piece]) -> int:
     """How many of the deck's discs are not among the pieces."""
     return max(0, 2 * len(deck.boards) - sum(piece.kind == "disc" for piece in pieces))
-
-
-@cache
-def _oak() -> Texture:
-    return Texture(table_top())
 
 
 @cache
