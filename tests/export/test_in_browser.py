@@ -23,6 +23,8 @@ except ImportError:
 TITLE = '</title></script><img src="x.png"><script>document.title = 1</script> & co'
 DESKTOP = {"viewport": {"width": 720, "height": 500}}
 PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
+# For tests that look at no picture, since drawing in software takes most of their time.
+UNDRAWN = "Object.assign(WebGL2RenderingContext.prototype, {clear() {}, drawArrays() {}, drawElements() {}})"
 FELL = "It fell: level 1 touched the table"
 
 
@@ -101,7 +103,7 @@ def swipe(page, *fingers):
 
 
 def test_it_plays_by_itself_and_obeys_keys_and_mouse(browser, tower_page):
-    with opened(browser, tower_page, reduced_motion="no-preference", **DESKTOP) as page:
+    with opened(browser, tower_page, UNDRAWN, reduced_motion="no-preference", **DESKTOP) as page:
         expect(page.locator("canvas")).to_be_visible()
         page.wait_for_function("() => timeline.value > 0")
         page.keyboard.press("End")
@@ -126,11 +128,12 @@ def test_it_plays_by_itself_and_obeys_keys_and_mouse(browser, tower_page):
         page.get_by_role("button", name="Why?").press("Enter")
         expect(page.locator("#caption")).to_contain_text("the tower fell to the back")
         expect(page.locator("#play")).to_have_accessible_name("Pause")
+        page.keyboard.press("End")
         expect(page.locator("#caption")).to_contain_text("and the tower stands")
 
 
 def test_space_pauses_and_plays_after_any_button(browser, tower_page):
-    with opened(browser, tower_page, **DESKTOP) as page:
+    with opened(browser, tower_page, UNDRAWN, **DESKTOP) as page:
         page.click("#details summary")
         for button in ("#speed", "#back", "#why", "#reset_view", "[data-move]", "#details summary"):
             page.click(button)
@@ -147,7 +150,9 @@ def test_on_a_small_screen_in_german_nothing_covers_the_game_and_nothing_jumps(b
     with speaking("de"):
         story = tower_story(replace(collapsed(), title="Unser allerhöchster Turm " * 4), names=True)
         (tmp_path / "de.html").write_bytes(page_bytes(story, "data:,"))
-    with opened(browser, tmp_path / "de.html", viewport={"width": size[0], "height": size[1]}) as page:
+    with opened(
+        browser, tmp_path / "de.html", UNDRAWN, viewport={"width": size[0], "height": size[1]}
+    ) as page:
         expect(page.locator(".legend")).to_be_in_viewport(ratio=1)
         boxes = []
         for key in ("Home", "ArrowRight", None, "End"):
@@ -190,7 +195,7 @@ def test_fingers_orbit_pinch_scrub_and_open_the_review(browser, tower_page):
 
 
 def test_letter_keys_work_on_a_russian_layout(browser, tower_page):
-    with opened(browser, tower_page, **DESKTOP) as page:
+    with opened(browser, tower_page, UNDRAWN, **DESKTOP) as page:
         press = "init => !document.body.dispatchEvent(new KeyboardEvent('keydown', init))"
         taken = [
             page.evaluate(press, {"key": key, "code": "KeyJ", "bubbles": True, "cancelable": True})
@@ -203,7 +208,7 @@ def test_without_webgl_it_is_a_film_and_the_story(browser, tower_page):
     with opened(browser, tower_page, "HTMLCanvasElement.prototype.getContext = () => null", **PHONE) as page:
         expect(page.locator("#poster")).to_be_visible()
         assert page.locator("#poster").evaluate("image => image.naturalWidth") == 480
-        expect(page.get_by_text("the tower fell to the back")).to_be_visible()
+        expect(page.get_by_text("When level 1 was laid, the tower fell")).to_be_visible()
         expect(page.locator("#play")).to_be_hidden()
 
 
