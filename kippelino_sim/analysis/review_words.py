@@ -70,7 +70,7 @@ def losing_sentence(story: TowerStory) -> str:
         return _("{cause}, only the hand kept the tower up, and then it fell {way}.", cause=cause, way=way)
     if step.outcome == "leaning":
         return _("{cause}, the tower leaned but stayed up, and later it fell {way}.", cause=cause, way=way)
-    return _("{cause}, the tower had too little room left, and later it fell {way}.", cause=cause, way=way)
+    return _("{cause}, the tower got too wobbly, and later it fell {way}.", cause=cause, way=way)
 
 
 def better_sentence(story: TowerStory) -> str:
