@@ -8,7 +8,7 @@ from pathlib import Path
 from iceberg import Game, Move, Score, Solver
 from kippelino_sim.analysis.history import PuzzleStart
 from kippelino_sim.files.decks import load_deck
-from kippelino_sim.files.players import player_named
+from kippelino_sim.files.players import known_players, player_named
 from kippelino_sim.files.records import PlayerRecord, add_to_record, all_records, name_key
 from kippelino_sim.files.towers import builtin_puzzles, load_tower
 from kippelino_sim.files.user import PUZZLE_PLAYER, read_preference, write_preference
@@ -18,6 +18,7 @@ from kippelino_sim.model.deck import Deck
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.pieces import Pieces, plate_discs
 from kippelino_sim.model.text import N_, _, is_unnamed, ngettext, shown_name, unnamed_player
+from kippelino_sim.render import icons
 from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.scene import Scene
 from kippelino_sim.render.tower import spare_disc_count, table_for
@@ -44,6 +45,7 @@ from kippelino_sim.viewer.widgets import (
     Column,
     Gap,
     Panel,
+    Picture,
     Row,
     Text,
 )
@@ -77,6 +79,8 @@ class PuzzleListScreen(Screen):
         self._routes = routes
         self._towers, self._icebergs = builtin_puzzles(), builtin_puzzles(".iceberg")
         self._records = {name_key(record.name): record for record in all_records()[0]}
+        for known in known_players():
+            self._record_of(known.name)
         self.player = self._record_of(current_player())
         deck = load_deck(DAILY_DECK)
         self._stand((deck, plate_discs(deck)))
@@ -147,8 +151,11 @@ class PuzzleListScreen(Screen):
             lambda index: self._choose(names[index]),
             240,
         )
+        face = Picture(icons.face(player_named(self.player.name).face), 44)
         ask = partial(self.shell.ask, _("Who is playing?"), "", self._add_player, verb=_("Add"))
-        return Row([Text(_("Puzzles"), HEADING, bold=True), Gap(), choice, Button(_("New player"), ask)])
+        return Row(
+            [Text(_("Puzzles"), HEADING, bold=True), Gap(), face, choice, Button(_("New player"), ask)]
+        )
 
     def hud(self) -> list[Panel | None]:
         paths = (*self._towers, *self._icebergs)
@@ -405,7 +412,7 @@ def current_player() -> str:
     """Who plays the puzzles: the one chosen last, or else the latest player, by preference a named one."""
     chosen = read_preference(PUZZLE_PLAYER, "").strip()
     return chosen or min(
-        (record.name for record in all_records()[0]), key=is_unnamed, default=unnamed_player(1)
+        (player.name for player in known_players()), key=is_unnamed, default=unnamed_player(1)
     )
 
 

@@ -39,7 +39,6 @@ _FALL_ROOM = Rect(50, 135, 1052, 555)
 
 _FALLING = Shot(pitch_deg=14.0, lens=LENS)
 _FRAMES_A_LOOK = 6  # of a fall, one in so many is framed
-_FALLING_FROM_DEG = 8.0  # until physics knows the end, a board that tilts so far is taken to be falling
 _SAG_PITCH_DEG, _SAG_ASIDE_DEG = 7.0, 60.0  # low and from one side, so that the gap is seen to close
 _FLAT_DEG = 30.0
 
@@ -56,11 +55,8 @@ def stage_of(flow: Flow, less_motion: bool = False) -> Stage:
 
 
 def _is_falling(playback: Playback) -> bool:
-    """Physics runs ahead of what is shown, so the camera can step back in time."""
-    if playback.step:
-        return bool(playback.step.collapse and (playback.has_moved or playback.fall))
-    newest = _boards(playback.frame(playback.frames_known - 1)) if playback.has_moved else ()
-    return any(board.tilt_deg > _FALLING_FROM_DEG for board in newest)
+    """Until physics knows the end, a tower that moves may fall, and the camera must step back in time."""
+    return bool(playback.fall or (playback.has_moved and (not playback.step or playback.step.collapse)))
 
 
 def _boards(pieces: Pieces) -> Pieces:
@@ -92,7 +88,7 @@ def _fall_shot(table: Table, playback: Playback, last_frame: int, is_whole: bool
     points_mm = np.vstack([corners_mm(table, _boards(playback.frame(number))) for number in numbers])
     if not is_whole:  # it may yet go its own height, any way
         reach_mm = points_mm[:, 2].max() + table.board_reach_mm[0]
-        points_mm = np.vstack([points_mm, at_height(circle_points((0.0, 0.0), reach_mm, 8), 0.0)])
+        points_mm = np.vstack([points_mm, at_height(circle_points((0.0, 0.0), reach_mm, 16), 0.0)])
     shot = fitted(points_mm, _FALLING, REFERENCE_SIZE, _FALL_ROOM)
     least_mm = _close_shot(table, playback.placed, _WATCHING).distance_mm
     return replace(shot, distance_mm=max(shot.distance_mm, least_mm))
