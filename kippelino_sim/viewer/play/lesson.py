@@ -21,9 +21,9 @@ _PX_PER_MM = 2.6
 _BOARD_AT_MM = (-24.0, 0.0)
 _BEECH, _GREEN = (236, 200, 150), (40, 170, 80)
 _WIDTH, _ROW_HEIGHT, _PICTURE_WIDTH = 176.0, 90.0, 146.0
-_CUE_WIDTH, _MOST_PIPS = 140.0, 6
+_CUE_WIDTH = 140.0
 _SEEN_TREMBLE_MM = 0.4
-_CALM, _SPENT = (58, 42, 30, 215), (255, 255, 255, 70)
+_CALM = (58, 42, 30, 235)
 
 
 def _arrow(canvas: Canvas, path_mm: list[tuple[float, float]]) -> None:
@@ -143,10 +143,10 @@ def hand_words(flow: Flow) -> tuple[str, str] | None:
 
 
 def cue_panel(flow: Flow) -> Panel | None:
-    """Beside the tower while a piece is set down: how far down it is, when to lift, and the catches left."""
+    """Beside the tower while a piece is set down: how far down it is, and when to lift."""
     if not flow.is_setting_down:
         return None
-    giving, left = flow.giving, flow.catches_left
+    giving = flow.giving
     is_caught = bool(giving and giving.is_caught)
     colour = theme.GOOD if is_caught else theme.BAD if giving else _CALM
 
@@ -165,24 +165,13 @@ def cue_panel(flow: Flow) -> Panel | None:
             ),
         ]
 
-    def pips(rect: Rect) -> list[Shape2D]:
-        count = min(flow.match.rules.catches, _MOST_PIPS)
-        start = rect.centre[0] - 11 * count + 2
-        return [
-            RoundedBox(Rect(start + 22 * n, rect.y, 18, 18), theme.GOLD if n < (left or 0) else _SPENT, 9)
-            for n in range(count)
-        ]
-
     if giving:
         words = _("Caught it!") if is_caught else _("Press ↑") if flow.by_keys else _("Click!")
     else:
         words = _("Gently…")
-    counted = left is not None and flow.match.rules.catches > 0
     rows = [
         Text(words, 24, theme.WHITE, True, "centre", _CUE_WIDTH),
         Drawing(_CUE_WIDTH, 120, draw),
-        Text(_("Catches"), theme.SMALL, theme.WHITE, align="centre", width=_CUE_WIDTH) if counted else None,
-        Drawing(_CUE_WIDTH, 18, pips) if counted else None,
     ]
     return Panel(rows, "left", offset=(16, 20), padding=14, colour=colour)
 

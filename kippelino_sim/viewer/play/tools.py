@@ -388,9 +388,9 @@ class BoardPlacing(Placing):
             return _("Lay the last board on the two discs.")
         move_mm, turn_deg = way
         if turn_deg:
-            return _("Turn the card to fit the outline.")
+            return _("Turn the board to fit the outline.")
         if move_mm:
-            return _("Move the card into the outline.")
+            return _("Move the board into the outline.")
         return _("Just right. Put it down!") if self.is_marked() else _("It would tip. Try another place.")
 
     def how(self) -> str:

@@ -208,8 +208,8 @@ def test_the_mouse_alone_aims_finely_lowers_at_its_own_pace_and_catches(tmp_path
         flow, unit = app.screen.flow, 1 / app.window.px_per_unit
         app.press("Return", "Return")
         app.click(piece_in_hand(app))
-        point_over_tower(app, 0, -9)
-        assert abs(tool_of(app).aim.at_mm + 9j) < 1.5
+        point_over_tower(app, -9, 0)
+        assert abs(tool_of(app).aim.at_mm + 9) < 1.5
         for way in ((unit, 0), (0, unit)):
             app.wait(0.2)
             before_mm = tool_of(app).aim.at_mm

@@ -196,9 +196,9 @@ def test_a_child_is_taught_in_pictures_and_led_by_an_outline(tmp_path):
             app.click()
         app.wait_until(lambda: len(app.screen.flow.loaded_mm) == 2 and not app.screen.flow.awaits_advice)
         while turn_deg := tool_of(app).way()[1]:
-            assert "Turn the card to fit the outline." in app.text()
+            assert "Turn the board to fit the outline." in app.text()
             app.scroll(int(math.copysign(1, turn_deg)))
-        assert "Move the card into the outline." in app.text()
+        assert "Move the board into the outline." in app.text()
         goal_mm = tool_of(app).advice.centre_mm(tool_of(app).aim.angle_deg)
         point_over_tower(app, goal_mm.real, goal_mm.imag)
         app.wait_for_text("Just right.")
