@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -20,7 +21,7 @@ _CONFETTI = 90
 _CONFETTI_COLOURS = (*COLOUR_RGB.values(), (255, 250, 236))
 _HAND_SIZE = 0.72  # small, so that it hides little
 _ARM_DEG = 16.0  # from the viewer's side toward the viewer
-_WITHDRAWN_MM = 150.0
+_WITHDRAWN_MM, _WITHDRAWS_S = 150.0, 0.3
 
 
 def gripping_hand(
@@ -42,6 +43,32 @@ def gripping_hand(
     # The thumb goes under a board, but not into the table.
     z = max(z, -float(model.vertices[:, 2].min()) * size) if piece.kind == "board" else z
     return Item(model, (x, y, z), yaw_quat(turn_deg), opacity=1 - away**2, shadow="none", scale=size)
+
+
+class Grip(NamedTuple):
+    piece: Piece
+    seat: int
+    left: bool
+
+
+class Arm:
+    """The hand of whoever is building. When it lets go, it is seen to withdraw."""
+
+    def __init__(self) -> None:
+        self._last: Grip | None = None
+        self._away = 0.0
+
+    def advance(self, elapsed_s: float, grip: Grip | None) -> bool:
+        """Go on, and say whether it is withdrawing."""
+        self._away = 0.0 if grip else self._away + elapsed_s / _WITHDRAWS_S
+        self._last = grip or (self._last if self._away < 1 else None)
+        return bool(self._last and not grip)
+
+    def items(self, table: Table, grip: Grip | None, view_deg: float) -> list[Item]:
+        if not (shown := grip or self._last):
+            return []
+        away = 0.0 if grip else self._away
+        return [gripping_hand(table, shown.piece, view_deg, shown.seat, left=shown.left, away=away)]
 
 
 def _edge_mm(table: Table, board: Piece, outward: complex) -> Array:

@@ -1,12 +1,12 @@
 """The scene of a game in play: the pieces, the hands, and the marks on them."""
 
-import math
 from dataclasses import replace
 from functools import lru_cache
 
 from kippelino_sim.files.user import settings
 from kippelino_sim.model.geometry import board_rings
 from kippelino_sim.model.pieces import LEAN_DEG, Pieces, board_indices
+from kippelino_sim.render.camera import Shot
 from kippelino_sim.render.marks import REFUSED, ring
 from kippelino_sim.render.scene import Item, Line, Mark, Overlay, Rgba, Scene, closed, on_piece
 from kippelino_sim.render.tower import Table
@@ -14,14 +14,14 @@ from kippelino_sim.viewer.balance import balance_overlays
 from kippelino_sim.viewer.play.camera import touching_corner_mm
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.hopping import Raven
-from kippelino_sim.viewer.play.props import CELEBRATION_S, confetti, gripping_hand, tree_house
+from kippelino_sim.viewer.play.props import CELEBRATION_S, Arm, Grip, confetti, gripping_hand, tree_house
 from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing
 
 LEANING: Rgba = (255, 130, 20, 255)
 _UNDER_THE_BOARD = (236, 116, 20, 200)
 
 
-def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: float) -> Scene:
+def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, arm: Arm, view_deg: float) -> Scene:
     """The table as the camera sees it. `celebrated_s` is the time since a win, and `view_deg` its yaw."""
     table, flights, tool, progress = flow.table, flow.flights, flow.tool, flow.snapshot.progress
     shown, in_hand = flights.shown, tool.in_hand() if tool and not tool.aim.waits else ()
@@ -36,20 +36,11 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: f
     extras = list[Item]()
     if tool and flow.awaits_person and not flights.under_way:
         overlays += tool.overlays(shown)
-    loads = isinstance(tool, DiscPlacing) and tool.on_bench  # a hand would hide that board
-    seat = flow.snapshot.seat_number
-    if flow.holding and progress.boards and not loads:
-        extras.append(gripping_hand(table, shown[progress.boards[-1]], view_deg, seat, left=True))
-    held = shown[min(in_hand)] if in_hand else None  # a board comes before the discs on it
-    held = held if flow.under_hand is None else shown[flow.under_hand]
-    if held:  # from the side on which the arm does not cross the tower
-        is_left = (
-            held.at_mm[0] * math.cos(math.radians(view_deg))
-            + held.at_mm[1] * math.sin(math.radians(view_deg))
-            < 0
-        )
-        extras.append(gripping_hand(table, held, view_deg, seat, left=loads and is_left))
-    extras += raven.items(held.at_mm if held else None)
+    if flow.holding and progress.boards and not _loads(flow):  # a hand would hide the board on the table
+        top = shown[progress.boards[-1]]
+        extras.append(gripping_hand(table, top, view_deg, flow.snapshot.seat_number, left=True))
+    grip = grip_of(flow, view_deg)
+    extras += [*arm.items(table, grip, view_deg), *raven.items(grip.piece.at_mm if grip else None)]
     if celebrated_s is not None:
         top_piece = progress.pieces[(board_indices(progress.pieces) or [0])[-1]]
         if not settings().less_motion:
@@ -75,6 +66,23 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, view_deg: f
     for board in progress.boards[-2:] if boards else ():
         items[board] = replace(items[board], model=table.unmarked_model(shown[board].board_id))
     return replace(scene, items=(*extras, *items))
+
+
+def _loads(flow: Flow) -> bool:
+    return isinstance(flow.tool, DiscPlacing) and flow.tool.on_bench
+
+
+def grip_of(flow: Flow, view_deg: float) -> Grip | None:
+    """What the player's hand holds. It comes from the side on which the arm does not cross the tower."""
+    tool, index = flow.tool, flow.under_hand
+    if index is None and tool and not tool.aim.waits:
+        index = min(tool.in_hand(), default=None)  # a board comes before the discs on it
+    if index is None or not (piece := flow.flights.shown.get(index)):
+        return None
+    is_left = bool(Shot(yaw_deg=view_deg).axes[0] @ piece.at_mm < 0)
+    if _loads(flow) and flow.flights.under_way and not is_left:
+        return None  # or it would change sides in the air
+    return Grip(piece, flow.snapshot.seat_number, _loads(flow) and is_left)
 
 
 def _marked_level(flow: Flow) -> int | None:

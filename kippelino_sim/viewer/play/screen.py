@@ -26,9 +26,9 @@ from kippelino_sim.viewer.play.panels import (
     tile_row,
     unsaved_panel,
 )
-from kippelino_sim.viewer.play.props import CELEBRATION_S
+from kippelino_sim.viewer.play.props import CELEBRATION_S, Arm
 from kippelino_sim.viewer.play.raven import reaction_in, speech_bubble
-from kippelino_sim.viewer.play.scene import play_scene
+from kippelino_sim.viewer.play.scene import grip_of, play_scene
 from kippelino_sim.viewer.play.tools import Placing
 from kippelino_sim.viewer.saving import KIND, WHERE_IT_GOES, Unsaved, save_under
 from kippelino_sim.viewer.screen import Routes, Screen
@@ -50,7 +50,7 @@ class PlayScreen(Screen):
         self._routes = routes
         self.flow = Flow(match, self.work, routes.builders)
         self.controls = Controls(self, self.flow)
-        self.raven = Raven(self.flow.table)
+        self.raven, self.arm = Raven(self.flow.table), Arm()
         self.toolbox = Toolbox(self, self.flow, self.controls)
         self.share_card: ShareCard | None = None
         self._stage: Stage = "play"
@@ -89,7 +89,8 @@ class PlayScreen(Screen):
         self._speak()
         self._aim_camera()
         dozes = self._idle_s > _DOZE_S and self.flow.awaits_person and not self.flow.flights.under_way
-        return self._move_raven(elapsed_s) | self._celebrate(elapsed_s) or (moving and not dozes)
+        withdraws = self.arm.advance(elapsed_s, grip_of(self.flow, self.camera.shot.yaw_deg))
+        return withdraws | self._move_raven(elapsed_s) | self._celebrate(elapsed_s) or (moving and not dozes)
 
     def _move_raven(self, elapsed_s: float) -> bool:
         snapshot, playback = self.flow.snapshot, self.flow.playback
@@ -132,7 +133,7 @@ class PlayScreen(Screen):
         return self.celebrated_s < CELEBRATION_S
 
     def scene(self) -> Scene:
-        return play_scene(self.flow, self.celebrated_s, self.raven, self.camera.shot.yaw_deg)
+        return play_scene(self.flow, self.celebrated_s, self.raven, self.arm, self.camera.shot.yaw_deg)
 
     def hud(self) -> list[Panel | None]:
         panels: list[Panel | None] = (

@@ -13,7 +13,7 @@ from kippelino_sim.render.raven import Pose, raven_items
 from kippelino_sim.render.software import draw_plainly
 from kippelino_sim.render.tower import table_for
 from kippelino_sim.viewer.play.hopping import Raven
-from kippelino_sim.viewer.play.props import gripping_hand
+from kippelino_sim.viewer.play.props import Arm, Grip, gripping_hand
 from kippelino_sim.viewer.play.raven import reaction_in
 from tests.viewer.harness import shared_display
 from tests.viewer.playing import Table, app_on, easy_deck, match_of, turn_by_keys
@@ -85,3 +85,13 @@ def test_the_raven_praises_the_tree_house_and_the_window_then_sleeps(tmp_path):
         app.settle()
         top_mm = app.screen.flow.snapshot.progress.pieces[-1].at_mm[2]
         assert any(item.at_mm[2] > top_mm + 20 for item in app.screen.scene().items)
+
+
+def test_a_hand_that_lets_go_withdraws_and_is_gone():
+    deck = easy_deck()
+    table, arm = table_for(deck), Arm()
+    grip = Grip(Piece("disc", (0, 0, 20), yaw_quat(0)), 0, left=False)
+    assert not arm.advance(0.1, grip)
+    assert arm.advance(0.1, None)
+    assert arm.items(table, None, 0)[0].at_mm[0] > arm.items(table, grip, 0)[0].at_mm[0]
+    assert not arm.advance(1, None) and not arm.items(table, None, 0)
