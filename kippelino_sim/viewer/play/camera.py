@@ -39,6 +39,7 @@ _FALL_ROOM = Rect(50, 135, 1052, 555)
 
 _FALLING = Shot(pitch_deg=14.0, lens=LENS)
 _FRAMES_A_LOOK = 6  # of a fall, one in so many is framed
+_SLIDES_ON = 1.5  # room left for a board that is still on its way, as a multiple of how far it has come
 _SAG_PITCH_DEG, _SAG_ASIDE_DEG = 7.0, 60.0  # low and from one side, so that the gap is seen to close
 _FLAT_DEG = 30.0
 
@@ -86,9 +87,10 @@ def _fall_shot(table: Table, playback: Playback, last_frame: int, is_whole: bool
     """Everywhere that a board has been or will be. Discs may roll out of sight."""
     numbers = [*range(0, last_frame, _FRAMES_A_LOOK), last_frame]
     points_mm = np.vstack([corners_mm(table, _boards(playback.frame(number))) for number in numbers])
-    if not is_whole:  # it may yet go its own height, any way
+    if not is_whole:  # it may yet go its own height any way, and slide on
         reach_mm = points_mm[:, 2].max() + table.board_reach_mm[0]
-        points_mm = np.vstack([points_mm, at_height(circle_points((0.0, 0.0), reach_mm, 16), 0.0)])
+        further_mm = points_mm * (_SLIDES_ON, _SLIDES_ON, 1)
+        points_mm = np.vstack([further_mm, at_height(circle_points((0.0, 0.0), reach_mm, 16), 0.0)])
     shot = fitted(points_mm, _FALLING, REFERENCE_SIZE, _FALL_ROOM)
     least_mm = _close_shot(table, playback.placed, _WATCHING).distance_mm
     return replace(shot, distance_mm=max(shot.distance_mm, least_mm))
@@ -115,8 +117,8 @@ def play_shot(flow: Flow, less_motion: bool = False) -> Shot:
     if flow.snapshot.progress.ending:
         return _ending_shot(flow.table, pieces)
     if stage == "fall" and playback:
-        is_whole = playback.step is not None
-        return _fall_shot(flow.table, playback, playback.frames_known - 1 if is_whole else 0, is_whole)
+        is_whole, last = playback.step is not None, playback.frames_known - 1
+        return _fall_shot(flow.table, playback, last if is_whole else last - last % _FRAMES_A_LOOK, is_whole)
     if less_motion:
         return _table_shot(flow.table, pieces, _AIMING)
     if flow.playback and flow.playback.is_tense:
