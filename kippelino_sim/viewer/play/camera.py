@@ -28,7 +28,7 @@ _SETTING_DOWN = Shot(pitch_deg=16.0, lens=LENS)
 _WATCHING = Shot(pitch_deg=8.0, lens=LENS)
 LEAST_BENCH_DEG = 16.0  # any flatter, and the spots of the board on the table are hard to hit
 _LOW_FROM_BOARDS = 4
-_RAVEN_MM = (60.0, 96.0, 62.0)  # over its hat, which also leaves some garden above a low tower
+_RAVEN_MM = (-60.0, 120.0, 58.0)  # over its hat, which also leaves some garden above a low tower
 _SWEEP_MM = 56.0  # at classic's scale: room for a board to turn in
 
 # What the HUD leaves free, in a window of REFERENCE_SIZE.

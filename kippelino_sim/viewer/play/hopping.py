@@ -15,7 +15,9 @@ from kippelino_sim.render.tower import TABLE_RADIUS_MM, Table
 
 _SIZE = 0.84
 # At classic's scale, with x to the viewer's right and y away: behind the tower, and to one side of it.
-_FAVOURITES_MM = (92 + 84j, 108 + 100j, 96 + 106j)
+# The hand comes from the right, and the result's card lies on the left.
+_FAVOURITES_MM = (-84 + 114j, -98 + 122j, -86 + 128j)
+_AT_THE_END_MM = 96 + 84j
 _PLACES_MM = (
     np.arange(84, TABLE_RADIUS_MM - 24, 8)[:, None] * np.exp(1j * np.radians(range(0, 360, 4)))
 ).ravel()
@@ -38,7 +40,7 @@ class Raven:
             *table.pile_pieces(table.deck.ids[:1]),
             *table.spare_pieces(2 * len(table.deck.boards)),
         ]
-        self._seen: tuple[Pieces, Mood] | None = None
+        self._seen: tuple[Pieces, Mood, bool] | None = None
         self._mood: Mood = "calm"
         self._start_mm = self._goal_mm = _FAVOURITES_MM[0] * table.scale
         self._view_deg = self._time_s = self._length_s = 0.0
@@ -50,19 +52,30 @@ class Raven:
         """Once it has landed."""
         return (self._goal_mm.real, self._goal_mm.imag, 0.7 * HEIGHT_MM * self._scale)
 
-    def advance(self, elapsed_s: float, pieces: Pieces, mood: Mood, view_deg: float, *, calmly: bool) -> bool:
+    def advance(
+        self,
+        elapsed_s: float,
+        pieces: Pieces,
+        mood: Mood,
+        view_deg: float,
+        *,
+        calmly: bool,
+        has_ended: bool = False,
+    ) -> bool:
         """Go on, and say whether it is in the air. `calmly`, it changes its place without a hop."""
         self._time_s += elapsed_s
-        is_first, is_news = self._seen is None, self._seen != (pieces, mood)
+        is_first, is_news = self._seen is None, self._seen != (pieces, mood, has_ended)
         is_left_behind = abs(view_deg - self._view_deg) > _FOLLOWS_AFTER_DEG
         fidgets = self._time_s > _FIDGETS_AFTER_S and not calmly
         self._mood = mood
         if self._time_s >= self._length_s and (is_news or is_left_behind or fidgets):
-            self._seen, self._view_deg = (pieces, mood), view_deg
+            self._seen, self._view_deg = (pieces, mood, has_ended), view_deg
             self._watched_mm = max((piece.at_mm for piece in pieces), key=lambda at: at[2], default=(0, 0, 0))
             freezes = mood == "breathless" and not is_left_behind
             self._visits += not (calmly or freezes or is_first)
-            self._start_mm, self._goal_mm = self._goal_mm, self._free_place_mm(pieces)
+            wanted_mm = _AT_THE_END_MM if has_ended else _FAVOURITES_MM[self._visits % len(_FAVOURITES_MM)]
+            self._start_mm = self._goal_mm
+            self._goal_mm = self._free_place_mm(wanted_mm * cmath.rect(1, math.radians(view_deg)), pieces)
             self._hops = 1 if self._flies else _HOPS.get(mood, 2)
             self._time_s, self._length_s = 0.0, 0.8 if self._flies else self._hops * _HOP_S
             if calmly or freezes or is_first:
@@ -73,11 +86,8 @@ class Raven:
     def _flies(self) -> bool:
         return abs(self._goal_mm - self._start_mm) > _FLIGHT_FROM_MM * self._table.scale
 
-    def _free_place_mm(self, pieces: Pieces) -> complex:
+    def _free_place_mm(self, wanted_mm: complex, pieces: Pieces) -> complex:
         scale = self._table.scale
-        wanted_mm = _FAVOURITES_MM[self._visits % len(_FAVOURITES_MM)] * cmath.rect(
-            1, math.radians(self._view_deg)
-        )
         costs_mm = np.abs(_PLACES_MM - wanted_mm)
         for piece in (*pieces, *self._supplies):
             reach_mm = self._table.item(piece).model.radius_mm / scale + _ROOM_MM

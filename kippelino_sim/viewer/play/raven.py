@@ -115,8 +115,8 @@ def speech_bubble(
         x + reach + _TAIL + width / 2,
         y + 2 * reach + _TAIL,
     )
-    shifts = [x + share * width for share in (0.2, 0.42, 0, -0.3)]
-    places = [*((at, above) for at in shifts), (beside, y - reach / 2), (beside, y)]
+    shifts = [x + share * width for share in (0, -0.25, 0.25, -0.45, 0.45)]
+    places = [*((at, above) for at in shifts), *((at, y - reach / 3) for at in (beside, 2 * x - beside))]
     for across, down in [*places, *((at, below + height / 2) for at in shifts)]:
         rect = Rect(across - width / 2, down - height / 2, width, height)
         fits = window.holds(rect[:2]) and window.holds((rect.x + width, rect.y + height))

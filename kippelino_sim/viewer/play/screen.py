@@ -97,7 +97,12 @@ class PlayScreen(Screen):
         pieces = playback.fall.pieces if playback and playback.fall else snapshot.progress.pieces
         mood = reaction_in(self.flow).mood
         return self.raven.advance(
-            elapsed_s, pieces, mood, self.camera.goal.yaw_deg, calmly=settings().less_motion
+            elapsed_s,
+            pieces,
+            mood,
+            self.camera.goal.yaw_deg,
+            calmly=settings().less_motion,
+            has_ended=bool(snapshot.progress.ending),
         )
 
     def _aim_camera(self) -> None:
