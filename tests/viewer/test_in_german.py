@@ -14,7 +14,6 @@ def test_a_game_in_german_and_then_the_settings(tmp_path):
     with App(tmp_path, "play", "--deck", "easy.toml", "--language", "de", size=(800, 500)) as app:
         app.wait_until(lambda: app.screen.is_ready)
         app.click("Miteinander bauen")
-        app.click("Los geht’s")
         app.wait_for_text("Leg eine Scheibe auf")
         for _turn in range(2):
             await_turn(app)

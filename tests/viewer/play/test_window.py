@@ -42,7 +42,7 @@ def red_pixels(app):
 
 def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(tmp_path):
     with menu_with(tmp_path) as app:
-        app.click("Build as a team")
+        app.click("Players")
         app.click("Hand")
         app.click("Name")
         app.type("Ada")
@@ -76,13 +76,13 @@ def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(
 
 def test_a_collapse_is_marked_replayed_slowly_undone_and_redone(tmp_path):
     with app_on(tmp_path, match_of()) as app:
-        app.press("Return", "Return", *OFF_THE_PLATE)
+        app.press("v", "Return", "Return", *OFF_THE_PLATE)
         app.wait_for_text("Level 1 would tip.")
         red_before = red_pixels(app)
         app.press("Return")
         app.wait_for_text("Slow motion")  # the turn's card says "It fell!" before the ending's is up
         assert "It fell!" in app.text()
-        assert "Board 1, marked red, touched the" in app.text()
+        assert "Level 1, marked red, touched the" in app.text()
         assert red_pixels(app) > red_before + 2000
         fallen = app.screen.flow.match.game.pieces
 
@@ -110,12 +110,16 @@ def test_a_match_is_played_to_its_winner(tmp_path):
         for number, name in enumerate(("<b>Zoe {0}%s", "Max")):
             app.click("Name", number)
             app.type(name)
+            app.click("Hand", number)
+        app.click("More")
         app.click("Begins")
         app.click("Minus points to end")
         app.press("Left", "Left")
         app.click("Start")
         app.wait_for_text("Max’s turn")
-        assert "Hold" not in app.text()
+        app.click("Tools")
+        assert "Adjust" in app.text() and "Hold" not in app.text()
+        app.click("Tools")
 
         turn_by_pointer(app, y_mm=-22)
         assert "Max takes a minus point." in app.text()
@@ -142,6 +146,7 @@ def test_aiming_holding_and_adjusting(tmp_path):
         app.click()
         app.wait_for_text("Oops, the disc must touch the")
 
+        app.click("Tools")
         app.click("Board first")
         assert "must touch" not in app.text()
         point_over_tower(app, 0, 0)
@@ -167,6 +172,8 @@ def test_aiming_holding_and_adjusting(tmp_path):
             point_at_spot(app)
             app.click()
         app.wait_for_text("Let go of the tower to end the turn.")
+        app.press("v")
+        app.click("Tools")
         app.click("Adjust")
         with app.holding(over_tower(app)):
             point_over_tower(app, -18, -18)
@@ -183,7 +190,7 @@ def test_aiming_holding_and_adjusting(tmp_path):
         app.press("question")
         assert "Fine mode: 0.1 mm and 0.5°" in app.text() and "Paused" not in app.text()
         app.press("Escape", "m")
-        app.wait_until(lambda: app.screen.hud() and app.window.hud.controls["Mute", 0].control.selected)
+        app.settle()
     assert (tmp_path / "data/preferences/muted.json").read_text() == "true"
 
 
