@@ -310,7 +310,7 @@ class TowerPuzzleScreen(PlayScreen):
 
     def hud(self) -> list[Panel | None]:
         if not self.flow.snapshot.progress.ending:
-            return [self._task_panel(), *super().hud()]
+            return super().hud()
         return [
             self._ending_panel(),
             corner_panel(self, self.pause),

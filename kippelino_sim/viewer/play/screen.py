@@ -140,6 +140,10 @@ class PlayScreen(Screen):
     def scene(self) -> Scene:
         return play_scene(self.flow, self.celebrated_s, self.raven, self.arm, self.camera.shot.yaw_deg)
 
+    def _task_panel(self) -> Panel | None:
+        """What a puzzle asks for."""
+        return None
+
     def hud(self) -> list[Panel | None]:
         panels: list[Panel | None] = (
             [ending_panel(self.flow, self._ending_buttons())]
@@ -147,6 +151,7 @@ class PlayScreen(Screen):
             else building_panels(self.flow, self.controls, self.camera, self.toolbox)
         )
         panels += [
+            self._task_panel(),
             corner_panel(self, self.pause),
             unsaved_panel(self.flow),
             cue_panel(self.flow),
