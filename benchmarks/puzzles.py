@@ -25,8 +25,11 @@ def _move_by(name: str, rng: Random, view: View) -> Move:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tries", type=int, default=10)
-    tries, rng, paths = parser.parse_args().tries, Random(0), builtin_puzzles()
-    for first in range(0, len(paths), GROUP):
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out the first N puzzles")
+    options, paths = parser.parse_args(), builtin_puzzles()
+    tries = options.tries
+    for first in range(options.skip, len(paths), GROUP):
+        rng = Random(0)
         solved: dict[str, Counter] = {}
         for path in paths[first : first + GROUP]:
             tower = load_tower(path)
