@@ -384,6 +384,7 @@ class IcebergPuzzleScreen(IcebergPlayScreen):
             Button(_("Next puzzle"), self._go_on, primary=True, size=15) if goes_on else None,
             Button(_("Try again"), self._again, primary=lead <= 0, size=15),
             None if self.game.position.is_over else Button(_("Play it out"), self._play_on, size=15),
+            self._share_button(),
         ]
 
     def _puzzle_panel(self) -> Panel:
@@ -405,6 +406,7 @@ class IcebergPuzzleScreen(IcebergPlayScreen):
             self._status_panel() if self._jump_s is not None or self.awaits_move else None,
             self._puzzle_panel(),
             Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
+            self.share_card.panel() if self.share_card else None,
         ]
 
 

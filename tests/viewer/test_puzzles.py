@@ -134,6 +134,9 @@ def test_a_wrong_iceberg_move_costs_a_star(app):
     drag(app, best)
     app.wait_for_text("Solved! ★ ★ ☆")
     assert stars(app)[ICEBERGS[2].stem] == 2
+    app.click("Share")
+    app.click("Done")
+    assert list(app.folder.glob("data/shared/*.html"))
     app.click("All puzzles")
 
 

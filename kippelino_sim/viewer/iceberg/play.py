@@ -43,8 +43,9 @@ from kippelino_sim.viewer.keys import KeyActions, KeyBinding, KeyTable, Pointer
 from kippelino_sim.viewer.saving import WHERE_IT_GOES, Autosaver, Unsaved, save_under
 from kippelino_sim.viewer.screen import Routes, Screen
 from kippelino_sim.viewer.setup import new_seed
+from kippelino_sim.viewer.share import ShareCard, SharedIceberg
 from kippelino_sim.viewer.sound import speaker
-from kippelino_sim.viewer.widgets import BAD, GOOD, HEADING, MUTED, WHITE, Button, Panel, Row, Text
+from kippelino_sim.viewer.widgets import BAD, BLUE, GOOD, HEADING, MUTED, WHITE, Button, Panel, Row, Text
 
 Answer = TypeVar("Answer")
 
@@ -93,6 +94,7 @@ class IcebergPlayScreen(Screen):
         self._solver = Solver(game.start.variant)  # only for the background thread
         self._shows_values = False
         self._entered = False
+        self.share_card: ShareCard | None = None
         self._saved_by_name: Game | None = None
         self._begin(game)
 
@@ -326,6 +328,18 @@ class IcebergPlayScreen(Screen):
         values = self._values if self._shows_values else {}
         return move_tags(self.choice, values, self.project) if self.awaits_move else {}
 
+    def _share_button(self) -> Button:
+        def share() -> None:
+            self.share_card = ShareCard(
+                self, SharedIceberg(self.game), lambda: setattr(self, "share_card", None)
+            )
+
+        return Button(_("Share"), share, icon="share", colour=BLUE, size=15)
+
+    def on_leave(self) -> None:
+        if self.share_card:
+            self.share_card.close()
+
     def _result_panel(self, outcome: Outcome) -> Panel:
         game, goes_on = self.game, not self.game.first_game
         note = describe_match(game) or _(
@@ -339,6 +353,7 @@ class IcebergPlayScreen(Screen):
             Button(
                 _("Review the moves"), lambda: self.shell.push(self._routes.iceberg_replay(game)), size=15
             ),
+            self._share_button(),
         ]
         return Panel(rows, "right", CARD_WIDTH, gap=10, padding=14, menu=True)
 
@@ -387,6 +402,7 @@ class IcebergPlayScreen(Screen):
             Panel([Row(actions)], "bottom-left", colour=None),
             Panel([Row(self.camera_buttons())], "bottom-right", colour=None),
             Panel([Row([mute, Button(_("Menu"), self._leave, size=14)])], "top-right", colour=None),
+            self.share_card.panel() if self.share_card else None,
         ]
 
 

@@ -45,7 +45,7 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, arm: Arm, v
         top_piece = progress.pieces[(board_indices(progress.pieces) or [0])[-1]]
         if not settings().less_motion:
             overlays += confetti(top_piece, celebrated_s, table.scale)
-        if progress.ending == "complete":
+        if progress.ending == "complete" and not progress.top_discs:  # a puzzle may end with discs on top
             grown_s = CELEBRATION_S if settings().less_motion else celebrated_s
             extras += tree_house(top_piece, grown_s, view_deg, table.scale)
     in_hand = () if flow.descent else in_hand  # it is aimed, so nothing need show through it
