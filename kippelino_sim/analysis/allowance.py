@@ -6,8 +6,8 @@ from kippelino_sim.physics.release import FrameWatcher, Release, release
 from kippelino_sim.physics.statics import Statics
 
 # What other work costs for each piece, in the same unit. These are estimates.
-_STATICS = 1_500
-_FAST_MOTION = 10_000
+_STATICS = 1_000
+_FAST_MOTION = 7_000
 
 
 class Spent(Exception):
@@ -15,7 +15,7 @@ class Spent(Exception):
 
 
 class Allowance:
-    """Counts work in sweeps: one iteration of PyBullet's solver, for one piece."""
+    """Counts work in sweeps: one iteration of PyBullet's solver, for one contact point."""
 
     def __init__(self, sweeps: int) -> None:
         self.left = sweeps

@@ -241,8 +241,8 @@ _MOST_SUSPECTS = 6
 _LONGEST_TURN = 6  # moves
 
 # Allowances, in sweeps. A story needs little of its own unless no better move is proven to stand.
-_FOR_THE_STORY = 2_000_000
-_FOR_THE_MEND = 4_500_000
+_FOR_THE_STORY = 1_000_000
+_FOR_THE_MEND = 2_500_000
 
 
 @dataclass(frozen=True)

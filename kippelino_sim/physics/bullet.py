@@ -209,6 +209,9 @@ class World:
             rows.append(at + quat + speed + spin)
         return Snapshot(self._grouping, np.array(rows))
 
+    def contact_count(self) -> int:
+        return len(self.bullet.getContactPoints(**self.client))
+
     def forces(self) -> Forces:
         """The contact forces of the last step."""
         points = self.bullet.getContactPoints(**self.client)

@@ -48,7 +48,7 @@ def release(
 ) -> Release:
     """Let go of everything at once. A recorded collapse is played out; any other ends at the touch.
 
-    `on_work` is told of PyBullet's work as it is done, as solver iterations times pieces. It may raise.
+    `on_work` is told of PyBullet's work as it is done, as solver iterations times contacts. It may raise.
     """
     require_engine(engine)
     if not statics.structure.pieces or (engine != "bullet" and stands(statics)):
@@ -201,7 +201,7 @@ class _Fall:
             taken, touch = self.world.advance(steps, step_s, stops_at_touch=not self.collapse)
             after = self.world.read()
             if self.on_work:
-                self.on_work(taken * iterations * len(after.state.poses))
+                self.on_work(taken * iterations * self.world.contact_count())
             # The blow of a touch comes too late to change it, but is kept out of the locks' sums.
             if touch or not (self.locks and self.locks.give_way(self.now.state, after.state)):
                 break
