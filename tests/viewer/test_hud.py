@@ -1,6 +1,6 @@
 """The HUD's logic, with no window."""
 
-from kippelino_sim.render.scene import Lettering
+from kippelino_sim.render.scene import Lettering, Sprite
 from kippelino_sim.render.text import text_width
 from kippelino_sim.viewer.hud import Hud
 from kippelino_sim.viewer.keys import Key
@@ -98,10 +98,10 @@ def test_a_long_word_wraps_and_loses_no_letter():
 def test_larger_text_takes_clicks_where_it_is_drawn():
     picked, hud = [], Hud()
     hud.lay_out([Panel([Choice("Pick", "abc", 1, picked.append, 100)], "bottom-right")], SIZE, 1.3)
-    for arrow in (shape for shape in hud.shapes() if isinstance(shape, Lettering) and shape.text in "◀▶"):
-        assert arrow.size == 14 * 1.3
-        hud.press(arrow.at)
-        hud.release(arrow.at)
+    for arrow in (shape for shape in hud.shapes() if isinstance(shape, Sprite)):
+        assert arrow.rect.width == 20 * 1.3
+        hud.press(arrow.rect.centre)
+        hud.release(arrow.rect.centre)
     assert picked == [0, 2]
 
 

@@ -19,11 +19,8 @@ def test_a_game_in_german_and_then_the_settings(tmp_path):
             await_turn(app)
             turn_by_pointer(app)
         app.wait_for_text("Alle 2 Bretter stehen")
-        app.click("Noch mal ansehen")
-        app.wait_for_text("Was ist passiert?")
-
         app.click("Teilen")
-        app.click("Speichern")
+        app.wait_until(lambda: app.screen.share_card.saved)
         app.click("Fertig")
         page = (tmp_path / "data/shared/Unser Turm.html").read_text(encoding="utf-8")
         assert '<html lang="de">' in page and "Was ist passiert?" in page
@@ -34,7 +31,7 @@ def test_a_game_in_german_and_then_the_settings(tmp_path):
         at = app.rect("Sprache")
         app.click((at.x + 10, at.centre[1]))  # from Deutsch, back to English
         app.click("Done")
-        app.wait_for_text("What happened?")
+        app.wait_for_text("Topped out!")
         assert app.quit() == 0
     assert last_autosave(tmp_path).match.setup.seats[0].name == "Player 1"
     saved = {path.stem: json.loads(path.read_text()) for path in tmp_path.glob("data/preferences/*.json")}

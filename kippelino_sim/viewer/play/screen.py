@@ -217,6 +217,7 @@ class PlayScreen(Screen):
 
     def on_key(self, key: Key) -> bool:
         self._idle_s = 0.0
+        self._aim_camera()  # the arrows go by its side, which an undo may just have changed
         if key.repeat and {*TOOL_COMMANDS, "mute"} & {*PLAY_KEYS.commands_for(key)}:
             return True
         return super().on_key(key)

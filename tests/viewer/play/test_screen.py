@@ -69,7 +69,8 @@ def test_every_board_of_a_fall_is_in_sight_and_the_prompt_says_so(tmp_path):
         while flow.playback:
             boards = tuple(piece for piece in flow.playback.pieces() if piece.kind == "board")
             assert not hidden_points(app, corners_mm(flow.table, boards))
-            app.wait(0.1)
+            seen_s = flow.playback.time_s
+            app.wait_until(lambda seen_s=seen_s: not flow.playback or flow.playback.time_s > seen_s + 0.05)
         app.wait(1.5)
         boards = tuple(piece for piece in flow.snapshot.progress.pieces if piece.kind == "board")
         assert not hidden_points(app, corners_mm(flow.table, boards))
