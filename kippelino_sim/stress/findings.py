@@ -252,6 +252,7 @@ def failure_words(tally: Tally) -> list[str]:
     if not (losses := tally.failures.total()):
         return []
     kinds = [f"{count:,} {FAILURES[kind]}" for kind, count in tally.failures.most_common()]
+    kinds = ["1 was given up" if words == "1 were given up" else words for words in kinds]
     heights = sorted(result.boards + 1 for result in tally.decided if not result.is_won)
     median = heights[len(heights) // 2]
     return [f"Of {counted(losses, 'lost tower')}, {listed(kinds)}. The median loss came at level {median}."]

@@ -57,6 +57,7 @@ class Charged(NamedTuple):
 Example = tuple[int, str | Charged]  # the case's number, and a card, a key of FAILURES or _SHORTEST
 
 _SHORTEST = "shortest"
+_CHARGE_NOTE = "A charge is about the cards; the review below is about the builder's moves."
 _FULLY_PICTURED_CASES = 6  # a larger run pictures only each case's commonest failure
 # A replay page takes a second and a megabyte, so a short run has fewer.
 _GAMES_PER_REPLAY = 20
@@ -253,7 +254,7 @@ def _write_replays(
         story = replace(
             tower_story(load_tower(folder.path / tower_name(plan, case, game)), names=False),
             title=printable(f"Game {game} of {tallies[case].case.label}"),
-            subtitle=printable(findings.loss_words(tallies[case], results[case, game])),
+            subtitle=printable(f"{findings.loss_words(tallies[case], results[case, game])} {_CHARGE_NOTE}"),
             back=Link("Back to the report", f"../{report_name}#failures-{case}"),
         )
         folder.write(name, page_bytes(story, pictures[case, game]))
