@@ -18,7 +18,7 @@ from tests.viewer.tour import Stage, tour
 
 SIZES = ((1280, 800), (1280, 720))  # in HUD units: an 800×500 window, and the lowest that there is
 SAME_IN_ANY_LANGUAGE = {
-    *("Kippelino", "English", "Deutsch", "GIF", "Esc", "mm"),
+    *("Kippelino", "English", "Deutsch", "GIF", "html", "Esc", "mm"),
     *get_month_names(locale="de").values(),
     *get_day_names(locale="de").values(),
 }
