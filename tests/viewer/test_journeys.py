@@ -57,7 +57,7 @@ def test_a_board_that_would_tip_is_caught_and_then_laid_well(tmp_path):
 
     with Program(tmp_path, "play", "game.json") as program:
         program.settle()
-        program.press("Return", "Return", *["Down"] * 9)
+        program.press("Return", "Return", *["Left"] * 9)
         program.settle()
         program.xdotool("key", "Return", "mousemove", 320, 200)
         eventually(is_asked_to_lift)
@@ -65,7 +65,7 @@ def test_a_board_that_would_tip_is_caught_and_then_laid_well(tmp_path):
         program.settle()
         caught = last_autosave(tmp_path)
         assert (len(caught.build.moves), caught.match.catches_used) == (1, 1)
-        program.press(*["Up"] * 9, "Return")
+        program.press(*["Right"] * 9, "Return")
         program.settle()
         assert (program.quit(), program.output) == (0, "")
     tower = last_autosave(tmp_path)
