@@ -159,9 +159,9 @@ def test_space_lays_one_disc_and_letters_toggle_once(game, system):
         )
 
     game.send(*letters(system, " vf"))
-    assert state() == (1, False, True)
+    assert state() == (1, True, True)
     game.send(*letters(system, "vu"))
-    assert state() == (0, True, False)
+    assert state() == (0, False, False)
 
 
 @SYSTEMS

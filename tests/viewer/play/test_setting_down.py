@@ -89,6 +89,18 @@ def test_what_gives_under_the_hand_is_the_start_of_the_motion_that_is_saved():
     assert np.array_equal(start.poses[0], pose_array(step.placed))
 
 
+def test_a_held_tower_gives_only_when_it_is_let_go_and_is_then_held_again():
+    table = aimed()
+    table.flow.toggle_hold()
+    assert lower(table) is None
+    table.wait()
+    table.flow.toggle_hold()
+    table.flow.advance(FRAME_S)
+    table.flow.lift()
+    table.wait()
+    assert table.match.view.held and table.flow.holding and table.flow.catches_left == 1
+
+
 def test_a_sound_move_does_not_give():
     table = aimed(at_mm=0j)
     assert lower(table) is None and "creak" not in table.heard
