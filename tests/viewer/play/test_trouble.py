@@ -103,7 +103,7 @@ def test_a_decks_warnings_are_shown_however_it_comes_in(tmp_path):
     slip = "1: the red and green spots overlap by 14.0 mm"
     with App(tmp_path, "play", "--deck", "deck.json") as app:
         app.wait_for_text("The terminal lists")
-        assert f"kippelino: warning: deck.json: board {slip}\n" in app.output
+        assert f"kippelino: warning: deck.json: card {slip}\n" in app.output
         app.drop(tower)
         app.wait_for_text("warnings about tower.json")
         assert slip in app.text()
@@ -113,6 +113,6 @@ def test_a_decks_warnings_are_shown_however_it_comes_in(tmp_path):
         app.drop(deck)
         app.wait_for_text("warnings about deck.json")
         app.press("Page_Down")
-        app.wait_for_text("Board 2: the red and green")
+        app.wait_for_text("Card 2: the red and green")
         app.click("Go on")
         app.rect("Start")

@@ -49,7 +49,7 @@ def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(
         app.click("Add a player")
         app.click("Add a player")
         app.click("Player", 2)
-        app.press("Right", "Right", "Right")
+        app.press("Right", "Right", "Right", "Right")
         app.click("Start")
         app.wait_for_text("Ada’s turn")
         assert "12 boards left" in app.text() and "Hint" not in app.text()
