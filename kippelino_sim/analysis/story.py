@@ -79,4 +79,4 @@ def _travels_mm(step: Step, later: Pieces) -> list[complex]:
 
 
 def _downhill(board: Piece) -> complex:
-    return complex(*board.to_table((0.0, 0.0, 1.0))[:2]) - on_table(board)
+    return complex(*board.up[:2])

@@ -129,7 +129,7 @@ def test_check_confirms_a_mend_for_nine_in_ten_collapsed_novice_games():
 
 
 def test_a_planted_blunder_is_named_nine_times_in_ten():
-    # Saves of the first games that fell in `benchmarks.review --deck treehouse --adjustments 0`, without
+    # Saves of games that fell in `benchmarks.review --deck treehouse --adjustments 0`, without
     # their motion. Each name ends in the move that was planted.
     named = []
     for path in BLUNDERS.glob("*.json"):
