@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -51,13 +52,18 @@ def test_names_go_in_only_when_asked_for():
             assert b"Grace" in subject.make(suffix, True, print)
 
 
+def words_of(page):
+    """Without its pictures and packed motion, whose letters may spell any short name."""
+    return re.sub(r"[A-Za-z0-9+/]{24,}", "", page.read_text(encoding="utf-8"))
+
+
 def test_one_click_makes_a_page_and_more_takes_an_ending_and_the_names(tmp_path):
     save_tower(match_of(laid=1).to_tower(), tmp_path / "game.json")
     shared = tmp_path / "data/shared"
     with App(tmp_path, "replay", "game.json") as app:
         app.click("Share")
         app.wait_for_text("It is saved as")
-        assert "Ada" not in (shared / "Our tower.html").read_text(encoding="utf-8")
+        assert "Ada" not in words_of(shared / "Our tower.html")
         app.click("More…")
         app.click("File name")
         app.type("x.pdf")
@@ -82,6 +88,6 @@ def test_one_click_makes_a_page_and_more_takes_an_ending_and_the_names(tmp_path)
         app.click("Names")
         app.click("Save")
         app.wait_for_text("It holds the players' names.")
-        assert "Ada" in app.screen.share_card.saved.read_text(encoding="utf-8")
+        assert "Ada" in words_of(app.screen.share_card.saved)
         assert app.quit() == 0
         assert app.output == ""
