@@ -181,7 +181,7 @@ def describe(match: Match) -> str:
     game, boards = match.game, len(match.game.progress.boards)
     states = {
         "complete": _("topped out"),
-        "collapsed": _("fell at board {number}", number=boards),
+        "collapsed": _("fell at level {number}", number=boards),
         "conceded": _("given up"),
         None: ngettext("{placed} of {n} board", "{placed} of {n} boards", len(game.order), placed=boards),
     }
