@@ -34,7 +34,7 @@ def test_the_builtin_decks_have_no_slips(run, name):
 def test_the_table_and_the_warnings(run, tmp_path):
     status, out, _ = run(written(tmp_path, "deck.json", FLAWED))
     rows = [line.split() for line in out.splitlines()]
-    first = rows.index(["board", "red+green", "blue+yellow"]) + 1
+    first = rows.index(["card", "red+green", "blue+yellow"]) + 1
     name, off_mm, *signs = rows[first]
     assert (status, name, signs) == (0, "\\x1b[31mA", ["!", "x"])
     assert float(off_mm) > 7.5

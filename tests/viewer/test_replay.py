@@ -60,7 +60,6 @@ def test_an_earlier_tower_is_watched_shared_without_names_and_dropped_back_in(ap
     app.wait_for_text("Try again")
     app.click("Share")
     app.click("More…")
-    app.click("File name")
     app.type("big fall")
     app.click("Tower file")
     app.click("Save")
