@@ -44,6 +44,14 @@ def with_hand(**arguments):
     k.build_tower(DECK, builder)
 
 
+def with_eye(**arguments):
+    def builder(view):
+        return k.Concede() if view.seen.plumb_mm else None
+
+    builder.eye = k.Eye(**arguments)
+    k.build_tower(DECK, builder)
+
+
 def concede(view):
     return k.Concede()
 
@@ -52,6 +60,7 @@ def concede(view):
 CALLS = {
     "Adjust": (after_a_board(k.Adjust), {"level": 1, "hold": True}),
     "BadInput": (lambda **given: str(k.BadInput(**given)), {"cause": "why"}),
+    "Eye": (with_eye, {}),
     "Game": (lambda **given: repr(k.Game(**given).to_tower()), {"deck": DECK}),
     "Hand": (with_hand, {}),
     "HouseRules": (lambda **given: k.Game(DECK, rules=k.HouseRules(**given)).play(loaded()), {}),
@@ -167,5 +176,6 @@ def test_the_command_lines_spelling_will_do_for_a_builder(tmp_path, monkeypatch)
     monkeypatch.syspath_prepend(tmp_path)
     Path("quitter.py").write_text("from kippelino_sim import Concede\nbuild = lambda view: Concede()")
     assert k.build_tower(DECK, "quitter:build").ending == "conceded"
-    assert k.build_tower(DECK, "Stacker:hand_mm=0,hand_deg=0").steps[0].move.at_mm == (0, 0)
+    faultless = "Stacker:hand_mm=0,hand_deg=0,misjudge_mm=0,plumb_mm=0"
+    assert k.build_tower(DECK, faultless).steps[0].move.at_mm == (0, 0)
     assert k.build_tower(DECK, "stacker").steps[0].move.at_mm != (0, 0)
