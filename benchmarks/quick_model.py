@@ -47,7 +47,7 @@ class RealGames:
     def of(self, deck: Deck, builder: str, games: int) -> list[dict]:
         """Those that were won or lost."""
         checksum = zlib.crc32(json.dumps(deck_to_data(deck)).encode())
-        plan = Plan((Variant(deck.name, deck),), (builder,), games, seed=checksum % 1000)
+        plan = Plan((Variant(deck.name, deck),), (builder,), games, seed=checksum % 1000, engine="fast")
         keys = {game: f"{checksum}/{builder}/{game}" for game in range(1, games + 1)}
         for played in self.pool.play(
             plan.task(0, game) for game, key in keys.items() if key not in self.known
