@@ -115,8 +115,7 @@ def test_no_room_for_both_discs():
         deck_with({"red": [-64, 0], "green": [-64, 0]}, disc={"diameter": 15}, board={"spot_diameter": 12})
     )
     assert (
-        review.warnings[-1]
-        == "card A: the raven red+green cannot be obeyed: there is no room for both discs"
+        review.warnings[-1] == "card A: the raven red+green cannot be obeyed: there is no room for both discs"
     )
     assert review.balance["A"][RED_GREEN] is None
 

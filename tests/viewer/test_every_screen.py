@@ -90,7 +90,7 @@ def overflows(panels, size, text_size=1.0):
 
 
 def unreadable(panels, size):
-    """Lines that are under 11 px in a window of 800×500, or that cover one another. A dialog dims the rest."""
+    """Lines under 11 px in a window of 800×500, or that cover one another. A dialog dims the rest."""
     shown = list(filter(None, panels))
     front = max((place for place, panel in enumerate(shown) if panel.modal), default=0)
     lines = [shape for shape in laid_out(shown[front:], size).shapes() if isinstance(shape, Lettering)]
