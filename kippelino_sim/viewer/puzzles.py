@@ -411,11 +411,12 @@ class IcebergPuzzleScreen(IcebergPlayScreen):
 
 
 def current_player() -> str:
-    """Who plays the puzzles: the one chosen last, or else the latest player, by preference a named one."""
+    """Who plays the puzzles: the one chosen last, or else the latest, by preference named, then a child."""
     chosen = read_preference(PUZZLE_PLAYER, "").strip()
-    return chosen or min(
-        (player.name for player in known_players()), key=is_unnamed, default=unnamed_player(1)
-    )
+    if chosen:
+        return chosen
+    players = sorted(known_players(), key=lambda player: (is_unnamed(player.name), not player.helper))
+    return players[0].name if players else unnamed_player(1)
 
 
 def place_among_builtin(path: Path) -> int | None:

@@ -13,6 +13,7 @@ from kippelino_sim.files.towers import builtin_puzzles, load_tower
 from kippelino_sim.model.geometry import on_table
 from kippelino_sim.model.text import format_date
 from kippelino_sim.render.iceberg import tip_mm
+from kippelino_sim.viewer.puzzles import current_player
 from tests.files.samples import FORMATS
 from tests.viewer.harness import App
 from tests.viewer.playing import await_turn, drag_board, drag_disc, turn_by_keys
@@ -165,3 +166,9 @@ def test_the_records_are_listed_and_the_day_has_its_deal(app):
     app.click("Done")
     (page,) = app.folder.glob("data/shared/*.html")
     assert f"<title>{title}" in page.read_text(encoding="utf-8")
+
+
+def test_the_puzzles_open_for_the_child_of_the_last_game():
+    remember(replace(player_named("Mia"), helper=True))
+    remember(player_named("Papa"))
+    assert current_player() == "Mia"
