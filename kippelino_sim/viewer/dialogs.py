@@ -111,7 +111,7 @@ def _help_column(rows: Help) -> Column:
 
 def toast_panel(text: str, problem: bool) -> Panel:
     words = Text(text, colour=WHITE, align="centre", width=min(560.0, text_width(text, BODY) + 1))
-    return Panel([words], "top", offset=(0, 104), padding=13, colour=BAD if problem else NIGHT)
+    return Panel([words], "top", offset=(0, 116), padding=13, colour=BAD if problem else NIGHT)
 
 
 def loss_panel(unsaved: Unsaved, stay: Callable[[], object], go_on: Callable[[], object]) -> Panel:

@@ -118,7 +118,7 @@ def test_a_refusal_is_german_and_its_rule_keeps_its_name():
     with speaking("de"), pytest.raises(IllegalMove) as refusal:
         match_of().play(PlaceBoard((300, 0)), exact=True)
     assert refusal.value.rule == "cover-both-discs"
-    assert refusal.value.reason == "das Brett muss auf beiden Scheiben aufliegen"
+    assert refusal.value.reason == "das Brett muss auf beiden Scheiben liegen"
 
 
 @pytest.mark.parametrize("variant", ["standard", "orthogonal"])

@@ -15,6 +15,7 @@ from kippelino_sim.render.art import Canvas, board_front, extent_mm, plate_face
 from kippelino_sim.render.camera import Camera
 from kippelino_sim.render.marks import ALLOWED, REFUSED
 from kippelino_sim.render.scene import Decal, Lettering, Rect, Rgba, RoundedBox, Shape2D, Texture
+from kippelino_sim.render.text import text_width
 from kippelino_sim.rules import overlaps_board
 from kippelino_sim.viewer.play.flow import Flow
 from kippelino_sim.viewer.play.tools import Adjusting, DiscPlacing
@@ -140,10 +141,13 @@ def top_view_panel(flow: Flow, camera: Camera, width: float) -> Panel | None:
             pieces = _loading(flow, tool, inner, yaw_deg)
         else:
             pieces = _tower(flow, inner, yaw_deg)
+        title = _("From above")
         return [
             RoundedBox(rect, _TABLE, 10),
             *pieces,
-            Lettering((rect.x + 8, rect.y + 4), _("From above"), SMALL, PAPER),
+            # The title stays readable when a pale board passes under it.
+            RoundedBox(Rect(rect.x, rect.y, text_width(title, SMALL) + 16, 27), (*_TABLE[:3], 200), 10),
+            Lettering((rect.x + 8, rect.y + 4), title, SMALL, PAPER),
         ]
 
     side = width + 2 * (12 - _PADDING)
