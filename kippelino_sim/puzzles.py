@@ -163,34 +163,32 @@ SHIFT = Idea(
     "board", "shift", N_("The discs make one side heavy. Move that side over the two discs below."), shifted
 )
 PULL = Idea("board", "pull", N_("A disc only has to touch its spot. Put both nearer to the middle."), pulled)
-TURN = Idea(
-    "board", "turn", N_("Turn the board until its heavy side lies along the two discs below."), turned
-)
+TURN = Idea("board", "turn", N_("Turn the card until its heavy side lies along the two discs below."), turned)
 COUNTER = Idea(
     "board",
     "counterweight",
-    N_("The whole tower carries this board. Put its weight on the tower's light side."),
+    N_("The whole tower carries this card. Put its weight on the tower's light side."),
     counterweighted,
     shifted,
 )
 AHEAD = Idea(
     "board",
     "trunk",
-    N_("Think of the next board. Bring the new discs over the middle of the tower."),
+    N_("Think of the next card. Bring the new discs over the middle of the tower."),
     planned,
     shifted,
 )
 PUSH = Idea(
     "lean",
     "slide",
-    N_("Press Adjust and slide the top board back, toward its high side."),
+    N_("Press Adjust and slide the top card back, toward its high side."),
     planned,
     leans_under=0,
 )
 PUSH_LOW = Idea(
     "lean",
     "slide",
-    N_("The lean starts under the top. Adjust the lowest board that leans."),
+    N_("The lean starts under the top. Adjust the lowest card that leans."),
     planned,
     leans_under=1,
 )
@@ -200,7 +198,7 @@ SHAPE = Idea(
 LAST_WEIGHT = Idea(
     "finish",
     "counterweight",
-    N_("Even the last board is a counterweight. Lay it toward the tower's light side."),
+    N_("Even the last card is a counterweight. Lay it toward the tower's light side."),
     counterweighted,
     shifted,
 )

@@ -31,7 +31,7 @@ _ASKEW_DEG = 10  # a disc further out of a board's plane no longer lies on it
 _ASKEW_COSINE = math.cos(math.radians(_ASKEW_DEG))
 
 _ENDINGS = {
-    "complete": N_("every board is placed, so the tower is finished"),
+    "complete": N_("every card is placed, so the tower is finished"),
     "collapsed": N_("the tower has collapsed"),
     "conceded": N_("this tower was given up"),
 }
@@ -219,15 +219,15 @@ def judge(progress: Progress, move: Move) -> None:
 def _judge_board(progress: Progress, move: PlaceBoard) -> None:
     if progress.needs == "disc":
         if progress.fallen:
-            raise IllegalMove("discs-first", _("put back the fallen disc before the next board"))
-        raise IllegalMove("discs-first", _("the top board needs its two discs before the next board"))
+            raise IllegalMove("discs-first", _("put back the fallen disc before the next card"))
+        raise IllegalMove("discs-first", _("the top card needs its two discs before the next card"))
     if progress.needs == "let_go":
         raise IllegalMove("let-go-first", _("let go of the tower to end this turn"))
     if len(move.discs_mm) > 2:
-        raise IllegalMove("two-discs", _("a board takes only two discs"))
+        raise IllegalMove("two-discs", _("a card takes only two discs"))
     raven = progress.raven
     if raven is None and move.discs_mm:
-        raise IllegalMove("last-board", _("the last board takes no discs"))
+        raise IllegalMove("last-board", _("the last card takes no discs"))
     taken = None
     for number, at_mm in enumerate(move.discs_mm):
         colours = colours_left(raven, taken) if raven else ()
@@ -241,11 +241,11 @@ def _judge_board(progress: Progress, move: PlaceBoard) -> None:
 
 def _judge_disc(progress: Progress, move: PlaceDisc) -> None:
     if len(progress.boards) == len(progress.order):
-        raise IllegalMove("last-board", _("the last board takes no discs"))
+        raise IllegalMove("last-board", _("the last card takes no discs"))
     if not progress.boards:
-        raise IllegalMove("board-first", _("lay a board before its discs"))
+        raise IllegalMove("board-first", _("lay a card before its discs"))
     if progress.needs != "disc":
-        raise IllegalMove("two-discs", _("the top board already has its two discs"))
+        raise IllegalMove("two-discs", _("the top card already has its two discs"))
     board = progress.pieces[progress.boards[-1]]
     _require_gentle_slope(board.tilt_deg)
     others_mm = [board.own_point(progress.pieces[disc]) for disc in progress.top_pair]
@@ -265,7 +265,7 @@ def _judge_disc_place(
     if any(math.dist(at_mm, other_mm) < deck.disc.diameter_mm - ROUNDING_MM for other_mm in others_mm):
         raise IllegalMove("no-overlap", _("the two discs may not overlap"))
     if not overlaps_board(deck, board.id, at_mm):
-        raise IllegalMove("on-the-board", _("the disc must be at least partly on the board"))
+        raise IllegalMove("on-the-board", _("the disc must be at least partly on the card"))
     return touched
 
 
@@ -304,7 +304,7 @@ def _judge_adjustment(progress: Progress, move: Adjust) -> None:
     too_far = math.hypot(*move.by_mm) > ADJUST_LIMIT_MM + ROUNDING_MM
     if too_far or abs(move.turn_deg) > ADJUST_LIMIT_DEG:
         limits = {"mm": ADJUST_LIMIT_MM, "degrees": ADJUST_LIMIT_DEG}
-        reason = _("an adjustment moves a board by at most {mm:g} mm and {degrees:g}°", **limits)
+        reason = _("an adjustment moves a card by at most {mm:g} mm and {degrees:g}°", **limits)
         raise IllegalMove("adjustment-size", reason)
     pieces = progress.pieces
     level = move.level
@@ -325,12 +325,12 @@ def _is_in_place(progress: Progress, disc: Piece, level: int) -> bool:
 
 def _require_cover(progress: Progress, board: Piece, discs: Pieces) -> None:
     if not all(overlaps_board(progress.deck, board.board_id, board.own_point(disc)) for disc in discs):
-        raise IllegalMove("cover-both-discs", _("the board must cover part of both discs"))
+        raise IllegalMove("cover-both-discs", _("the card must cover part of both discs"))
 
 
 def _require_gentle_slope(slope_deg: float) -> None:
     if slope_deg > STEEPEST_DEG:
-        raise IllegalMove("too-steep", _("that board is too steep to build on"))
+        raise IllegalMove("too-steep", _("that card is too steep to build on"))
 
 
 def deal(deck: Deck, seed: int, tower_number: int = 0) -> tuple[str, ...]:

@@ -119,16 +119,16 @@ def _top_board(review: Review, move: int) -> int:
 
 def _how_it_stands(review: Review) -> str:
     if not review.boards:
-        return _("No board has been laid yet.")
+        return _("No card has been laid yet.")
     if review.complete:
-        return _("Every board went on, and the tower stands.")
+        return _("Every card went on, and the tower stands.")
     return _("The tower stands, up to level {level}.", level=review.boards)
 
 
 def _closest_call(review: Review) -> str:
     call = review.closest_call
     if not call:
-        return _("There was none, as no board was let go.")
+        return _("There was none, as no card was let go.")
     top, way = _top_board(review, call.move), _way(call.toward_deg)
     if call.margin_mm <= 0:
         tip = _tip(review, Tip(call.move, call.level, call.toward_deg))
@@ -175,7 +175,7 @@ def _events(review: Review) -> list[str]:
             sentences.append(_tip(review, cause))
             if cause.leaned_on:
                 sentences.append(_("It came to lean on level {level}.", level=cause.leaned_on))
-        return [*sentences, _("The tower leans, but no board has touched the table.")]
+        return [*sentences, _("The tower leans, but no card has touched the table.")]
     last = next((tip for tip in review.tips if tip.move == max(len(review.moves), 1)), None)
     if cause and cause is not last:
         lean = N_("With level {top} on top, the tower came to lean, but it stayed up.")
@@ -230,7 +230,7 @@ def _better(mistake: Mistake) -> str:
     if isinstance(better, LetGo):
         return _("It was better to let go of the tower as it was.")
     if isinstance(better, PlaceBoard) and mistake.played != "board":
-        return _("It was better to leave the tower alone, and lay the next board.")
+        return _("It was better to leave the tower alone, and lay the next card.")
     if isinstance(better, PlaceBoard):
         return _("It would have been safer placed and turned another way.")
     return _("There was a safer place for it.")

@@ -413,9 +413,9 @@ class TowerFilm(Film):
         if step and isinstance(step.move, Concede):
             return _("Given up")
         if self.is_free:
-            return ngettext("{n} board", "{n} boards", boards)
+            return ngettext("{n} card", "{n} cards", boards)
         if step and time_s >= self.duration_s and step.finishes_tower(total):
-            return ngettext("Topped out: the board stands", "Topped out: all {n} boards stand", total)
+            return ngettext("Topped out: the card stands", "Topped out: all {n} cards stand", total)
         return _("Level {level} of {total}", level=boards, total=total) if boards else _("The bare plate")
 
     def portrait(self, size: Size) -> tuple[Scene, Shot]:

@@ -76,11 +76,11 @@ _NAME_WIDTH, _COLUMN_WIDTH, _COLUMN_GAP = 220.0, 128.0, 6.0
 _RECORDS_WIDTH = _NAME_WIDTH + 6 * (_COLUMN_WIDTH + _COLUMN_GAP)
 
 RULES = (
-    N_("Draw a board. The raven on the pile names two colours."),
+    N_("Draw a card. The raven on the pile names two colours."),
     N_("Put a disc on each of those spots. It only has to touch."),
-    N_("Lay the board on the two top discs, anywhere and at any angle."),
-    N_("The tower may lean. It has fallen only when a board touches the table or the bottom plate."),
-    N_("As a team, get every board on. Against each other, do not be the one who makes it fall."),
+    N_("Lay the card on the two top discs, anywhere and at any angle."),
+    N_("The tower may lean. It has fallen only when a card touches the table or the bottom plate."),
+    N_("As a team, get every card on. Against each other, do not be the one who makes it fall."),
 )
 
 MENU_KEYS = KeyTable(
@@ -212,8 +212,8 @@ class MenuScreen(Screen):
             self._pages = [page]
             self.shell.toast(
                 ngettext(
-                    "{deck}, with {n} board, is the deck.",
-                    "{deck}, with {n} boards, is the deck.",
+                    "{deck}, with {n} card, is the deck.",
+                    "{deck}, with {n} cards, is the deck.",
                     len(deck.boards),
                     deck=deck.name,
                 )
@@ -545,7 +545,7 @@ class RecordsPage:
             ],
             _COLUMN_GAP,
         )
-        note = _("Heights are in boards. A game with a computer player counts only as a day played.")
+        note = _("Heights are in cards. A game with a computer player counts only as a day played.")
         rows = [
             Text(_("Records"), HEADING, bold=True),
             Text(note, SMALL, MUTED, width=_RECORDS_WIDTH),

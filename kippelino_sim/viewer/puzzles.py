@@ -57,7 +57,7 @@ _LONGEST_NAME = 24
 
 _TASK_WIDTH = 330.0
 _TASKS = {
-    "board": N_("Place this awkward board."),
+    "board": N_("Place this awkward card."),
     "lean": N_("Save this lean."),
     "finish": N_("Finish this tower."),
 }
@@ -164,7 +164,7 @@ class PuzzleListScreen(Screen):
         total = ngettext("{won} of {n} star", "{won} of {n} stars", most, won=won)
         rows = [
             self._player_row(),
-            Text(_("Towers: add boards, and let nothing fall"), 16, bold=True, width=_LIST_WIDTH),
+            Text(_("Towers: add cards, and let nothing fall"), 16, bold=True, width=_LIST_WIDTH),
             *self._tiles(self._towers),
             Text(_("Iceberg: find the one move that wins"), 16, bold=True, width=_LIST_WIDTH),
             *self._tiles(self._icebergs),
@@ -242,7 +242,7 @@ class TowerPuzzleScreen(PlayScreen):
             return None
         task = [_(_TASKS[puzzle.kind])] if puzzle.kind else []
         if puzzle.kind != "board" or puzzle.boards > 1:
-            task.append(ngettext("Add {n} board.", "Add {n} boards.", puzzle.boards))
+            task.append(ngettext("Add {n} card.", "Add {n} cards.", puzzle.boards))
         # The words ask for Adjust, so it does not wait among the tools.
         is_untouched = flow.awaits_person and not (flow.can_undo or isinstance(flow.tool, Adjusting))
         adjusts = puzzle.lesson == "slide" and is_untouched and flow.snapshot.view.adjustments_left

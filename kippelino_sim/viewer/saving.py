@@ -183,7 +183,7 @@ def describe(match: Match) -> str:
         "complete": _("topped out"),
         "collapsed": _("fell at level {number}", number=boards),
         "conceded": _("given up"),
-        None: ngettext("{placed} of {n} board", "{placed} of {n} boards", len(game.order), placed=boards),
+        None: ngettext("{placed} of {n} card", "{placed} of {n} cards", len(game.order), placed=boards),
     }
     names, state = ", ".join(shown_name(seat.name) for seat in match.setup.seats), states[game.ending]
     if match.setup.mode == "versus":

@@ -60,10 +60,10 @@ _BUILDER_NOTES = {
     "steady": N_("The computer, as a careful adult"),
     "veteran": N_("The computer, once it has learned this deck"),
     "expert": N_("The computer, at its best"),
-    "stacker": N_("One habit: every board square over the plate"),
+    "stacker": N_("One habit: every card square over the plate"),
     "centrer": N_("One habit: each pair centred over the plate"),
     "straddler": N_("One habit: each pair astride the plate's centre"),
-    "seesaw": N_("One habit: boards jut out to either side in turn"),
+    "seesaw": N_("One habit: cards jut out to either side in turn"),
 }
 
 

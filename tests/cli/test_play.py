@@ -31,9 +31,9 @@ def test_with_no_display_the_bare_command_says_so_and_runs_the_demo(tmp_path):
         (("--builder", "absent:build"), "there is no module absent"),
         (("--move-seconds", "0"), "--move-seconds: must be above 0"),
         (("--language", "fr"), "--language: must be en or de, not fr"),
-        (("far.json", "--language", "de"), "far.json: move 1: the board must cover part of both discs"),
+        (("far.json", "--language", "de"), "far.json: move 1: the card must cover part of both discs"),
         (("far.json", "--seed", "1"), "far.json: has its own deck and deal"),
-        (("far.json",), "far.json: move 1: the board must cover part of both discs"),
+        (("far.json",), "far.json: move 1: the card must cover part of both discs"),
     ],
 )
 def test_what_cannot_be_played_gets_one_line(kippelino, tmp_path, arguments, cause):

@@ -23,9 +23,9 @@ def test_check_plays_the_solution(kippelino):
     assert (status, errors, verdict["outcome"], verdict["boards"]) == (0, "", "standing", 1)
     assert verdict["puzzle"]["solved"] and verdict["puzzle"]["margin_mm"] > 6
     file = written({"boards": 1, "solution": [MOVE | {"at": [500, 0]}]})
-    assert "Its solution fails: puzzle, solution move 1: the board must cover" in kippelino("check", file)[1]
+    assert "Its solution fails: puzzle, solution move 1: the card must cover" in kippelino("check", file)[1]
     status, _, errors = kippelino("play", file)
-    assert status == 2 and "own.json: puzzle, solution move 1: the board must cover" in errors
+    assert status == 2 and "own.json: puzzle, solution move 1: the card must cover" in errors
 
 
 def test_a_save_and_a_replay_page_keep_the_puzzle(kippelino):

@@ -148,7 +148,7 @@ def test_verify_names_the_first_move_that_differs(tmp_path, kippelino):
         (["--out", "t.json"], "t.json: --out: is a file that this command reads"),
         (["--out", "x.png", "--size", "9x9"], "--size: must be like 640x360"),
         (["--out", "x.png", "--tower", "2"], "t.json: has 1 tower, so there is no tower 2"),
-        (["--out", "x.png"], "t.json: move 1: the board must cover part of both discs"),
+        (["--out", "x.png"], "t.json: move 1: the card must cover part of both discs"),
     ],
 )
 def test_bad_input_gets_one_line_and_writes_nothing(tmp_path, kippelino, options, words):

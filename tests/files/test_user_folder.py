@@ -46,7 +46,7 @@ def home():
 
 def test_every_game_and_setting_opens(home):
     notes = [game.note.partition(" ·")[0].removeprefix("Player 1: ") for game in saved_games()]
-    assert notes == ["2 of 12 boards", "topped out", "3 of 12 boards"]
+    assert notes == ["2 of 12 cards", "topped out", "3 of 12 cards"]
     assert latest_autosave("tower", resume).game.is_over
     assert latest_autosave("iceberg", read_game).game == read_game(*named_saves("iceberg"))
     assert read_preference("muted", False)

@@ -41,7 +41,7 @@ def test_all_the_decks_pieces_are_on_the_table_throughout():
     for time_s in np.linspace(0, film.duration_s, 25):
         kinds = [item.name.split()[0] for item in film.scene_at(time_s).items]
         assert (kinds.count("board"), kinds.count("disc")) == (3, 6)
-    assert film.caption_at(film.duration_s) == "Topped out: all 3 boards stand"
+    assert film.caption_at(film.duration_s) == "Topped out: all 3 cards stand"
 
 
 def test_the_board_is_marked_from_its_touch_on():

@@ -103,10 +103,10 @@ def test_no_sentence_of_the_window_is_left_unmarked():
 
 def test_german_has_its_own_plurals_numbers_and_dates():
     with speaking("de"):
-        assert [ngettext("{n} board", "{n} boards", n) for n in (0, 1, 2)] == [
-            "0 Bretter",
-            "1 Brett",
-            "2 Bretter",
+        assert [ngettext("{n} card", "{n} cards", n) for n in (0, 1, 2)] == [
+            "0 Karten",
+            "1 Karte",
+            "2 Karten",
         ]
         assert _("{gap:.1f}, {file}", gap=0.25, file="1.5.json") == "0,2, 1.5.json"
         assert format_date(date(2027, 3, 1)) == "1. März 2027"
@@ -118,7 +118,7 @@ def test_a_refusal_is_german_and_its_rule_keeps_its_name():
     with speaking("de"), pytest.raises(IllegalMove) as refusal:
         match_of().play(PlaceBoard((300, 0)), exact=True)
     assert refusal.value.rule == "cover-both-discs"
-    assert refusal.value.reason == "das Brett muss auf beiden Scheiben liegen"
+    assert refusal.value.reason == "die Karte muss auf beiden Scheiben liegen"
 
 
 @pytest.mark.parametrize("variant", ["standard", "orthogonal"])

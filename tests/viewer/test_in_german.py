@@ -18,7 +18,7 @@ def test_a_game_in_german_and_then_the_settings(tmp_path):
         for _turn in range(2):
             await_turn(app)
             turn_by_pointer(app)
-        app.wait_for_text("Alle 2 Bretter stehen")
+        app.wait_for_text("Alle 2 Karten stehen")
         app.click("Teilen")
         app.wait_until(lambda: app.screen.share_card.saved)
         app.click("Fertig")

@@ -84,8 +84,8 @@ def test_two_windows_keep_their_own_games_and_both_are_offered(tmp_path):
             first.press("Escape")
             first.click("Main menu")
             first.click("Saved games")
-            first.wait_for_text("Ben: 1 of 12 boards")
-            assert "Ada: 2 of 12 boards" in first.text()
+            first.wait_for_text("Ben: 1 of 12 cards")
+            assert "Ada: 2 of 12 cards" in first.text()
             first.press("Down", "Return")
             first.wait_for_text("Ben’s turn")
     assert {load_tower(path).match.setup.seats for path in autosaves(tmp_path)} == {(ADA,), (BEN,)}

@@ -35,7 +35,7 @@ def test_a_game_goes_on_after_a_power_cut_and_after_a_damaged_autosave(tmp_path)
         app.cut_power()
     torn = autosaves(tmp_path)[-1]
     with App(tmp_path) as app:
-        app.wait_for_text("Ada, Ben: 3 of 12 boards")
+        app.wait_for_text("Ada, Ben: 3 of 12 cards")
         app.press("Return")
         app.wait_for_text("Ben’s turn")
         assert app.screen.flow.match.game.pieces == last
@@ -192,7 +192,7 @@ def test_ones_own_deck_and_house_rules_and_the_other_pages(tmp_path):
         app.click("Deal")
         app.type("41")
         app.click("Start")
-        app.wait_for_text("4 boards left")
+        app.wait_for_text("4 cards left")
         assert app.screen.flow.match.rules == HouseRules(adjustments=2, holding=False)
 
         app.press("Escape")
@@ -201,5 +201,5 @@ def test_ones_own_deck_and_house_rules_and_the_other_pages(tmp_path):
         app.click("More")
         app.click("Same again")
         app.click("Start")
-        app.wait_for_text("4 boards left")
+        app.wait_for_text("4 cards left")
         assert app.screen.flow.match.setup.seed == 41

@@ -110,7 +110,7 @@ def tower_play(stage, router):
     yield "play"
     yield from stage.help("play")
     yield from stage.visit(
-        "play", "Hint", "Tools", "Board first", "Tools", "Fine", "Tools", "Balance", "Tools", "Adjust"
+        "play", "Hint", "Tools", "Card first", "Tools", "Fine", "Tools", "Balance", "Tools", "Adjust"
     )
     stage.screen.flow.put_tool_away()
     for _disc in range(2):

@@ -655,7 +655,7 @@ class Flow:
         self._catch_up(just_moved=True)
         leaned_before = before and before.outcome == "leaning"
         if step.outcome == "leaning" and not leaned_before and self.phase is not Phase.ENDED:
-            self._tell(_("It leans, but no board is down. Play on!"))
+            self._tell(_("It leans, but no card is down. Play on!"))
 
     # Advice, from the child's helper or a hint.
 

@@ -44,13 +44,13 @@ PLAY_KEYS = KeyTable(
         {"move left": "left", "move right": "right", "move away": "up", "move nearer": "down"},
         gesture=N_("Drag"),
     ),
-    KeyBinding(N_("Turn the board"), {"turn left": "q", "turn right": "e"}, gesture=N_("Knob, scroll")),
+    KeyBinding(N_("Turn the card"), {"turn left": "q", "turn right": "e"}, gesture=N_("Knob, scroll")),
     KeyBinding(N_("Put it down"), {"confirm": "enter space"}, gesture=N_("Let go, click"), repeats=False),
     KeyBinding(
         N_("On the way down: lower, lift, catch"), {"lower": "down", "lift": "up"}, gesture=N_("Pull, click")
     ),
     KeyBinding(N_("Fine mode: 0.1 mm and 0.5°"), {"fine": "f"}, gesture=N_("Shift, right click")),
-    KeyBinding(N_("Board or discs first; take a disc off"), {"order": "b"}),
+    KeyBinding(N_("Card or discs first; take a disc off"), {"order": "b"}),
     KeyBinding(N_("Hold the tower steady, or let go"), {"hold": "s"}),
     KeyBinding(N_("Adjust a level"), {"adjust": "a"}),
     KeyBinding(N_("Adjusting: a level up or down"), {"level up": "w", "level down": "x"}),

@@ -200,7 +200,7 @@ def beats_of(move: Move, view: View) -> list[Beat]:
         Beat(disc_words, bench_poses(view, move.discs_mm[: count + 1]), 0.5, 0.15, "clack")
         for count in range(len(move.discs_mm))
     ]
-    return [*loading, Beat(N_("It lays the board."), lifted, 0.8, 0.35)]
+    return [*loading, Beat(N_("It lays the card."), lifted, 0.8, 0.35)]
 
 
 @dataclass

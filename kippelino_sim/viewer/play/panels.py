@@ -221,10 +221,10 @@ def _pile_panel(flow: Flow) -> Panel:
         ]
 
     note = _("Practice best: {best}", best=best) if flow.best.is_practice else _("Best: {best}", best=best)
-    note = note * bool(best) if view.raven else _("The last board needs no discs.")
+    note = note * bool(best) if view.raven else _("The last card needs no discs.")
     counts = [
         Text(_("Deal of the day"), SMALL, BLUE, True) if flow.best.daily else None,
-        Text(ngettext("{n} board left", "{n} boards left", view.boards_left), 16, bold=True),
+        Text(ngettext("{n} card left", "{n} cards left", view.boards_left), 16, bold=True),
         Drawing(180, 12, pips),
         Text(note, SMALL, MUTED, width=220, max_lines=2) if note else None,
         _catches_row(flow),
@@ -327,7 +327,7 @@ def _adjusting_buttons(flow: Flow, controls: Controls, tool: Adjusting) -> Child
 
 
 def _order_button(flow: Flow) -> Button:
-    view, labels = flow.snapshot.view, (_("Disc off"), _("Discs first"), _("Board first"))
+    view, labels = flow.snapshot.view, (_("Disc off"), _("Discs first"), _("Card first"))
     label = labels[0 if flow.loaded_mm else 1 if isinstance(flow.tool, BoardPlacing) else 2]
     action = flow.take_disc_off if flow.loaded_mm else flow.swap_order
     has_board = flow.awaits_person and view.needs == "board" and view.raven is not None
@@ -387,7 +387,7 @@ def _tower_story(flow: Flow) -> tuple[str, list[str], Rgba]:
         return _("It fell!"), [touches[collapse.touched], *blame], BAD
     if snapshot.progress.ending == "conceded":
         return _("Given up"), [_("{name} gave this tower up.", name=name), *blame], INK
-    stand = ngettext("{n} board stands.", "All {n} boards stand.", snapshot.boards_standing)
+    stand = ngettext("{n} card stands.", "All {n} cards stand.", snapshot.boards_standing)
     sequel = (
         _("No one takes a point, and every hand gets shakier.")
         if versus
@@ -406,12 +406,12 @@ def _winners_line(flow: Flow) -> str:
 def _height_line(flow: Flow) -> Text | None:
     height, total = flow.snapshot.boards_standing, len(flow.snapshot.progress.order)
     if flow.best.counts and height > flow.best_before:
-        words = ngettext("★ New best: {n} board!", "★ New best: {n} boards!", height)
+        words = ngettext("★ New best: {n} card!", "★ New best: {n} cards!", height)
         return Text(words, BODY, WARNING, True, "centre", CARD_WIDTH)
     if height >= total:
         return None
     sentences = [
-        ngettext("{height} of {n} board stood.", "{height} of {n} boards stood.", total, height=height)
+        ngettext("{height} of {n} card stood.", "{height} of {n} cards stood.", total, height=height)
     ]
     if flow.best.counts and flow.best.boards > 0:
         sentences.append(_("Your best is {best}.", best=flow.best.boards))

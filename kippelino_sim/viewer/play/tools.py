@@ -384,13 +384,13 @@ class BoardPlacing(Placing):
     def prompt(self) -> str:
         if not (self.helper and (way := self.way())):
             if self.view.raven:
-                return _("Lay the board on the two discs.")
-            return _("Lay the last board on the two discs.")
+                return _("Lay the card on the two discs.")
+            return _("Lay the last card on the two discs.")
         move_mm, turn_deg = way
         if turn_deg:
-            return _("Turn the board to fit the outline.")
+            return _("Turn the card to fit the outline.")
         if move_mm:
-            return _("Move the board into the outline.")
+            return _("Move the card into the outline.")
         return _("Just right. Put it down!") if self.is_marked() else _("It would tip. Try another place.")
 
     def how(self) -> str:
@@ -400,7 +400,7 @@ class BoardPlacing(Placing):
             return _("Click it, or press Enter.")
         if self.helper and (way := self.way()) and way[1]:
             return _("Drag the gold knob, or click it.")
-        return _("Drag the board. The gold knob turns it.")
+        return _("Drag the card. The gold knob turns it.")
 
     @property
     def at_mm(self) -> complex:
@@ -569,7 +569,7 @@ class Adjusting(Tool):
 
     def prompt(self) -> str:
         return _(
-            "Drag a board. Level {level}: {slide:.1f} of {most_mm:g} mm, {turn:g} of {most_deg:g}°.",
+            "Drag a card. Level {level}: {slide:.1f} of {most_mm:g} mm, {turn:g} of {most_deg:g}°.",
             level=self.level,
             slide=abs(self.aim.at_mm),
             most_mm=ADJUST_LIMIT_MM,

@@ -33,7 +33,7 @@ def test_only_background_work_searches(monkeypatch):
     table.flow.swap_order()
     table.wait()
     tool = table.flow.tool
-    assert tool.prompt() == "Lay the board on the two discs." and not searches
+    assert tool.prompt() == "Lay the card on the two discs." and not searches
     outlines = tool.overlays(tool.poses())
     table.finish_work()
     assert searches and len(tool.overlays(tool.poses())) > len(outlines)

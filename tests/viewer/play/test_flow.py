@@ -59,7 +59,7 @@ def test_a_refused_piece_says_why_and_changes_nothing():
     assert table.told[-1].startswith("Oops, the disc must touch the ") and not table.flow.loaded_mm
     table.flow.swap_order()
     table.put(70j)
-    assert table.told[-1] == "Oops, the board must cover part of both discs." and not moves(table)
+    assert table.told[-1] == "Oops, the card must cover part of both discs." and not moves(table)
 
 
 def test_a_lean_is_said_to_be_no_fall_and_only_once():
@@ -67,7 +67,7 @@ def test_a_lean_is_said_to_be_no_fall_and_only_once():
     assert not table.told
     table.turn(11j)
     assert table.match.game.steps[-1].outcome == "leaning" and table.told == [
-        "It leans, but no board is down. Play on!"
+        "It leans, but no card is down. Play on!"
     ]
     table.turn()
     assert len(table.told) == 1
@@ -217,7 +217,7 @@ def test_only_a_seats_first_turn_is_its_first():
     ("builder", "cause"),
     [
         (lambda view: 1 / 0, r"ZeroDivisionError: division by zero \(test_flow.py, line \d+\)"),
-        (lambda view: PlaceBoard((500, 0)), "the board must cover part of both discs"),
+        (lambda view: PlaceBoard((500, 0)), "the card must cover part of both discs"),
         (lambda view: None, "None is not a move"),
     ],
 )
@@ -324,8 +324,8 @@ def test_the_list_of_games_leaves_out_only_a_games_earlier_self(tmp_path):
     save_under("tower", "Mine", tower_to_bytes(match_of(BEN, laid=5).to_tower()))
     (tmp_path / "data/saves/tower/torn.json").write_text("{")
     listed = {game.title if "saves" in game.path.parts else game.path: game.note for game in saved_games()}
-    assert listed.pop("torn") == "" and listed.pop("Mine") == "Ben: 5 of 12 boards"
-    assert list(listed.values()) == ["Ada: 2 of 12 boards"] * 2
+    assert listed.pop("torn") == "" and listed.pop("Mine") == "Ben: 5 of 12 cards"
+    assert list(listed.values()) == ["Ada: 2 of 12 cards"] * 2
     assert "Finished" in [game.title for game in example_towers()]
 
 

@@ -52,12 +52,12 @@ def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(
         app.press("Right", "Right", "Right", "Right")
         app.click("Start")
         app.wait_for_text("Ada’s turn")
-        assert "12 boards left" in app.text() and "Hint" not in app.text()
+        assert "12 cards left" in app.text() and "Hint" not in app.text()
         for turns in (3, 6, 9, 11):
             turn_by_pointer(app)
             turn_by_keys(app)
             assert app.screen.flow.snapshot.progress.turn == turns
-        assert "Topped out!" in app.text() and "All 12 boards stand." in app.text()
+        assert "Topped out!" in app.text() and "All 12 cards stand." in app.text()
         assert "New best" not in app.text()  # a game with a builder's seat raises no one's best
         app.wait_until(lambda: app.screen.celebrated_s > 0.2 and app.screen.scene().overlays)
         tower = last_autosave(tmp_path)
@@ -69,7 +69,7 @@ def test_a_team_builds_to_the_topping_out_by_pointer_by_keys_and_with_a_builder(
         assert {step.seat for step in tower.build.steps} == {0, 1, 2} and verify(tower).agrees
 
         app.click("Same deal again")
-        app.wait_for_text("12 boards left")
+        app.wait_for_text("12 cards left")
         assert "Best" not in app.text()
         assert app.screen.flow.match.game.order == tower.build.order and not moves_made(app)
 
@@ -90,7 +90,7 @@ def test_a_collapse_is_marked_replayed_slowly_undone_and_redone(tmp_path):
         assert (type(app.screen).__name__, app.screen.playhead.speed < 0.5) == ("ReplayScreen", True)
         app.press("Escape")
         app.click("Undo")
-        app.wait_for_text("Lay the board on the two discs.")
+        app.wait_for_text("Lay the card on the two discs.")
         assert not moves_made(app) and aim(app) == (-22j, 0)
         app.press("r")
         app.wait_for_text("It fell!")
@@ -98,7 +98,7 @@ def test_a_collapse_is_marked_replayed_slowly_undone_and_redone(tmp_path):
         assert app.screen.flow.match.game.pieces == fallen
 
         app.press("u", *["Up"] * 22, "Return")
-        app.wait_for_text("11 boards left")
+        app.wait_for_text("11 cards left")
         app.settle()
         tower = last_autosave(tmp_path)
         assert tower.match.used_undo and [step.outcome for step in tower.build.steps] == ["standing"]
@@ -147,7 +147,7 @@ def test_aiming_holding_and_adjusting(tmp_path):
         app.wait_for_text("Oops, the disc must touch the")
 
         app.click("Tools")
-        app.click("Board first")
+        app.click("Card first")
         assert "must touch" not in app.text()
         point_over_tower(app, 0, 0)
         point_over_tower(app, 0, 50)
@@ -203,14 +203,14 @@ def test_a_child_is_taught_in_pictures_and_led_by_an_outline(tmp_path):
             app.click()
         app.wait_until(lambda: len(app.screen.flow.loaded_mm) == 2 and not app.screen.flow.awaits_advice)
         while turn_deg := tool_of(app).way()[1]:
-            assert "Turn the board to fit the outline." in app.text()
+            assert "Turn the card to fit the outline." in app.text()
             app.scroll(int(math.copysign(1, turn_deg)))
-        assert "Move the board into the outline." in app.text()
+        assert "Move the card into the outline." in app.text()
         goal_mm = tool_of(app).advice.centre_mm(tool_of(app).aim.angle_deg)
         point_over_tower(app, goal_mm.real, goal_mm.imag)
         app.wait_for_text("Just right.")
         app.click()
-        app.wait_for_text("11 boards left")
+        app.wait_for_text("11 cards left")
         assert "Two discs on" not in app.text()
 
 
