@@ -30,7 +30,15 @@ from kippelino_sim.viewer.play.advice import (
     is_close_call,
     tried_advice,
 )
-from kippelino_sim.viewer.play.motion import BuilderTurn, Flights, Playback, beats_of, rocking_of
+from kippelino_sim.viewer.play.motion import (
+    ROCK_VOLUME,
+    BuilderTurn,
+    Flights,
+    Playback,
+    Rocking,
+    beats_of,
+    rocking_of,
+)
 from kippelino_sim.viewer.play.records import MatchBest
 from kippelino_sim.viewer.play.setdown import (
     HURRIED_PACE,
@@ -110,7 +118,7 @@ class _Attempt(NamedTuple):
     giving: Giving | None = None
 
 
-_Subject = Confirmation | BuilderTurn | Playback | Descent | _Attempt
+_Subject = Confirmation | BuilderTurn | Playback | Descent | _Attempt | Rocking
 
 
 @dataclass(frozen=True)
@@ -221,6 +229,11 @@ class Flow:
         return self._subject.giving if isinstance(self._subject, _Attempt) else None
 
     @property
+    def rocking(self) -> Rocking | None:
+        """Under the fingertip of a person who is aiming."""
+        return self._subject if isinstance(self._subject, Rocking) else None
+
+    @property
     def is_setting_down(self) -> bool:
         return self.phase in (Phase.LOWERING, Phase.TOUCHING, Phase.GIVING)
 
@@ -252,6 +265,10 @@ class Flow:
         """Let time pass, and say whether anything is still moving."""
         self.flights.advance(elapsed_s)
         match self.phase, self._subject:
+            case Phase.AIMING, Rocking() as rocking:
+                if rocking.advance(elapsed_s):
+                    self._sound("clack", ROCK_VOLUME)
+                    self._enter(Phase.AIMING)
             case Phase.LOWERING, Descent() as descent:
                 self._lower(descent, elapsed_s)
             case Phase.GIVING, _Attempt(giving=Giving() as giving) as attempt:
@@ -272,7 +289,7 @@ class Flow:
             turning
             or self.flights.under_way
             or self.is_setting_down
-            or bool(self.playback or self.builder_turn)
+            or bool(self.playback or self.builder_turn or self.rocking)
         )
 
     def _think(
@@ -373,7 +390,7 @@ class Flow:
     def _goals(self) -> Poses:
         """Where each piece belongs just now."""
         playback = self._subject.playback if isinstance(self._subject, _Attempt) else self.playback
-        moving = self.giving or playback
+        moving = self.giving or self.rocking or playback
         tower = moving.pieces() if moving else self.snapshot.progress.pieces
         in_hand = self.tool.poses() if self.tool else turn.beat.poses if (turn := self.builder_turn) else {}
         return bench_poses(self.snapshot.view, self.loaded_mm) | dict(enumerate(tower)) | in_hand
@@ -415,6 +432,20 @@ class Flow:
             self._try(LetGo())
         else:
             self.holding = not self.holding
+
+    @property
+    def can_feel(self) -> bool:
+        step = self.snapshot.last_step
+        is_free = not (self.holding or self.rocking or self.is_puzzle or isinstance(self.tool, Adjusting))
+        return self.phase is Phase.AIMING and is_free and (step is None or step.settled)
+
+    def feel(self) -> None:
+        """Lay a fingertip on the top. It is no move: the tower comes back to where it was."""
+        if rocking := rocking_of(self.snapshot.view.statics):
+            self._enter(Phase.AIMING, rocking)
+            self._creak(give_of(self.snapshot.weakest, self.match.deck))
+        else:
+            self._tell(_("Nothing wobbles."))
 
     def confirm(self) -> None:
         """Do what a click or Enter asks for."""

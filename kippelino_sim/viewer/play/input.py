@@ -52,6 +52,7 @@ PLAY_KEYS = KeyTable(
     KeyBinding(N_("Fine mode: 0.1 mm and 0.5°"), {"fine": "f"}, gesture=N_("Shift, right click")),
     KeyBinding(N_("Card or discs first; take a disc off"), {"order": "b"}),
     KeyBinding(N_("Hold the tower steady, or let go"), {"hold": "s"}),
+    KeyBinding(N_("Feel the top for a wobble"), {"feel": "t"}, repeats=False),
     KeyBinding(N_("Adjust a level"), {"adjust": "a"}),
     KeyBinding(N_("Adjusting: a level up or down"), {"level up": "w", "level down": "x"}),
     KeyBinding(

@@ -39,6 +39,7 @@ _VISIBLE_MM = 1.0  # more than the solver's jitter
 HELD_BREATH_S = 1.1
 
 ROCK_SLOWED = 4.0  # in real time it is over before the eye finds it
+ROCK_VOLUME = 0.7  # of the click with which it comes back
 _PRESS_S = 0.3
 # A hand presses with 5 to 50 mN, by estimate. The firm end goes with a margin at which the raven worries.
 _PRESSES_MN = {Give.FIRM: 0.0, Give.SOME: 5.0, Give.EASY: 50.0, Give.HAIR: 50.0}
@@ -302,7 +303,7 @@ class Playback:
         """Go on, and give the sound and volume of the hardest knock on the way, if there was one."""
         if self.rocking and self.rocking.advance(elapsed_s):
             self._lingers_s -= elapsed_s
-            return "clack", 0.7
+            return "clack", ROCK_VOLUME
         count = len(self._frames)
         self.time_s = min(self.time_s + elapsed_s, self._frames[count - 1][0])
         first = self._passed

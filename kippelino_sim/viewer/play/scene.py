@@ -31,7 +31,7 @@ def play_scene(flow: Flow, celebrated_s: float | None, raven: Raven, arm: Arm, v
     if progress.ending and (level := _marked_level(flow)):
         x, y, z = touching_corner_mm(table, progress.pieces, level)
         overlays.append(ring(complex(x, y), z, 7 * table.scale, REFUSED, 5))
-    if tipping := flow.giving or (flow.playback and flow.playback.rocking):
+    if tipping := flow.giving or flow.rocking or (flow.playback and flow.playback.rocking):
         overlays += lean_overlays(table, tipping.pieces())  # a tilt toward the eye is hard to see
     extras = list[Item]()
     if tool and flow.awaits_person and not flights.under_way:

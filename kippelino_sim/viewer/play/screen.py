@@ -227,6 +227,7 @@ class PlayScreen(Screen):
         return {
             **self.controls.key_actions(),
             **({} if flow.snapshot.progress.ending else self.toolbox.key_actions()),
+            "feel": flow.feel if flow.can_feel else None,
             "mute": speaker().toggle,
             "standard undo": flow.undo if flow.can_undo else None,
             "standard redo": flow.redo if flow.can_redo else None,

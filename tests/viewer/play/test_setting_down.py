@@ -181,6 +181,24 @@ def test_a_thin_margin_rocks_without_touching_the_level_below_and_a_sound_tower_
     assert drop_mm < match_of().deck.disc.height_mm
 
 
+@pytest.mark.parametrize(("y_mm", "is_thin"), [(0, False), (7.4, True)])
+def test_t_rocks_a_thin_margin_and_is_no_move(tmp_path, y_mm, is_thin):
+    match = match_of(laid=3)
+    match.play(PlaceBoard((0, y_mm), 0, tuple(map(match.view.board.spot_mm, match.view.raven))), exact=True)
+    with app_on(tmp_path, match) as app:
+        app.settle()
+        flow = app.screen.flow
+        at_rest = dict(flow.flights.shown)
+        app.press("t")
+        app.wait(0.2)
+        assert (flow.flights.shown != at_rest) == is_thin
+        assert ("Nothing wobbles." in app.text()) != is_thin
+        app.settle()
+        assert flow.flights.shown == at_rest and len(flow.match.game.steps) == 4
+        app.press("s", "t")
+        assert flow.holding and not flow.rocking
+
+
 def passes_through(deck, piece, tower):
     """Whether a piece is over one of the tower's lower boards, and yet under its top one."""
 
