@@ -73,7 +73,7 @@ def test_the_demonstration_makes_the_stored_moves():
     [
         (puzzle_with(board(24)), "solution move 1: the tower is collapsed"),
         (puzzle_with(board(), lesson="slide"), 'puzzle.lesson: is "slide", which the solution does not do'),
-        (puzzle_with(card(90)), "solution move 1: the card must cover"),
+        (puzzle_with(board(90)), "solution move 1: the card must cover"),
         (puzzle_with(board(), LetGo()), "solution move 2: the puzzle is solved before"),
         (puzzle_with(board(hold=True)), "no one has let go"),
         (puzzle_with(PlaceBoard((0, 0))), "still needs its discs"),
