@@ -238,7 +238,7 @@ class TowerPuzzleScreen(PlayScreen):
 
     def _task_panel(self) -> Panel | None:
         flow, puzzle = self.flow, self._ready.puzzle
-        if flow.playback and flow.playback.has_moved:
+        if flow.is_setting_down or flow.playback:  # the hand's sign takes its place
             return None
         task = [_(_TASKS[puzzle.kind])] if puzzle.kind else []
         if puzzle.kind != "board" or puzzle.boards > 1:
