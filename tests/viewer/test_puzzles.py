@@ -149,7 +149,7 @@ def test_the_records_are_listed_and_the_day_has_its_deal(app):
     assert won == 3
     app.click("Back")
     choose_in_menu(app, "Records")
-    app.wait_for_text(f"Mia – – {won}")
+    app.wait_for_text(f"Mia – – – {won}")
     app.click("Back")
     days = {date.today()}
     app.click("Deal of the day")
