@@ -40,7 +40,7 @@ from kippelino_sim.viewer.widgets import MUTED, Button, Children, Gap, Panel, Ro
 REPLAY_KEYS = KeyTable(
     *FILM_KEYS.bindings,
     KeyBinding(N_("The other game of a match"), {"other game": "g"}),
-    KeyBinding(N_("Go to the move that decided, or to the lesson"), {"why": "y", "lesson": "l"}),
+    KeyBinding(N_("Go to the move that decided, or to the lesson"), {"why": "y", "lesson": "e"}),
     KeyBinding(N_("The best move in place of this one"), {"best move": "c"}),
     KeyBinding(N_("Try the lesson’s move again"), {"try again": "a"}),
     KeyBinding(N_("Play on from here"), {"play on": "p"}),
