@@ -28,7 +28,7 @@ def test_with_no_aim_it_estimates_and_suggests(run):
     status, out, err = run("five.toml")
     assert (status, err) == (0, "")
     assert "Quick estimate" in out
-    assert "points  board" in out
+    assert "points  card" in out
     found = json.loads(run("five.toml", "--json")[1])
     assert found["suggested_for"] == "novice"
     assert found["estimates"]["novice"] < found["estimates"]["steady"]

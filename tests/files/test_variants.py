@@ -144,7 +144,7 @@ def test_a_csv_typed_by_hand(tmp_path, old, new):
         ("-30.5", "#DIV/0!", 'row 2, column red_x: must be a number in mm, not "#DIV/0!"'),
         ("red_y", "Red X", 'row 1: columns 3 and 4 are both "red_x"'),
         ("green_x", "gren_x", 'row 1: the column "green_x" is missing; is "gren_x" meant to be it?'),
-        ("Érable", "2", 'row 4: board "2" is already in row 3'),
+        ("Érable", "2", 'row 4: card "2" is already in row 3'),
         ("blue+yellow", "blue", 'row 3, column raven: must name two colours, such as "red+green"'),
         ("-22,-15,22,-15\n", "-2", "row 4, column blue_y: is empty"),
         (",".join(ROWS[0]), "", "has no header row with the columns board, raven, red_x"),

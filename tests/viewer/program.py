@@ -112,9 +112,6 @@ class Program:
     def press(self, *keys):
         self.xdotool("key", "--delay", 2, *keys)
 
-    def type(self, text):
-        self.xdotool("type", "--delay", 8, "--", text)
-
     def click(self, at_px):
         self.xdotool("mousemove", *at_px, "click", "--delay", 0, 1)
 

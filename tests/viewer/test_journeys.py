@@ -101,10 +101,9 @@ def test_a_fall_is_watched_and_shared_as_a_page_in_german(tmp_path):
         program.press("End")
         program.settle()
         program.click(share_px)
-        program.type("Sturz")
-        program.press("Return")
-        eventually((page := tmp_path / "data/shared/Sturz.html").exists)
+        eventually(lambda: any((tmp_path / "data/shared").glob("*.html")))
         assert (program.quit(), program.output) == (0, "")
+    (page,) = (tmp_path / "data/shared").glob("*.html")
     assert '<html lang="de">' in page.read_text(encoding="utf-8")
 
 
