@@ -97,7 +97,7 @@ def test_a_builders_turn_is_acted_out_and_skipping_it_changes_no_move():
     assert [words for words, _ in slow_s] == [
         "It puts a disc on.",
         "It puts a disc on.",
-        "It lays the board.",
+        "It lays the card.",
     ]
     assert min(slow_s.values()) > 0.5 > sum(quick_s.values())
     assert watched.match.view.boards_placed == 2
