@@ -108,8 +108,7 @@ def build_tower(
     }
     played = match.build_tower(loaded, as_builder(builder), as_whole(seed, "seed"), **options)
     game = Game(loaded, played.order, **options)
-    for step in played.steps:
-        game.restore(step)
+    game.restore_all(played)
     return game
 
 

@@ -126,6 +126,12 @@ class Game(Shown):
             judge(self.progress, step.move)  # type: ignore[arg-type]
         self._append(step, None)
 
+    def restore_all(self, played: "Game") -> None:
+        """Take every move of a game on the same deal, without judging it again."""
+        steps, positions = played._history
+        # Without their statics, which are many times the size.
+        self._history = (steps, tuple(Position(position.progress) for position in positions))
+
     def undo(self) -> Step | None:
         """Take back the last move, if there is one, and return it."""
         steps, positions = self._history
