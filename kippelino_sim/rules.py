@@ -5,11 +5,11 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 from typing import Any, Literal
 
 import shapely
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Board, Deck, Point
 from kippelino_sim.model.errors import IllegalMove
 from kippelino_sim.model.geometry import board_polygon, is_on_board

@@ -4,12 +4,12 @@ import cmath
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from kippelino_sim.game.eye import Eye
 from kippelino_sim.game.hand import Hand
 from kippelino_sim.game.strategy import FELT_MARGIN_MM, GAP_MM, Pair, Sight, Strategy, loaded_mm
 from kippelino_sim.game.view import View
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.geometry import as_point, is_on_board, on_table
 from kippelino_sim.model.moves import Adjust, Concede, LetGo, Move, PlaceBoard, PlaceDisc
 from kippelino_sim.model.pieces import LEAN_DEG, Piece

@@ -1,9 +1,10 @@
 """A tower between two moves: the whole `Position`, and the `View` of it that a player has."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 
 from kippelino_sim.game.eye import Eye, Seen
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Board, Deck
 from kippelino_sim.model.errors import BadInput, IllegalMove
 from kippelino_sim.model.moves import Adjust, HouseRules, Move, PlaceBoard, PlaceDisc, plain_move

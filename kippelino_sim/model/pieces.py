@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Deck, Point, Vector
 from kippelino_sim.model.moves import Adjust, Kind
 

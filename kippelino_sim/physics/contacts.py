@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.pieces import UPRIGHT, Array, Piece, Pieces, Quat, dot, rotation_matrix
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Shapes, Solid, overlap_corners

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 import shapely
 
 from kippelino_sim.model import meshes
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Board, Deck, Point, Vector
 from kippelino_sim.model.geometry import as_points, nearest_on_segments, rounded_rectangle
 from kippelino_sim.model.pieces import Array, Piece, Pieces, dot

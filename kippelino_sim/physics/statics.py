@@ -13,11 +13,12 @@ import cmath
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import shapely
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Deck, Point
 from kippelino_sim.model.geometry import Points, as_points, nearest_on_segment, nearest_on_segments
 from kippelino_sim.model.pieces import Array, Pieces
