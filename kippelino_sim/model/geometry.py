@@ -23,6 +23,7 @@ Points = NDArray[np.complex128]
 DISC_SIDES = 128  # within 0.003 mm of a true circle at classic's size
 CORNER_SIDES = 6
 _LEAST_LENGTH_SQUARED = 1e-9  # keeps a segment of no length from dividing by zero
+_SQUARES_ACROSS = 16  # finer spares more questions, and takes longer to learn
 
 
 def on_table(piece: Piece) -> complex:
@@ -85,25 +86,48 @@ def board_rings(deck: Deck, board: Board | None) -> tuple[Ring, tuple[Ring, ...]
     return outline or rounded_rectangle(deck.board.size_mm, deck.board.corner_radius_mm), holes
 
 
+class Area:
+    """A polygon that is asked about single points, for each of which shapely takes microseconds.
+
+    Most points are well inside, so it remembers which squares of a grid are wholly so.
+    """
+
+    def __init__(self, polygon: shapely.Geometry) -> None:
+        shapely.prepare(polygon)
+        self.polygon = polygon
+        self._side_mm = max(polygon.envelope.length / 4, 1.0) / _SQUARES_ACROSS
+        self._is_inside: dict[Point, bool] = {}
+
+    def contains(self, at_mm: Point) -> bool:
+        """Whether a point is inside. One on the edge is not."""
+        side_mm = self._side_mm
+        column, row = square = (at_mm[0] // side_mm, at_mm[1] // side_mm)
+        if self._is_inside.get(square):
+            return True
+        if not shapely.contains_xy(self.polygon, *at_mm):
+            return False
+        if square not in self._is_inside:
+            corners_mm = (side_mm * corner for corner in (column, row, column + 1, row + 1))
+            self._is_inside[square] = bool(shapely.contains_properly(self.polygon, shapely.box(*corners_mm)))
+        return True
+
+
 @lru_cache(maxsize=256)
-def _prepared_polygon(outline: Ring, holes: tuple[Ring, ...]) -> shapely.Polygon:
-    polygon = shapely.Polygon(outline, holes)
-    shapely.prepare(polygon)
-    return polygon
+def _area(outline: Ring, holes: tuple[Ring, ...]) -> Area:
+    return Area(shapely.Polygon(outline, holes))
 
 
 def board_polygon(deck: Deck, board: Board | None) -> shapely.Polygon:
-    return _prepared_polygon(*board_rings(deck, board))
+    return _area(*board_rings(deck, board)).polygon
 
 
 def is_on_board(deck: Deck, board: Board | None, at_mm: Point) -> bool:
     """Whether a point in a board's frame is inside its outline, and in none of its holes."""
     is_stock = not board or not (board.outline_mm or board.holes_mm)
     length_mm, width_mm = deck.board.size_mm
-    # Most points are clear of the corners, and asking shapely takes ten times as long.
     if is_stock and abs(at_mm[0]) < length_mm / 2 - deck.board.corner_radius_mm:
         return abs(at_mm[1]) < width_mm / 2
-    return bool(shapely.contains_xy(board_polygon(deck, board), *at_mm))
+    return _area(*board_rings(deck, board)).contains(at_mm)
 
 
 def plate_ring(deck: Deck) -> Ring:

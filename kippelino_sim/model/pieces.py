@@ -60,7 +60,11 @@ def quat_axes(quat: Quat) -> tuple[Vector, Vector, Vector]:
 def rotation_matrix(quat: Sequence[float] | Array) -> Array:
     """3×3 for one unit quaternion; 3×3×n for an array of 4×n."""
     x, y, z, w = quat
-    return np.array(list(zip(*quat_axes((x, y, z, w)), strict=True)))
+    return _matrix(quat_axes((x, y, z, w)))
+
+
+def _matrix(axes: tuple[Vector, Vector, Vector]) -> Array:
+    return np.array(axes).swapaxes(0, 1).copy()
 
 
 def dot(first: Vector, second: Vector) -> float:
@@ -79,14 +83,14 @@ class Piece:
 
     @cached_property
     def rotation(self) -> Array:
-        return rotation_matrix(self.quat)
+        return _matrix(self.axes)
 
     @cached_property
     def axes(self) -> tuple[Vector, Vector, Vector]:
         """Its own x, y and z in the table's frame."""
         return quat_axes(self.quat)
 
-    @property
+    @cached_property
     def normal(self) -> Vector:
         """The normal of whichever flat side is uppermost."""
         x, y, z = self.axes[2]
@@ -129,9 +133,12 @@ class Piece:
 
     def own_place(self, table_mm: Vector) -> Vector:
         """`to_own` for one point."""
+        x, y, z = self.at_mm
+        return self.own_direction((table_mm[0] - x, table_mm[1] - y, table_mm[2] - z))
+
+    def own_direction(self, direction: Vector) -> Vector:
         (ax, ay, az), (bx, by, bz), (cx, cy, cz) = self.axes
-        at_mm = self.at_mm
-        x, y, z = table_mm[0] - at_mm[0], table_mm[1] - at_mm[1], table_mm[2] - at_mm[2]
+        x, y, z = direction
         return (x * ax + y * ay + z * az, x * bx + y * by + z * bz, x * cx + y * cy + z * cz)
 
     def own_point(self, other: "Piece") -> Point:

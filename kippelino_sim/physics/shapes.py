@@ -11,7 +11,7 @@ import shapely
 from kippelino_sim.model import meshes
 from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Board, Deck, Point, Vector
-from kippelino_sim.model.geometry import as_points, nearest_on_segments, rounded_rectangle
+from kippelino_sim.model.geometry import Area, as_points, nearest_on_segments, rounded_rectangle
 from kippelino_sim.model.pieces import Array, Piece, Pieces, dot
 from kippelino_sim.physics.settings import SETTINGS
 
@@ -51,7 +51,8 @@ class Shape:
 
     def covers(self, disc: "Shape", at_mm: Point) -> bool:
         """Whether all of a disc, at a point in this shape's frame, is within the outline."""
-        return bool(shapely.intersects_xy(_inset(self, disc.radius_mm), *at_mm))
+        inset = _inset(self, disc.radius_mm)
+        return inset.contains(at_mm) or bool(shapely.intersects_xy(inset.polygon, *at_mm))
 
     @cached_property
     def is_balanced(self) -> bool:
@@ -89,10 +90,8 @@ def half_planes(ring_mm: Array) -> Array:
 
 
 @lru_cache(maxsize=256)
-def _inset(shape: Shape, by_mm: float) -> shapely.Geometry:
-    inset = shape.polygon.buffer(-by_mm, quad_segs=64)
-    shapely.prepare(inset)
-    return inset
+def _inset(shape: Shape, by_mm: float) -> Area:
+    return Area(shape.polygon.buffer(-by_mm, quad_segs=64))
 
 
 def _is_convex(polygon: shapely.Geometry) -> bool:
@@ -207,9 +206,10 @@ class Solid:
     def __init__(self, shape: Shape, piece: Piece) -> None:
         self.shape = shape
         self.piece = piece
-        self.normal = piece.normal
-        self.is_steep = self.normal[2] < SETTINGS.steep_cosine
-        self.is_level = self.normal[2] > 1 - 1e-13
+        self.normal = normal = piece.normal
+        self.plane_mm = dot(normal, piece.at_mm)  # of its centre, along its normal
+        self.is_steep = normal[2] < SETTINGS.steep_cosine
+        self.is_level = normal[2] > 1 - 1e-13
         a, b, c = shape.half_sides_mm
         self.half_height_mm = c
         x, y, z = piece.at_mm
@@ -245,12 +245,11 @@ class Solid:
 
     def reach_mm(self, direction: Vector) -> float:
         """How far the solid reaches from its centre along a unit direction, at most."""
-        first, second, third = self.piece.axes
+        x, y, z = self.piece.own_direction(direction)
         a, b, c = self.shape.half_sides_mm
-        along_normal = abs(dot(direction, third))
         if self.shape.is_disc:
-            return math.hypot(dot(direction, first), dot(direction, second)) * a + along_normal * c
-        return abs(dot(direction, first)) * a + abs(dot(direction, second)) * b + along_normal * c
+            return math.hypot(x, y) * a + abs(z) * c
+        return abs(x) * a + abs(y) * b + abs(z) * c
 
     def furthest_mm(self, direction: Vector) -> float:
         """How far the solid reaches from the origin along a unit direction, at most."""
@@ -258,7 +257,7 @@ class Solid:
 
     def clearance_mm(self, other: "Solid") -> float:
         """The gap between another solid and the slab between this one's faces, negative if it reaches in."""
-        apart_mm = abs(dot(self.normal, other.piece.at_mm) - dot(self.normal, self.piece.at_mm))
+        apart_mm = abs(dot(self.normal, other.piece.at_mm) - self.plane_mm)
         return apart_mm - self.half_height_mm - other.reach_mm(self.normal)
 
     def surrounds(self, face: Face, own_face: Face) -> bool:
