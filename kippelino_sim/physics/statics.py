@@ -12,8 +12,8 @@ alone prove that a tower stands. Other forces only confirm a rest that PyBullet 
 import cmath
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -53,8 +53,7 @@ _HIGHS_OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Joint:
+class Joint(NamedTuple):
     """A piece with all that it carries, on the one piece that holds it up."""
 
     top: int
@@ -64,8 +63,7 @@ class Joint:
     is_disc_seat: bool = False  # just a disc on what is under it, apart from any load
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     """A board's support and load, for those who plan a move or draw the balance."""
 
     board: int
@@ -75,19 +73,47 @@ class Level:
     carried: int  # a bit set of pieces
 
 
-@dataclass(frozen=True)
-class Statics:
-    """What the closed form finds in a structure. `stands` has the last word."""
-
-    structure: Structure
+class _Findings(NamedTuple):
     levels: tuple[Level, ...]
-    joints: tuple[Joint, ...]  # only those that hold
+    joints: tuple[Joint, ...]
     is_proven: bool
-    near_ground: bool  # some board is so near the table or the plate that only PyBullet may judge it
+    near_ground: bool
+
+
+class Statics:
+    """What the closed form finds in a structure. `stands` has the last word.
+
+    It is worked out when first read: of a tower that has come to rest, most builders need only the structure.
+    """
+
+    def __init__(self, structure: Structure) -> None:
+        self.structure = structure
+
+    @cached_property
+    def _findings(self) -> _Findings:
+        return _closed_form(self.structure)
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        return self._findings.levels
+
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """Only those that hold."""
+        return self._findings.joints
+
+    @property
+    def is_proven(self) -> bool:
+        return self._findings.is_proven
+
+    @property
+    def near_ground(self) -> bool:
+        """Whether some board is so near the table or the plate that only PyBullet may judge it."""
+        return self._findings.near_ground
 
     @property
     def margins(self) -> tuple[LevelMargin, ...]:
-        return tuple(level.margin for level in self.levels)
+        return tuple([level.margin for level in self.levels])
 
 
 def statics_of(deck: Deck, pieces: Pieces) -> Statics:
@@ -95,11 +121,16 @@ def statics_of(deck: Deck, pieces: Pieces) -> Statics:
 
 
 def analyse(structure: Structure) -> Statics:
-    """Work out each level's margin, and the joints that hold, in closed form."""
+    return Statics(structure)
+
+
+def _closed_form(structure: Structure) -> _Findings:
+    """Work out each level's margin, and the joints that hold."""
     pieces, carried = structure.pieces, structure.carried
     bearing_discs = _load_bearing_discs(structure)
     tops = [index for index in range(len(pieces)) if index not in bearing_discs]
     loads = _loads(structure, [carried[top] for top in tops])
+    grounded = {patch.upper for patch in structure.patches if patch.lower < 0}
     friction = structure.shapes.deck.friction
     levels, joints = [], []
     level_number, near_ground = 0, False
@@ -108,20 +139,24 @@ def analyse(structure: Structure) -> Statics:
         level_number += is_board
         if not supporting:
             continue
-        is_grounded = is_board and any(patch.lower < 0 for patch in structure.under[top])
+        is_grounded = is_board and top in grounded
         if is_grounded:
             supporting = [patch for patch in supporting if patch.lower >= 0] or supporting
         support = _support_of(tuple([(patch, bearing_discs.get(patch.lower)) for patch in supporting]))
         load_g, load_line_mm = load
-        margin_mm, toward_deg = support.margin(load_line_mm)
         if is_board:
-            margin = LevelMargin(level_number, margin_mm, toward_deg, load_line_mm)
+            margin = LevelMargin(level_number, *support.margin(load_line_mm), load_line_mm)
             levels.append(Level(top, support, load_g, margin, carried[top]))
+            is_inside = margin.margin_mm > 0
+        elif carried[top] == 1 << top and len(supporting) == 1 and isinstance(supporting[0], DiscPatch):
+            is_inside = _stands_alone(supporting[0])
+        else:
+            is_inside = support.margin(load_line_mm)[0] > 0
         if is_grounded:
             near_ground = True
-        elif margin_mm > 0 and support.slope < friction and (joint := _joint(top, support)):
+        elif is_inside and support.slope < friction and (joint := _joint(top, support)):
             joints.append(joint)
-    return Statics(structure, tuple(levels), tuple(joints), len(joints) == len(tops), near_ground)
+    return _Findings(tuple(levels), tuple(joints), len(joints) == len(tops), near_ground)
 
 
 def stands(statics: Statics) -> bool:
