@@ -1,7 +1,6 @@
 """One tower, move by move: the one turn loop."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kippelino_sim.game.view import Position, View
@@ -91,14 +90,18 @@ class Game(Shown):
         """Judge, place, let go and wait for rest. An illegal move raises IllegalMove and changes nothing."""
         if on_frame is not None and not callable(on_frame):
             raise wrong_kind(on_frame, "on_frame", "a function")
-        with self._numbering_refusals():
+        try:
             move = plain_move(move)
+        except IllegalMove as refusal:
+            raise self._numbered(refusal) from None
         return self.play_from_file(move, on_frame)
 
     def play_from_file(self, move: Move, on_frame: FrameWatcher | None = None) -> Step:
         """`play` for a move that is plain already. Any angle is kept, so that old saves verify."""
-        with self._numbering_refusals():
+        try:
             placed = self.position.placed(move)
+        except IllegalMove as refusal:
+            raise self._numbered(refusal) from None
         pieces = placed.structure.pieces
         if isinstance(move, Concede):
             held, end = self.progress.held, Release(pieces, placed, settled=self.progress.settled)
@@ -122,8 +125,10 @@ class Game(Shown):
 
     def restore(self, step: Step) -> None:
         """Take a recorded move as it happened, without simulating it. Raises IllegalMove."""
-        with self._numbering_refusals():
+        try:
             judge(self.progress, step.move)  # type: ignore[arg-type]
+        except IllegalMove as refusal:
+            raise self._numbered(refusal) from None
         self._append(step, None)
 
     def restore_all(self, played: "Game") -> None:
@@ -163,9 +168,5 @@ class Game(Shown):
         self._history = ((*steps, step), (*positions, Position(self.progress.after(step), statics)))
         return step
 
-    @contextmanager
-    def _numbering_refusals(self) -> Iterator[None]:
-        try:
-            yield
-        except IllegalMove as refusal:
-            raise IllegalMove(refusal.rule, refusal.reason, len(self.steps) + 1) from None
+    def _numbered(self, refusal: IllegalMove) -> IllegalMove:
+        return IllegalMove(refusal.rule, refusal.reason, len(self.steps) + 1)

@@ -47,7 +47,7 @@ class Hand:
         turn_deg = rng.gauss(0, self.error_deg)
         whole = _with_piece_error(move, main, turn_deg, 1.0)
         if isinstance(whole, PlaceBoard):
-            whole = replace(whole, discs_mm=tuple(map(_off, whole.discs_mm, for_discs)))
+            whole = _with_discs(whole, map(_off, whole.discs_mm, for_discs))
         if not view.why_not(whole):
             return whole
         for number, error_mm in enumerate(for_discs):
@@ -70,10 +70,14 @@ def _off(point_mm: Point, error_mm: Point, share: float = 1.0) -> Point:
     return (round(point_mm[0] + share * error_mm[0], 3), round(point_mm[1] + share * error_mm[1], 3))
 
 
+def _with_discs(move: PlaceBoard, discs_mm: Iterable[Point]) -> PlaceBoard:
+    return PlaceBoard(move.at_mm, move.angle_deg, tuple(discs_mm), move.hold)
+
+
 def _with_disc_error(move: PlaceBoard, number: int, error_mm: Point, share: float) -> PlaceBoard:
     discs_mm = list(move.discs_mm)
     discs_mm[number] = _off(discs_mm[number], error_mm, share)
-    return replace(move, discs_mm=tuple(discs_mm))
+    return _with_discs(move, discs_mm)
 
 
 def _with_piece_error(move: Aimed, error_mm: Point, turn_deg: float, share: float) -> Aimed:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from random import Random
 
@@ -24,6 +23,7 @@ from kippelino_sim.rules import deal, fewest, seat_to_blame, was_finished
 PUT_BACK_LIMIT = 3  # a builder gives up rather than put a disc back again in one turn
 RESTLESS_LIMIT = 3  # or go on with a tower that keeps moving
 ALONE = MatchSetup((Seat(LONE_PLAYER, hand="practice"),))
+_EXACT_HAND = Hand()
 
 
 class Match:
@@ -160,7 +160,8 @@ class Match:
     @property
     def hand(self) -> Hand:
         """The hand that makes this seat's moves."""
-        hand = getattr(self.builder, "hand", Hand()) if self.builder else HANDS[self.seat.hand]
+        builder = self.builder
+        hand = getattr(builder, "hand", _EXACT_HAND) if builder else HANDS[self.seat.hand]
         return hand.shakier(sum(map(was_finished, self.earlier))) if self.earlier else hand
 
     @property
@@ -205,13 +206,13 @@ class Match:
     def with_error(self, move: Move) -> Move:
         """The move with this seat's hand error, which is fixed by the seed and the place in the game."""
         progress = self.game.progress
-        view = self.view
-        with suppress(IllegalMove):  # playing it says why
+        try:
             move = plain_move(move)
-        if view.why_not(move):
+            self.game.position.judge(move)
+        except IllegalMove:  # playing it says why
             return move
         place = (type(move).__name__, len(progress.boards), len(progress.top_discs), progress.put_backs)
-        return self.hand.with_error(move, view, Random(self._seed("hand", *place, progress.adjustments)))
+        return self.hand.with_error(move, self.view, Random(self._seed("hand", *place, progress.adjustments)))
 
     def play(self, move: Move, on_frame: FrameWatcher | None = None, *, exact: bool = False) -> Step:
         """Make a move with this seat's hand, or exactly. Raises IllegalMove and changes nothing."""

@@ -26,7 +26,7 @@ class Position:
         self.progress = progress
         self._known = statics
         self._last_legal: Move | None = None
-        self._last_placed: tuple[str, Statics] | None = None
+        self._last_placed: tuple[Move, Statics] | None = None
 
     @staticmethod
     def start(deck: Deck, order: tuple[str, ...], rules: HouseRules) -> "Position":
@@ -53,9 +53,9 @@ class Position:
         The last answer is kept, as a move is often previewed and then played.
         """
         self.judge(move)
-        last, key = self._last_placed, repr(move)  # equality would take -0.0 for 0.0
-        if last is None or last[0] != key:
-            last = self._last_placed = (key, self._lowered(move))
+        last = self._last_placed
+        if last is None or repr(last[0]) != repr(move):  # equality would take -0.0 for 0.0
+            last = self._last_placed = (move, self._lowered(move))
         return last[1]
 
     def _lowered(self, move: Move) -> Statics:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.errors import BadInput
 from kippelino_sim.model.showing import Shown, short_repr
 
@@ -148,7 +149,8 @@ class Deck(Shown):
         return board.mass_g or self.board.mass_g
 
     def board_by_id(self, board_id: str) -> Board:
-        for board in self.boards:
-            if board.id == board_id:
-                return board
-        raise KeyError(board_id)
+        return self._boards_by_id[board_id]
+
+    @cached_property
+    def _boards_by_id(self) -> dict[str, Board]:
+        return {board.id: board for board in reversed(self.boards)}

@@ -28,7 +28,8 @@ _SQUARES_ACROSS = 16  # finer spares more questions, and takes longer to learn
 
 def on_table(piece: Piece) -> complex:
     """Where a piece's centre is, seen from above."""
-    return complex(*piece.at_mm[:2])
+    x_mm, y_mm, _ = piece.at_mm
+    return complex(x_mm, y_mm)
 
 
 def as_point(point: complex) -> Point:
@@ -50,14 +51,14 @@ def unit(vectors: Points) -> Points:
 def nearest_on_segment(point: complex, start: complex, end: complex) -> complex:
     along = end - start
     share = ((point - start) * along.conjugate()).real / max(abs(along) ** 2, _LEAST_LENGTH_SQUARED)
-    return start + along * min(max(share, 0), 1)
+    return start + along * (0 if share < 0 else 1 if share > 1 else share)
 
 
 def nearest_on_segments(points: Points | complex, starts: Points | complex, ends: Points | complex) -> Points:
     """The array form. The three arguments are broadcast against each other."""
     along = ends - starts
     shares = ((points - starts) * np.conj(along)).real / np.maximum(np.abs(along) ** 2, _LEAST_LENGTH_SQUARED)
-    return starts + along * np.clip(shares, 0, 1)
+    return starts + along * np.minimum(np.maximum(shares, 0.0), 1.0)
 
 
 def circle(radius_mm: float, sides: int = DISC_SIDES) -> Array:

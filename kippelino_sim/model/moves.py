@@ -105,7 +105,9 @@ def _number(value: Any) -> float:
 
 def _point(value: Any) -> Point:
     x, y = value
-    return (_number(x), _number(y))
+    if not (math.isfinite(x) and math.isfinite(y)):
+        raise ValueError(value)
+    return (float(x), float(y))
 
 
 def _angle_deg(value: Any) -> float:

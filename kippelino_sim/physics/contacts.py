@@ -147,8 +147,22 @@ class Structure:
 
     @cached_property
     def carried(self) -> list[int]:
-        """For each piece, a bit set of itself and all that rests on it, directly or not."""
-        return gathered_downward([1 << index for index in range(len(self.pieces))], self.patches)
+        """For each piece, a bit set of itself and all that rests on it, directly or not.
+
+        The patches run from the top down, so one pass does. Another follows if a piece grew too late.
+        """
+        carried = [1 << index for index in range(len(self.pieces))]
+        is_stale = True
+        while is_stale:
+            is_stale = False
+            passed_on = set()
+            for patch in self.patches:
+                lower, upper = patch.lower, patch.upper
+                passed_on.add(upper)
+                if lower >= 0 and carried[upper] & ~carried[lower]:
+                    carried[lower] |= carried[upper]
+                    is_stale |= lower in passed_on
+        return carried
 
     @cached_property
     def under(self) -> list[list[Patch]]:
@@ -175,9 +189,7 @@ def _find_patch(solids: list[Solid], first: int, second: int, tolerance: Toleran
     gap_mm = large_solid.clearance_mm(small_solid)
     if gap_mm > tolerance.contact_mm or small_solid.is_steep or large_solid.is_steep:
         return None
-    is_on_top = dot(large_solid.normal, small_solid.piece.at_mm) > dot(
-        large_solid.normal, large_solid.piece.at_mm
-    )
+    is_on_top = dot(large_solid.normal, small_solid.piece.at_mm) > large_solid.plane_mm
     lower, upper = (large, small) if is_on_top else (small, large)
     cosine = dot(small_solid.normal, large_solid.normal)
     is_flat = cosine > math.cos(math.radians(tolerance.flat_deg))
@@ -242,28 +254,10 @@ def _normal_at(point_mm: Array, lower: Solid, upper: Solid) -> Array:
     upper_edge = upper.bottom.edge_through(point_mm)
     if upper_edge is None:
         return upper.up
-    normal = np.cross(lower_edge, upper_edge)
+    (ax, ay, az), (bx, by, bz) = lower_edge.tolist(), upper_edge.tolist()
+    normal = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])  # np.cross is slow for one
     length = float(np.linalg.norm(normal))
     return lower.up if length < SETTINGS.crossed_edges_sine else normal * math.copysign(1 / length, normal[2])
-
-
-def gathered_downward(bit_sets: list[int], patches: list[Patch]) -> list[int]:
-    """For each piece, the union of its own bit set and those of all that rest on it, directly or not.
-
-    Patches that are sorted from the top down need one pass. Another follows if a piece grew too late.
-    """
-    gathered = list(bit_sets)
-    is_stale = True
-    while is_stale:
-        is_stale = False
-        passed_on = set()
-        for patch in patches:
-            lower, upper = patch.lower, patch.upper
-            passed_on.add(upper)
-            if lower >= 0 and gathered[upper] & ~gathered[lower]:
-                gathered[lower] |= gathered[upper]
-                is_stale |= lower in passed_on
-    return gathered
 
 
 def bit_indices(bits: int) -> list[int]:

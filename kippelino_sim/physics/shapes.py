@@ -11,7 +11,7 @@ import shapely
 from kippelino_sim.model import meshes
 from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Board, Deck, Point, Vector
-from kippelino_sim.model.geometry import Area, as_points, nearest_on_segments, rounded_rectangle
+from kippelino_sim.model.geometry import Area, Points, as_points, nearest_on_segments, rounded_rectangle
 from kippelino_sim.model.pieces import Array, Piece, Pieces, dot
 from kippelino_sim.physics.settings import SETTINGS
 
@@ -190,12 +190,18 @@ class Face:
     def heights_mm(self, points_mm: Array) -> Array:
         return points_mm @ self._slope + self._height_at_origin_mm
 
-    def edge_through(self, point_mm: Array) -> Array | None:
-        """The direction of the edge that lies over or under a point, if one does."""
+    @cached_property
+    def _edges(self) -> tuple[Array, Points, Points]:
+        """Each edge as a vector, and its two ends seen from above."""
         starts = np.concatenate([ring[:-1] for ring in self.rings_mm])
         edges = np.concatenate([ring[1:] for ring in self.rings_mm]) - starts
-        point = as_points(point_mm)
-        misses_mm = np.abs(point - nearest_on_segments(point, as_points(starts), as_points(starts + edges)))
+        return edges, as_points(starts), as_points(starts + edges)
+
+    def edge_through(self, point_mm: Array) -> Array | None:
+        """The direction of the edge that lies over or under a point, if one does."""
+        edges, starts, ends = self._edges
+        point = complex(point_mm[0], point_mm[1])
+        misses_mm = np.abs(point - nearest_on_segments(point, starts, ends))
         nearest = int(misses_mm.argmin())
         return edges[nearest] / np.linalg.norm(edges[nearest]) if misses_mm[nearest] < 1e-6 else None
 

@@ -20,11 +20,11 @@ import shapely
 
 from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.deck import Deck, Point
-from kippelino_sim.model.geometry import Points, as_points, nearest_on_segment, nearest_on_segments
+from kippelino_sim.model.geometry import Points, as_points, nearest_on_segment, nearest_on_segments, on_table
 from kippelino_sim.model.pieces import Array, Pieces
 from kippelino_sim.model.tower import LevelMargin
 from kippelino_sim.physics.bullet import closest_points
-from kippelino_sim.physics.contacts import PLATE, DiscPatch, Patch, Structure, bit_indices, gathered_downward
+from kippelino_sim.physics.contacts import PLATE, DiscPatch, Patch, Structure, bit_indices
 from kippelino_sim.physics.kinematics import cross
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import Solid, half_planes, shapes_of
@@ -129,12 +129,11 @@ def _closed_form(structure: Structure) -> _Findings:
     pieces, carried = structure.pieces, structure.carried
     bearing_discs = _load_bearing_discs(structure)
     tops = [index for index in range(len(pieces)) if index not in bearing_discs]
-    loads = _loads(structure, [carried[top] for top in tops])
     grounded = {patch.upper for patch in structure.patches if patch.lower < 0}
     friction = structure.shapes.deck.friction
     levels, joints = [], []
     level_number, near_ground = 0, False
-    for top, supporting, load in zip(tops, _supporting_patches(structure, tops), loads, strict=True):
+    for top, (load_g, load_line_mm, supporting) in zip(tops, _free_bodies(structure, tops), strict=True):
         is_board = pieces[top].kind == "board"
         level_number += is_board
         if not supporting:
@@ -143,7 +142,6 @@ def _closed_form(structure: Structure) -> _Findings:
         if is_grounded:
             supporting = [patch for patch in supporting if patch.lower >= 0] or supporting
         support = _support_of(tuple([(patch, bearing_discs.get(patch.lower)) for patch in supporting]))
-        load_g, load_line_mm = load
         if is_board:
             margin = LevelMargin(level_number, *support.margin(load_line_mm), load_line_mm)
             levels.append(Level(top, support, load_g, margin, carried[top]))
@@ -197,56 +195,47 @@ def _load_bearing_discs(structure: Structure) -> dict[int, Patch]:
     return bearing
 
 
-def _loads(structure: Structure, groups: list[int]) -> list[tuple[float, Point]]:
-    """Each group's mass, and its centre seen from above.
+def _free_bodies(structure: Structure, tops: list[int]) -> list[tuple[float, Point, list[Patch]]]:
+    """For each top with all that it carries: the mass, its centre seen from above, and the patches under it.
 
+    Those patches are the ones with just one of their two pieces in the group.
     In a stack each group holds the next, so the sums run on from the top down.
     """
-    loads = []
-    counted, mass_g, x_moment, y_moment = 0, 0.0, 0.0, 0.0
-    for group in reversed(groups):
+    solids, patches, carried = structure.solids, structure.patches, structure.carried
+    touching = [0] * len(solids)  # bit sets of patches
+    for number, patch in enumerate(patches):
+        touching[patch.upper] |= 1 << number
+        touching[patch.lower] |= 1 << number
+    bodies = []
+    counted, cut, mass_g, x_moment, y_moment = 0, 0, 0.0, 0.0, 0.0
+    for top in reversed(tops):
+        group = carried[top]
         if counted & ~group:
-            counted, mass_g, x_moment, y_moment = 0, 0.0, 0.0, 0.0
+            counted, cut, mass_g, x_moment, y_moment = 0, 0, 0.0, 0.0, 0.0
         for piece in bit_indices(group & ~counted):
-            solid = structure.solids[piece]
+            solid = solids[piece]
             own_g, (x_mm, y_mm, _) = solid.shape.mass_g, solid.mass_centre_mm
             mass_g += own_g
             x_moment += own_g * x_mm
             y_moment += own_g * y_mm
+            cut ^= touching[piece]
         counted = group
-        loads.append((mass_g, (x_moment / mass_g, y_moment / mass_g)))
-    return loads[::-1]
-
-
-def _supporting_patches(structure: Structure, tops: list[int]) -> list[list[Patch]]:
-    """For each top, the patches that hold up it and all that it carries: the cut round its free body.
-
-    With C the set of carried pieces, those are the patches whose upper piece is in C and whose lower is not.
-    """
-    patches = structure.patches
-    count = len(patches)
-    # A piece's first `count` bits are the patches under it, and the next `count` those over it.
-    touching = [0] * len(structure.pieces)
-    for number, patch in enumerate(patches):
-        touching[patch.upper] |= 1 << number
-        if patch.lower >= 0:
-            touching[patch.lower] |= 1 << number + count
-    gathered = gathered_downward(touching, patches)
-    cuts = (gathered[top] & ~(gathered[top] >> count) & (1 << count) - 1 for top in tops)
-    return [[patches[number] for number in bit_indices(cut)] for cut in cuts]
+        supporting = [patches[number] for number in bit_indices(cut)]
+        bodies.append((mass_g, (x_moment / mass_g, y_moment / mass_g), supporting))
+    return bodies[::-1]
 
 
 @lru_cache(maxsize=512)
 def _joint(top: int, support: "Support") -> Joint | None:
     """The joint that a support makes, if it is all under `top` and on one piece, and its discs are sound."""
-    columns = support.columns
-    bases = {max((below or above).lower, PLATE) for above, below in columns}
-    if len(bases) > 1 or any(above.upper != top for above, _ in columns) or not support.bears:
-        return None
-    feet = [below for _, below in columns if below]
-    if not all(map(_stands_alone, feet)):
-        return None
-    return Joint(top, tuple(foot.upper for foot in feet), bases.pop(), support)
+    bases, discs = set(), []
+    for above, below in support.columns:
+        if above.upper != top or (below and not _stands_alone(below)):
+            return None
+        bases.add(max((below or above).lower, PLATE))
+        if below:
+            discs.append(below.upper)
+    return Joint(top, tuple(discs), bases.pop(), support) if len(bases) == 1 and support.bears else None
 
 
 def _stands_alone(under_disc: Patch) -> bool:
@@ -320,9 +309,11 @@ class Support:
 
     def __init__(self, columns: tuple[Column, ...]) -> None:
         self.columns = columns
-        patches = [patch for column in columns for patch in column if patch]
-        self.slope = max(patch.slope for patch in patches)
-        self.is_flat = all(patch.is_flat for patch in patches)
+        self.slope = max([patch.slope for column in columns for patch in column if patch])
+
+    @property
+    def is_flat(self) -> bool:
+        return all(patch.is_flat for column in self.columns for patch in column if patch)
 
     @cached_property
     def _bearings(self) -> list[tuple[Array, bool]]:
@@ -340,7 +331,8 @@ class Support:
         if not isinstance(hull, shapely.Polygon):
             hull = hull.buffer(SETTINGS.sliver_mm, quad_segs=2)
         ring_mm = shapely.get_coordinates(hull)[::-1]  # GEOS goes clockwise
-        return ring_mm[np.append(True, np.abs(np.diff(ring_mm, axis=0)).sum(axis=1) > 1e-9)]
+        sides_mm = np.abs(ring_mm[1:] - ring_mm[:-1])
+        return ring_mm[np.concatenate([[True], sides_mm[:, 0] + sides_mm[:, 1] > 1e-9])]
 
     @cached_property
     def half_planes(self) -> Array:
@@ -373,8 +365,8 @@ class PairSupport(Support):
     def __init__(self, columns: tuple[Column, ...], discs: list[Solid]) -> None:
         super().__init__(columns)
         self.discs = discs
-        self._start_mm = complex(*discs[0].piece.at_mm[:2])
-        self._along_mm = complex(*discs[-1].piece.at_mm[:2]) - self._start_mm
+        self._start_mm = on_table(discs[0].piece)
+        self._along_mm = on_table(discs[-1].piece) - self._start_mm
         self._radius_mm = discs[0].shape.half_sides_mm[0]
 
 

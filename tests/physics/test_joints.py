@@ -5,13 +5,13 @@ import pytest
 from kippelino_sim.physics.contacts import PLATE
 from kippelino_sim.physics.lowering import free_build
 from kippelino_sim.physics.shapes import shapes_of
-from kippelino_sim.physics.statics import _supporting_patches, analyse, stands
+from kippelino_sim.physics.statics import _free_bodies, analyse, stands
 from tests.towers import board, disc, even_deck, free
 
 
 def supports(top, *pieces):
     structure = free_build(shapes_of(even_deck()), free(*pieces).build.free_pieces)
-    (patches,) = _supporting_patches(structure, [top])
+    ((_, _, patches),) = _free_bodies(structure, [top])
     return {(patch.lower, patch.upper) for patch in patches}
 
 
