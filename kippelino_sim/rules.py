@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import shapely
 
@@ -37,12 +37,11 @@ _ENDINGS = {
 }
 
 
-@dataclass(frozen=True)
-class TopDisc:
+class TopDisc(NamedTuple):
     """A disc on the top board."""
 
     piece: int
-    colours: frozenset[str]  # those of the raven that it touched when it was placed
+    placed_mm: Point = (0.0, 0.0)  # in the board's frame. It keeps the colours that it touched there
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Progress:
     pieces: Pieces
     boards: tuple[int, ...] = ()  # each level's piece
     footings: tuple[tuple[int, ...], ...] = ()  # the two discs that each level was laid on
-    top_discs: tuple[TopDisc, ...] = (TopDisc(0, frozenset()), TopDisc(1, frozenset()))
+    top_discs: tuple[TopDisc, ...] = (TopDisc(0), TopDisc(1))
     fallen: tuple[int, ...] = ()  # discs that have left the top board, and must be put back
     turn: int = 0
     board_laid: bool = False  # this and the next two are for the present turn
@@ -95,12 +94,18 @@ class Progress:
         """Where the next disc may go. While a disc touches both of the raven's spots, it leaves either."""
         if self.raven is None or self.needs not in ("board", "disc"):
             return ()
-        has_one_disc = self.needs == "disc" and len(self.top_discs) == 1
-        return colours_left(self.raven, self.top_discs[0].colours if has_one_disc else None)
+        taken = None
+        if self.needs == "disc" and len(self.top_discs) == 1:
+            taken = touched_colours(self.deck, self.board, self.top_discs[0].placed_mm, self.raven)
+        return colours_left(self.raven, taken)
 
     @cached_property
     def top_pair(self) -> tuple[int, ...]:
         return tuple(disc.piece for disc in self.top_discs)
+
+    @cached_property
+    def top_pieces(self) -> Pieces:
+        return tuple(self.pieces[disc] for disc in self.top_pair)
 
     @property
     def next_disc(self) -> int:
@@ -131,19 +136,16 @@ class Progress:
             return {
                 "boards": (*self.boards, board),
                 "footings": (*self.footings, self.top_pair),
-                "top_discs": tuple(self._top_disc(board + n, at) for n, at in enumerate(move.discs_mm, 1)),
+                "top_discs": tuple(TopDisc(board + n, at) for n, at in enumerate(move.discs_mm, 1)),
                 "board_laid": True,
             }
         if isinstance(move, PlaceDisc):
             return {
-                "top_discs": (*self.top_discs, self._top_disc(self.next_disc, move.at_mm)),
+                "top_discs": (*self.top_discs, TopDisc(self.next_disc, move.at_mm)),
                 "fallen": self.fallen[1:],
                 "put_backs": self.put_backs + bool(self.fallen),
             }
         return {"adjustments": self.adjustments + 1} if isinstance(move, Adjust) else {}
-
-    def _top_disc(self, piece: int, at_mm: Point) -> TopDisc:
-        return TopDisc(piece, touched_colours(self.deck, self.board, at_mm, self.raven or ()))
 
     def _noting_fallen(self) -> "Progress":
         board = self.pieces[self.boards[-1]]
@@ -164,7 +166,7 @@ class Progress:
 def touched_colours(deck: Deck, board: Board, at_mm: Point, among: tuple[str, ...]) -> frozenset[str]:
     """The colours whose spots a disc touches, at a point in a board's frame."""
     reach_mm = deck.reach_mm + ROUNDING_MM
-    return frozenset(colour for colour in among if math.dist(at_mm, board.spot_mm(colour)) <= reach_mm)
+    return frozenset([colour for colour in among if math.dist(at_mm, board.spot_mm(colour)) <= reach_mm])
 
 
 def colours_left(raven: tuple[str, str], taken: frozenset[str] | None) -> tuple[str, ...]:
@@ -232,7 +234,7 @@ def _judge_board(progress: Progress, move: PlaceBoard) -> None:
     for number, at_mm in enumerate(move.discs_mm):
         colours = colours_left(raven, taken) if raven else ()
         taken = _judge_disc_place(progress, at_mm, colours, move.discs_mm[:number])
-    discs = tuple(progress.pieces[disc] for disc in progress.top_pair)
+    discs = progress.top_pieces
     _require_gentle_slope(max(disc.slope_deg for disc in discs))
     _require_cover(
         progress, board_over(progress.deck, discs, progress.board.id, move.at_mm, move.angle_deg), discs
@@ -262,8 +264,9 @@ def _judge_disc_place(
     if not touched:
         miss_mm = min(math.dist(at_mm, board.spot_mm(colour)) for colour in colours) - deck.reach_mm
         raise IllegalMove("touch-the-colour", _missed_spot(colours, max(round(miss_mm, 1), 0.1)))
-    if any(math.dist(at_mm, other_mm) < deck.disc.diameter_mm - ROUNDING_MM for other_mm in others_mm):
-        raise IllegalMove("no-overlap", _("the two discs may not overlap"))
+    for other_mm in others_mm:
+        if math.dist(at_mm, other_mm) < deck.disc.diameter_mm - ROUNDING_MM:
+            raise IllegalMove("no-overlap", _("the two discs may not overlap"))
     if not overlaps_board(deck, board.id, at_mm):
         raise IllegalMove("on-the-board", _("the disc must be at least partly on the card"))
     return touched
@@ -324,8 +327,9 @@ def _is_in_place(progress: Progress, disc: Piece, level: int) -> bool:
 
 
 def _require_cover(progress: Progress, board: Piece, discs: Pieces) -> None:
-    if not all(overlaps_board(progress.deck, board.board_id, board.own_point(disc)) for disc in discs):
-        raise IllegalMove("cover-both-discs", _("the card must cover part of both discs"))
+    for disc in discs:
+        if not overlaps_board(progress.deck, board.board_id, board.own_point(disc)):
+            raise IllegalMove("cover-both-discs", _("the card must cover part of both discs"))
 
 
 def _require_gentle_slope(slope_deg: float) -> None:

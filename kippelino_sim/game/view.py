@@ -71,8 +71,7 @@ class Position:
     def _with_board(self, structure: Structure, move: PlaceBoard) -> Structure:
         progress = self.progress
         pieces = structure.pieces
-        discs = tuple(pieces[disc] for disc in progress.top_pair)
-        aimed = board_over(progress.deck, discs, progress.board.id, move.at_mm, move.angle_deg)
+        aimed = board_over(progress.deck, progress.top_pieces, progress.board.id, move.at_mm, move.angle_deg)
         board = lowering.set_down(structure, aimed, progress.top_pair)
         loaded = (
             lowering.set_disc_down(structure, disc_on(progress.deck, board, at_mm)) for at_mm in move.discs_mm
@@ -151,7 +150,7 @@ class View:
     @property
     def top_discs(self) -> Pieces:
         """The discs on the top board, or on the plate at first."""
-        return tuple(self.pieces[disc] for disc in self._progress.top_pair)
+        return self._progress.top_pieces
 
     @property
     def boards_placed(self) -> int:

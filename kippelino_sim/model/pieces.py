@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,7 @@ def yaw_quat(angle_deg: float) -> Quat:
 
 def slope_quat(normal: Sequence[float] | Array) -> Quat:
     """The shortest turn from straight up to a unit normal that does not point straight down."""
-    x, y, z = map(float, normal)
+    x, y, z = float(normal[0]), float(normal[1]), float(normal[2])
     norm = math.sqrt(2 * (1 + z))
     return (-y / norm, x / norm, 0.0, (1 + z) / norm)
 
@@ -90,11 +89,11 @@ class Piece:
         """Its own x, y and z in the table's frame."""
         return quat_axes(self.quat)
 
-    @cached_property
+    @property
     def normal(self) -> Vector:
         """The normal of whichever flat side is uppermost."""
-        x, y, z = self.axes[2]
-        return (x, y, z) if z >= 0 else (-x, -y, -z)
+        x, y, z = front = self.axes[2]
+        return front if z >= 0 else (-x, -y, -z)
 
     @cached_property
     def up(self) -> Array:
@@ -189,11 +188,12 @@ def plate_discs(deck: Deck) -> Pieces:
 
 def board_over(deck: Deck, discs: Pieces, board_id: str | None, at_mm: Point, angle_deg: float) -> Piece:
     """A board in the plane of two discs' tops."""
-    x, y, z = map(add, discs[0].normal, discs[1].normal)
+    (ax, ay, az), (bx, by, bz) = discs[0].normal, discs[1].normal
+    x, y, z = ax + bx, ay + by, az + bz
     length = math.hypot(x, y, z)
     up = (x / length, y / length, z / length)
     plane_mm = max(dot(up, discs[0].at_mm), dot(up, discs[1].at_mm)) + rise_mm(deck, board_id)
-    x_mm, y_mm = map(float, at_mm)
+    x_mm, y_mm = float(at_mm[0]), float(at_mm[1])
     height_mm = (plane_mm - up[0] * x_mm - up[1] * y_mm) / up[2]
     return Piece("board", (x_mm, y_mm, height_mm), compose(slope_quat(up), yaw_quat(angle_deg)), board_id)
 

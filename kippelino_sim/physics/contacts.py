@@ -79,7 +79,7 @@ class DiscPatch(Patch):
 
 def _slope(cosine: float) -> float:
     """The tangent of a tilt."""
-    return math.tan(math.acos(min(1.0, max(1e-9, cosine))))
+    return 0.0 if cosine >= 1 else math.tan(math.acos(max(1e-9, cosine)))
 
 
 @dataclass(eq=False, repr=False)
@@ -131,7 +131,10 @@ class Structure:
 
     def near(self, pieces: list[int], within_mm: float) -> list[tuple[int, int]]:
         """Each of some pieces, paired with every solid whose bounding box comes this near to its own."""
-        numbered = list(zip((*range(len(self.pieces)), TABLE, PLATE), self.solids, strict=True))
+        # Most of a tower is below all of them.
+        lowest_mm = min([self.solids[piece].low_mm[2] for piece in pieces], default=0.0) - within_mm
+        every = zip((*range(len(self.pieces)), TABLE, PLATE), self.solids, strict=True)
+        numbered = [(index, solid) for index, solid in every if solid.high_mm[2] >= lowest_mm]
         pairs = []
         for piece in pieces:
             solid = self.solids[piece]

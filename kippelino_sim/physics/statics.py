@@ -40,6 +40,7 @@ _HALF_CIRCLE = np.exp(1j * np.linspace(0, np.pi, 33))
 # Both stand inside the true circle, so a proof is never too bold: by 2% of a disc's radius, 8% of friction.
 _PATCH_DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)
 _CONE_DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8)
+_UP = np.array([[0.0, 0.0, 1.0]])
 _LEVER_MM = 30.0  # brings torques to the size of forces
 _LEVEL_SLOPE = 1e-6
 _FLAT_SLOPE = math.tan(math.radians(SETTINGS.flat_deg))
@@ -511,8 +512,10 @@ def _balances(statics: Statics, roots: list[int], patches: list[Patch], forces_o
     for solid, root in zip(solids, roots, strict=True):
         if root != PLATE:
             (x, y, _), (root_x, root_y, _) = solid.mass_centre_mm, solids[root].mass_centre_mm
-            per_gram = (1, (y - root_y) / _LEVER_MM, (root_x - x) / _LEVER_MM)
-            weights[rows[root] + 2 : rows[root] + 5] += np.multiply(solid.shape.mass_g, per_gram)
+            mass_g, row = solid.shape.mass_g, rows[root]
+            weights[row + 2] += mass_g
+            weights[row + 3] += mass_g * ((y - root_y) / _LEVER_MM)
+            weights[row + 4] += mass_g * ((root_x - x) / _LEVER_MM)
     blocks = []
     for patch in patches:
         points_mm, forces = forces_of(patch, statics.structure.shapes.deck.friction)
@@ -535,11 +538,12 @@ def _balances(statics: Statics, roots: list[int], patches: list[Patch], forces_o
 
 def _outermost(patch: Patch) -> tuple[Array, Array]:
     """The points that span a patch, and their normals."""
-    points_mm = patch.points_mm
-    normals = np.broadcast_to(patch.normals, points_mm.shape)
+    points_mm, normals = patch.points_mm, patch.normals
+    if len(normals) == 1:
+        normals = normals.repeat(len(points_mm), axis=0)
     if len(points_mm) > 4:
-        reach = ((points_mm[:, 0] + 1j * points_mm[:, 1])[:, None] * _PATCH_DIRECTIONS).real
-        outermost = np.unique(reach.argmax(axis=0))
+        reach = (as_points(points_mm)[:, None] * _PATCH_DIRECTIONS).real
+        outermost = sorted(set(reach.argmax(axis=0).tolist()))
         points_mm, normals = points_mm[outermost], normals[outermost]
     return points_mm, normals
 
@@ -548,7 +552,8 @@ def _vertical_forces(patch: Patch, friction: float) -> tuple[Array, Array]:
     """Forces straight up, wherever the slope is gentle enough for friction to allow that."""
     points_mm, normals = _outermost(patch)
     grips = np.hypot(normals[:, 0], normals[:, 1]) <= (friction + _LEVEL_SLOPE) * normals[:, 2]
-    return points_mm[grips], np.tile([0.0, 0.0, 1.0], (int(grips.sum()), 1))
+    points_mm = points_mm[grips]
+    return points_mm, _UP.repeat(len(points_mm), axis=0)
 
 
 def _cone_edges(patch: Patch, friction: float) -> tuple[Array, Array]:
