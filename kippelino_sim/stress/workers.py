@@ -188,7 +188,7 @@ def _tower_played_out(match: Match, task: Task, timer: Timer) -> Result:
 def _result(game: Game, number: int) -> Result:
     steps = game.steps
     last = game.steps[-1]
-    margins_mm = [step.weakest.margin_mm for step in steps if step.weakest and not step.held]
+    margins_mm = [weakest.margin_mm for step in steps if not step.held and (weakest := step.weakest)]
     # Only a recording plays a collapse out, so the poses after one are left out.
     poses = b"".join(pose_array(step.placed if step.collapse else step.pieces).tobytes() for step in steps)
     return Result(
