@@ -96,6 +96,7 @@ class Area:
     def __init__(self, polygon: shapely.Geometry) -> None:
         shapely.prepare(polygon)
         self.polygon = polygon
+        self._edge = polygon.boundary
         self._side_mm = max(polygon.envelope.length / 4, 1.0) / _SQUARES_ACROSS
         self._is_inside: dict[Point, bool] = {}
 
@@ -109,7 +110,7 @@ class Area:
             return False
         if square not in self._is_inside:
             corners_mm = (side_mm * corner for corner in (column, row, column + 1, row + 1))
-            self._is_inside[square] = bool(shapely.contains_properly(self.polygon, shapely.box(*corners_mm)))
+            self._is_inside[square] = shapely.box(*corners_mm).disjoint(self._edge)
         return True
 
 
@@ -126,6 +127,7 @@ def is_on_board(deck: Deck, board: Board | None, at_mm: Point) -> bool:
     """Whether a point in a board's frame is inside its outline, and in none of its holes."""
     is_stock = not board or not (board.outline_mm or board.holes_mm)
     length_mm, width_mm = deck.board.size_mm
+    # Most points are clear of the corners.
     if is_stock and abs(at_mm[0]) < length_mm / 2 - deck.board.corner_radius_mm:
         return abs(at_mm[1]) < width_mm / 2
     return _area(*board_rings(deck, board)).contains(at_mm)

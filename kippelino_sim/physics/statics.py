@@ -122,11 +122,11 @@ def statics_of(deck: Deck, pieces: Pieces) -> Statics:
 
 
 def analyse(structure: Structure) -> Statics:
+    """Each level's margin, and the joints that hold, in closed form."""
     return Statics(structure)
 
 
 def _closed_form(structure: Structure) -> _Findings:
-    """Work out each level's margin, and the joints that hold."""
     pieces, carried = structure.pieces, structure.carried
     bearing_discs = _load_bearing_discs(structure)
     tops = [index for index in range(len(pieces)) if index not in bearing_discs]
@@ -148,7 +148,7 @@ def _closed_form(structure: Structure) -> _Findings:
             levels.append(Level(top, support, load_g, margin, carried[top]))
             is_inside = margin.margin_mm > 0
         elif carried[top] == 1 << top and len(supporting) == 1 and isinstance(supporting[0], DiscPatch):
-            is_inside = _stands_alone(supporting[0])
+            is_inside = _stands_alone(supporting[0])  # a bare disc, whose margin on a slope takes a hull
         else:
             is_inside = support.margin(load_line_mm)[0] > 0
         if is_grounded:

@@ -179,3 +179,11 @@ def test_the_command_lines_spelling_will_do_for_a_builder(tmp_path, monkeypatch)
     faultless = "Stacker:hand_mm=0,hand_deg=0,misjudge_mm=0,plumb_mm=0"
     assert k.build_tower(DECK, faultless).steps[0].move.at_mm == (0, 0)
     assert k.build_tower(DECK, "stacker").steps[0].move.at_mm != (0, 0)
+
+
+def test_a_built_tower_is_taken_back_and_played_again_like_any_game():
+    game = k.build_tower(DECK, "steady", record=False)
+    last = game.undo()
+    assert game.ending is None
+    assert game.play(last.move) == last
+    assert game.ending
