@@ -104,6 +104,11 @@ def put_6(stored: Stored, a: Six) -> None:
 
 
 @kernel
+def mul_6(a: Six, s: float) -> Six:
+    return a[0] * s, a[1] * s, a[2] * s, a[3] * s, a[4] * s, a[5] * s
+
+
+@kernel
 def add_mul_6(a: Six, b: Six, s: float) -> Six:
     return (
         a[0] + b[0] * s,
@@ -123,6 +128,11 @@ def dot_6(a: Six, b: Six) -> float:
 @kernel
 def row(matrix: Stored, i: int) -> Six:
     return matrix[i, 0], matrix[i, 1], matrix[i, 2], matrix[i, 3], matrix[i, 4], matrix[i, 5]
+
+
+@kernel
+def column(matrix: Stored, i: int) -> Six:
+    return matrix[0, i], matrix[1, i], matrix[2, i], matrix[3, i], matrix[4, i], matrix[5, i]
 
 
 @kernel

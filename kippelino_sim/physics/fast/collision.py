@@ -50,10 +50,13 @@ def collide(world: World) -> None:
     scene.earlier_count, scene.earlier_cursor = scene.manifold_count, 0
     scene.manifold_count = scene.contact_count = 0
     plate, table = scene.count, scene.count + 1
+    for i in range(plate + 1):
+        _bound_heights(scene, bodies[i])
     for i in range(scene.count):
         a = bodies[i]
         for j in range(i + 1, plate + 1):
-            if _are_in_reach(scene, a, bodies[j]):
+            b = bodies[j]
+            if a.floor < b.ceiling and b.floor < a.ceiling and _are_in_reach(scene, a, b):
                 _collide_pair(world, i, j)
         scene.reach = _reach(scene, a.speed)
         up = vec(bodies[table].z_axis)
@@ -86,6 +89,13 @@ def _note_touch(scene: Record, board: int, ground: int, gap: float) -> None:
 def _reach(scene: Record, speed: float) -> float:
     """The gap that this speed could close in a step, with room for what a blow or gravity adds."""
     return _LEAST_REACH_MM + 2 * scene.gravity * scene.step**2 + 1.2 * scene.step * speed
+
+
+@kernel
+def _bound_heights(scene: Record, body: Record) -> None:
+    sine = math.sqrt(body.z_axis[0] ** 2 + body.z_axis[1] ** 2)
+    half_height = body.half_height + body.radius * sine + _reach(scene, body.speed)
+    body.floor, body.ceiling = body.centre[2] - half_height, body.centre[2] + half_height
 
 
 @kernel
@@ -214,17 +224,16 @@ def _clip_sides(world: World, base: Record, base_part: Record, other: Record, pa
         polygon, spare = world.polygons[0], world.polygons[1]
         count = _flat_side(world.points, polygon, base, side, other, part, height)
         # Sutherland and Hodgman: cut away what is too high, and then what is beyond each side.
-        for k in range(-1, base_part.corner_count):
-            if k < 0:
-                plane, limit = (0.0, 0.0, side), base.half_height + 2 * scene.reach / facing
-            else:
-                corner = world.points[base_part.corners + k]
-                plane, limit = (corner[2], corner[3], 0.0), corner[4]
-            kept = _cut(polygon, count, plane, limit, spare)
-            if kept != NONE:
-                polygon, spare, count = spare, polygon, kept
-            if not count:
-                break
+        kept = _cut(polygon, count, (0.0, 0.0, side), base.half_height + 2 * scene.reach / facing, spare)
+        if kept != NONE:
+            polygon, spare, count = spare, polygon, kept
+        x, y, half_x, half_y = _box_round(polygon, count)
+        for k in range(base_part.corners, base_part.corners + base_part.corner_count):
+            out_x, out_y, limit = world.points[k, 2], world.points[k, 3], world.points[k, 4]
+            if count and out_x * x + out_y * y + abs(out_x) * half_x + abs(out_y) * half_y > limit:
+                kept = _cut(polygon, count, (out_x, out_y, 0.0), limit, spare)
+                if kept != NONE:
+                    polygon, spare, count = spare, polygon, kept
         if count:
             least = min(least, _keep_corners(scene, world.contacts, polygon, count, base, side, facing))
     return least
@@ -245,6 +254,17 @@ def _flat_side(
         x, y = points[part.corners + k, 0], points[part.corners + k, 1]
         put(polygon[k], add_mul(add_mul(centre, x_axis, x), y_axis, y))
     return part.corner_count
+
+
+@kernel
+def _box_round(polygon: Stored, count: int) -> tuple[float, float, float, float]:
+    """The middle and the half sides of a box round a polygon's x and y. Most sides miss it."""
+    low_x = low_y = FAR
+    high_x = high_y = -FAR
+    for k in range(count):
+        low_x, high_x = min(low_x, polygon[k, 0]), max(high_x, polygon[k, 0])
+        low_y, high_y = min(low_y, polygon[k, 1]), max(high_y, polygon[k, 1])
+    return (low_x + high_x) / 2, (low_y + high_y) / 2, (high_x - low_x) / 2, (high_y - low_y) / 2
 
 
 @kernel

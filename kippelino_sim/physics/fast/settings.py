@@ -15,6 +15,9 @@ SLOW_ROLL_RAD_S = 0.002
 SHORTEST_STEP_S = 0.001
 LONGEST_STEP_S = 0.004
 STEP_TRAVEL_MM = 0.3
+# The springs take up their load in a few steps of this length, whatever the others are. Shorter ones leave
+# the tower swaying on its springs, which tips a thin margin.
+SEATING_STEP_S = 0.004
 
 # Newton's method stops when what is left is this share of the top speed, plus what gravity adds in a step.
 TOLERANCE = 0.01

@@ -10,14 +10,15 @@ stack or a light disc under a heavy load takes no more iterations than one piece
 
 from kippelino_sim.physics.fast.algebra import (
     FAR,
-    ZERO_6,
     Record,
     Stored,
     add_matrix,
     add_mul_6,
     clear,
+    column,
     dot_6,
     kernel,
+    mul_6,
     put_6,
     put_row,
     relative,
@@ -114,33 +115,42 @@ def _block(scene: Record, blocks: Stored, body: Record, column: int) -> Record:
 def _eliminate(scene: Record, bodies: Stored, blocks: Stored) -> None:
     """Solve H d = −g by Gauss's elimination in blocks. For each body k, and later ones i ≤ j that it touches:
 
-        d_k = −H_kk⁻¹ g_k     X_kj = H_kk⁻¹ H_kj     g_j += H_kjᵀ d_k     H_ij −= H_kiᵀ X_kj
+        H_kk = L D Lᵀ     Y_j = L⁻¹ H_kj     X_j = D⁻¹ Y_j     H_ij −= Y_iᵀ X_j
+        d_k = −D⁻¹ L⁻¹ g_k     g_j += Y_jᵀ d_k
 
-    Then, from the last body back, d_k −= X_kj d_j.
+    Then, from the last body back, d_k = L⁻ᵀ (d_k − Σ X_j d_j).
     """
     for k in range(scene.count):
         put_6(bodies[k].reduced_gradient, six(bodies[k].gradient))
     for k in range(scene.count):
         body = bodies[k]
-        _invert(body.diagonal)
+        factors, own = body.diagonal, body.reduced_gradient
+        _factor(factors)
         for r in range(6):
-            body.direction[r] = -dot_6(row(body.diagonal, r), six(body.reduced_gradient))
+            for c in range(r):
+                own[r] -= factors[r, c] * own[c]
+            body.direction[r] = -own[r] * factors[r, r]
         index = body.first_block
         while index != NONE:
             block = blocks[index]
             later = bodies[block.column]
-            clear(block.solved)
-            _add_product(block.solved, body.diagonal, block.matrix, 1.0)  # the inverse is symmetric
             gradient = six(later.reduced_gradient)
             for r in range(6):
-                gradient = add_mul_6(gradient, row(block.matrix, r), body.direction[r])
+                reduced = row(block.matrix, r)
+                for c in range(r):
+                    reduced = add_mul_6(reduced, row(block.matrix, c), -factors[r, c])
+                put_row(block.matrix, r, reduced)
+                put_row(block.solved, r, mul_6(reduced, factors[r, r]))
+                gradient = add_mul_6(gradient, reduced, body.direction[r])
             put_6(later.reduced_gradient, gradient)
-            _add_product(later.diagonal, block.matrix, block.solved, -1.0)
+            _take_lower_product(later.diagonal, block.matrix, block.solved)
             other = body.first_block
-            while other != NONE:
-                if blocks[other].column < block.column:
-                    filled = _block(scene, blocks, bodies[blocks[other].column], block.column)
-                    _add_product(filled.matrix, blocks[other].matrix, block.solved, -1.0)
+            while other != index:
+                low, high = blocks[other], block
+                if low.column > high.column:
+                    low, high = high, low
+                filled = _block(scene, blocks, bodies[low.column], high.column)
+                _take_product(filled.matrix, low.matrix, high.solved)
                 other = blocks[other].next
             index = block.next
     for k in range(scene.count - 1, -1, -1):
@@ -151,29 +161,40 @@ def _eliminate(scene: Record, bodies: Stored, blocks: Stored) -> None:
             for r in range(6):
                 body.direction[r] -= dot_6(row(block.solved, r), six(bodies[block.column].direction))
             index = block.next
+        for r in range(5, 0, -1):
+            for c in range(r):
+                body.direction[c] -= body.diagonal[r, c] * body.direction[r]
 
 
 @kernel
-def _add_product(total: Stored, first: Stored, second: Stored, scale: float) -> None:
-    """total += scale firstᵀ second"""
+def _factor(matrix: Stored) -> None:
+    """Replace a matrix's lower half with L, and its diagonal with D⁻¹. It is positive definite: no pivots."""
+    for c in range(6):
+        scale = matrix[c, c] = 1 / matrix[c, c]
+        for r in range(5, c, -1):
+            share = matrix[r, c] * scale
+            for k in range(c + 1, r + 1):
+                matrix[r, k] -= share * matrix[k, c]
+            matrix[r, c] = share
+
+
+@kernel
+def _take_product(total: Stored, first: Stored, second: Stored) -> None:
+    """total −= firstᵀ second"""
     for r in range(6):
         sums = row(total, r)
         for c in range(6):
-            sums = add_mul_6(sums, row(second, c), scale * first[c, r])
+            sums = add_mul_6(sums, row(second, c), -first[c, r])
         put_row(total, r, sums)
 
 
 @kernel
-def _invert(matrix: Stored) -> None:
-    """In place, by Gauss and Jordan. A positive definite matrix needs no pivoting."""
-    for c in range(6):
-        scale = 1 / matrix[c, c]
-        matrix[c, c] = 1.0
-        pivot = add_mul_6(ZERO_6, row(matrix, c), scale)
-        for r in range(6):
-            factor, matrix[r, c] = matrix[r, c], 0.0
-            put_row(matrix, r, add_mul_6(row(matrix, r), pivot, -factor))
-        put_row(matrix, c, pivot)
+def _take_lower_product(total: Stored, first: Stored, second: Stored) -> None:
+    """The same for a symmetric total, of which only the lower half is read."""
+    for r in range(6):
+        left = column(first, r)
+        for c in range(r + 1):
+            total[r, c] -= dot_6(left, column(second, c))
 
 
 @kernel

@@ -30,6 +30,7 @@ from kippelino_sim.physics.fast.settings import (
     LATE_S,
     REST_MM_S,
     REST_S,
+    SEATING_STEP_S,
     STEP_TRAVEL_MM,
 )
 from kippelino_sim.physics.fast.solver import solve
@@ -55,7 +56,7 @@ def run(world: World) -> int:
     while scene.time < scene.until:
         # The springs start slack. A hand lets them take the load, so the first steps leave no speed behind.
         is_seating = steps < _SEATING_STEPS
-        scene.step = scene.longest_step if is_seating else _step_for(scene, speed)
+        scene.step = SEATING_STEP_S if is_seating else _step_for(scene, speed)
         _step(world)
         steps += 1
         speed = _top_speed(world)
