@@ -10,7 +10,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from itertools import product
 from multiprocessing.util import Finalize
@@ -22,6 +22,7 @@ import shapely
 import trimesh
 from trimesh.transformations import quaternion_from_matrix
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.errors import KippelinoError
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics.contacts import PLATE, TABLE, Patch, Structure
@@ -182,6 +183,12 @@ class World:
     def set_iterations(self, count: int) -> None:
         self.bullet.setPhysicsEngineParameter(numSolverIterations=count, **self.client)
 
+    def resist_rolling(self) -> None:
+        """From now on, give every contact its rolling resistance."""
+        if not self._maker.resists_rolling:
+            frozen = [self._frozen_id] if self._frozen else []
+            self._maker.resist_rolling([*self._ground, *frozen, *(body.id for body in self.bodies.values())])
+
     def advance(self, steps: int, step_s: float, *, stops_at_touch: bool) -> tuple[int, Touch | None]:
         """Step, until a board touches the ground if that is asked for. Returns the steps taken too."""
         step = self.bullet.stepSimulation
@@ -235,10 +242,11 @@ class World:
     def meetings(self, pairs: list[tuple[int, int]], state: State) -> set[tuple[int, int]]:
         """Those of some pairs of pieces that are in contact."""
         found = set()
-        for bodies in {tuple(self._body_ids[list(pair)].tolist()) for pair in pairs}:
+        body_ids, firsts = self._body_ids.tolist(), {first for first, _ in pairs}
+        for bodies in {(body_ids[first], body_ids[second]) for first, second in pairs}:
             for point in self.bullet.getContactPoints(*bodies, **self.client):
-                if point[_FORCE] > 0 or point[_DISTANCE] * UNIT_MM < self.settings.contact_mm:
-                    first = self._piece_at(point[1], point[_POINT_ON_A], state)
+                touches = point[_FORCE] > 0 or point[_DISTANCE] * UNIT_MM < self.settings.contact_mm
+                if touches and (first := self._piece_at(point[1], point[_POINT_ON_A], state)) in firsts:
                     found.add((first, self._piece_at(point[2], point[_POINT_ON_B], state)))
         return found.intersection(pairs)
 
@@ -275,6 +283,8 @@ class World:
     def _piece_at(self, body_id: int, point: tuple[float, ...], state: State) -> int:
         """The piece of a body that is nearest to a point, which is in PyBullet's units."""
         pieces = np.flatnonzero(self._body_ids == body_id)
+        if len(pieces) == 1:
+            return int(pieces[0])
         offsets_mm = np.multiply(point, UNIT_MM) - state.poses[pieces, :3]
         own_mm = turned_back(state.rotations[pieces], offsets_mm)
         outside_mm = (np.abs(own_mm) - self.masses.half_sizes_mm[pieces]).max(axis=1)
@@ -346,8 +356,18 @@ class _BodyMaker:
         self._shape_ids: dict[Shape, int] = {}
         # Between two bodies Bullet takes f₁ f₂ as the friction, and r₁ f₂ + r₂ f₁ as the rolling resistance.
         friction = math.sqrt(world.structure.shapes.deck.friction)
-        rolling = world.settings.rolling_resistance_mm / UNIT_MM / (2 * friction) if friction else 0.0
-        self._surface = {"lateralFriction": friction, "rollingFriction": rolling, "restitution": 0}
+        self._rolling = world.settings.rolling_resistance_mm / UNIT_MM / (2 * friction) if friction else 0.0
+        self._surface = {"lateralFriction": friction, "restitution": 0}
+
+    @property
+    def resists_rolling(self) -> bool:
+        return "rollingFriction" in self._surface
+
+    def resist_rolling(self, body_ids: list[int]) -> None:
+        """Give these bodies, and all later ones, their rolling resistance."""
+        self._surface["rollingFriction"] = self._rolling
+        for body_id in body_ids:
+            self._with_surface(body_id)
 
     def ground(self) -> dict[int, int]:
         """Add the table and the plate. Returns which body is which."""

@@ -1,11 +1,11 @@
 """The poses and speeds of many pieces at once, and of rigid groups of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.pieces import Array, pose_array
 from kippelino_sim.physics.contacts import Structure
 

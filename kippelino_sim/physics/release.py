@@ -126,8 +126,12 @@ class _Fall:
         self.released = statics
         self.released_s = self.time_s
         self.at_release = self.masses.at_rest(statics.structure)
-        # Only locks keep a stack short enough for the solver that has round friction cones.
-        self.world = World(statics.structure, self.settings, round_cones=self.freezes)
+        # The solver with round cones is slow, and lets a sound lean creep off. The other grips too well.
+        friction = statics.structure.shapes.deck.friction
+        is_too_steep = any(patch.slope > friction for patch in statics.structure.patches)
+        self.world = World(statics.structure, self.settings, round_cones=self.freezes and is_too_steep)
+        if not self.freezes:
+            self.world.resist_rolling()
         self.seats_discs = self.freezes
         self.locks = Locks(self.world, statics, self.at_release, seats_discs=True) if self.freezes else None
         self._arrange(self.at_release)
@@ -195,6 +199,8 @@ class _Fall:
             settings.thorough_iterations if self._needs_thorough_solver() else settings.solver_iterations
         )
         self.world.set_iterations(iterations)
+        if self.collapse or self.time_s >= settings.topple_s:
+            self.world.resist_rolling()
         while True:
             steps = self._step_count()
             step_s = self.settings.chunk_s / steps

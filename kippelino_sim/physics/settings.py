@@ -31,6 +31,9 @@ class Settings:
     slop_mm: float = 0.02
     # A rolling disc's support pushes this far ahead of its centre. docs/physics.md has the source.
     rolling_resistance_mm: float = 0.045
+    # PyBullet also applies that to a piece which tips over an edge, as if its support reached beyond the edge.
+    # That holds up thin margins. So it starts after this time, in which a topple gets under way.
+    topple_s: float = 0.5
 
     # Stepping.
     # PyBullet's own 240 Hz fells every sound tower. `bullet`, which locks nothing, takes half of this.
