@@ -1,13 +1,13 @@
 """The poses and speeds of many pieces at once, and of rigid groups of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kippelino_sim.model.caching import cached_property
 from kippelino_sim.model.pieces import Array, pose_array
-from kippelino_sim.physics.contacts import Structure
+from kippelino_sim.physics.contacts import PLATE, Structure
 
 Indices = NDArray[np.intp]
 
@@ -95,6 +95,28 @@ class Masses:
     def at_rest(self, structure: Structure) -> State:
         still = np.zeros((len(structure.pieces), 3))
         return self.state(pose_array(structure.pieces), still, still)
+
+    def seen_from(self, piece: int, state: State) -> State:
+        """The poses in one piece's frame."""
+        origin, poses = state.poses[piece], state.poses
+        undo = np.tile(origin[3:] * (-1, -1, -1, 1), (len(poses), 1))
+        seen = np.hstack([(poses[:, :3] - origin[:3]) @ state.rotations[piece], products(undo, poses[:, 3:])])
+        return self.state(seen, state.speeds_mm_s, state.spins_rad_s)
+
+    def merged(self, state: State, roots: list[int]) -> State:
+        """Pieces with one root move as one body, with the momentum (p, L) that they had between them.
+
+        v = p / m,  ω = I⁻¹ (L − c × p)
+        """
+        speeds_mm_s, spins_rad_s = np.zeros((2, len(roots), 3))
+        for root in set(roots) - {PLATE}:
+            group = [piece for piece, own in enumerate(roots) if own == root]
+            mass_g, centre_mm, inertia = self.combined(state, group)
+            linear, angular = state.momenta[group].sum(axis=0).reshape(2, 1, 3)
+            spins_rad_s[group] = np.linalg.solve(inertia, (angular - cross(centre_mm[None], linear))[0])
+            arms_mm = state.mass_centres_mm[group] - centre_mm
+            speeds_mm_s[group] = linear / mass_g + cross(spins_rad_s[group], arms_mm)
+        return replace(state, speeds_mm_s=speeds_mm_s, spins_rad_s=spins_rad_s)
 
     def may_touch(self, state: State, firsts: Indices, seconds: Indices) -> NDArray[np.bool_]:
         """By pair: whether each piece's centre is within its own radius of the other's bounding box."""

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from kippelino_sim.model.pieces import Array
 from kippelino_sim.physics.bullet import Forces, World
-from kippelino_sim.physics.contacts import Structure
+from kippelino_sim.physics.contacts import PLATE, Structure
 from kippelino_sim.physics.kinematics import Indices, Masses, State, cross, lengths, turned
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, Settings
 from kippelino_sim.physics.statics import (
@@ -56,14 +56,20 @@ class Locks:
     """The locked joints of one motion, which decide how a world's pieces are grouped into bodies.
 
     At first those are all flat joints that hold, and with `seats_discs` the discs that would stay put alone.
+    A joint that has moved `since` an earlier state is left free.
     """
 
-    def __init__(self, world: World, statics: Statics, state: State, *, seats_discs: bool) -> None:
+    def __init__(
+        self, world: World, statics: Statics, state: State, *, seats_discs: bool, since: State | None = None
+    ) -> None:
         structure = statics.structure
         joints = [joint for joint in statics.joints if joint.support.is_flat]
         if seats_discs:
             tops = {joint.top for joint in joints}
             joints += [disc for disc in seated_discs(structure) if disc.top not in tops]
+        if since:
+            limit_mm = world.settings.linger_mm
+            joints = [joint for joint in joints if _shift_mm(world.masses, joint, since, state) < limit_mm]
         self._world = world
         self._masses = world.masses
         self._settings = world.settings
@@ -152,6 +158,13 @@ class Locks:
             # A loaded disc does not move without its load.
             loads_g[table.is_disc_seat] += lengths(pushes[:, :3]) / GRAVITY_MM_S2
         return loads / loads_g[:, None]
+
+
+def _shift_mm(masses: Masses, joint: Joint, start: State, end: State) -> float:
+    """How far a joint's pieces have moved, as its base sees them."""
+    if joint.base != PLATE:
+        start, end = (masses.seen_from(joint.base, state) for state in (start, end))
+    return float(masses.travel_mm(start, end)[[joint.top, *joint.discs]].max())
 
 
 def _joint_table(structure: Structure, joints: Sequence[Joint], masses: Masses, state: State) -> _JointTable:

@@ -8,17 +8,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices
+from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices, max_tilt_deg
 from kippelino_sim.model.tower import Collapse, Motion
 from kippelino_sim.physics import fast
 from kippelino_sim.physics.bullet import IN_USE, Snapshot, World
-from kippelino_sim.physics.contacts import TABLE
+from kippelino_sim.physics.contacts import PLATE, TABLE
 from kippelino_sim.physics.kinematics import Masses, State, lengths
 from kippelino_sim.physics.locks import Locks
 from kippelino_sim.physics.settings import GRAVITY_MM_S2, SETTINGS, Settings, require_engine
 from kippelino_sim.physics.statics import Statics, analyse, can_rest, stands
 
 _STILL_SAMPLES = 10
+_LEAST_SAVED_BODIES = 2  # for which regrouping is worth its time
 
 FrameWatcher = Callable[[float, Array], None]  # seconds since the release, and n×7 poses
 
@@ -124,12 +125,15 @@ class _Fall:
     def _let_go(self, statics: Statics) -> None:
         """Start from rest at these poses, in a fresh world."""
         self.released = statics
-        self.released_s = self.time_s
+        self.released_s = self._locked_s = self.time_s
         self.at_release = self.masses.at_rest(statics.structure)
-        # The solver with round cones is slow, and lets a sound lean creep off. The other grips too well.
-        friction = statics.structure.shapes.deck.friction
-        is_too_steep = any(patch.slope > friction for patch in statics.structure.patches)
-        self.world = World(statics.structure, self.settings, round_cones=self.freezes and is_too_steep)
+        # The solver with round cones is slow, and lets a sound lean creep off. The usual one grips too well,
+        # so it does not get a board that is steeper than friction holds.
+        structure = statics.structure
+        is_too_steep = max_tilt_deg(structure.pieces) > math.degrees(
+            math.atan(structure.shapes.deck.friction)
+        )
+        self.world = World(structure, self.settings, round_cones=self.freezes and is_too_steep)
         if not self.freezes:
             self.world.resist_rolling()
         self.seats_discs = self.freezes
@@ -148,6 +152,8 @@ class _Fall:
                 if self._only_crept():
                     return Release(self.released.structure.pieces, self.released, motion=earlier_motion)
                 return Release(proof.structure.pieces, proof, motion=self._motion())
+            if self.locks and round(self.time_s - self._locked_s, 9) >= self.settings.relock_s:
+                self._relock()
             is_still = self.rest.is_still()
             if self.seats_discs and (is_still or self.rest.unproven):
                 self._release_unproven_locks(self.rest.unproven or self._statics())
@@ -177,6 +183,18 @@ class _Fall:
         self.locks = Locks(self.world, statics, self.now.state, seats_discs=False)
         self._arrange(self.now.state)
         self.rest.forget()
+
+    def _relock(self) -> None:
+        """Lock the joints that a blow has freed and that hold again."""
+        self._locked_s = self.time_s
+        most_bodies = len(self.world.bodies) - _LEAST_SAVED_BODIES
+        if most_bodies <= 1:
+            return
+        state, since = self.now.state, self.rest.before(self.settings.relock_s)
+        locks = Locks(self.world, self._statics(), state, seats_discs=self.seats_discs, since=since)
+        if len(set(locks.roots) - {PLATE}) <= most_bodies:
+            self.locks = locks
+            self._arrange(self.masses.merged(state, locks.roots))
 
     def _play_out(self, collapse: Collapse) -> Release:
         if self.record and self.plays_out:
@@ -225,7 +243,7 @@ class _Fall:
             self.on_frame(self.time_s, after.state.poses)
 
     def _needs_thorough_solver(self) -> bool:
-        is_late = self._since_release_s >= self.settings.still_s or not self.seats_discs
+        is_late = self._since_release_s >= self.settings.linger_s or not self.seats_discs
         is_slow = self.rest.top_speed_mm_s < self.settings.thorough_below_mm_s
         return self.freezes and not self.collapse and self.rest.is_lean and is_late and is_slow
 

@@ -31,8 +31,8 @@ class Settings:
     slop_mm: float = 0.02
     # A rolling disc's support pushes this far ahead of its centre. docs/physics.md has the source.
     rolling_resistance_mm: float = 0.045
-    # PyBullet also applies that to a piece which tips over an edge, as if its support reached beyond the edge.
-    # That holds up thin margins. So it starts after this time, in which a topple gets under way.
+    # PyBullet also applies it to a piece that tips over an edge, as if the support reached beyond that edge,
+    # which holds up thin margins. So in `auto` it starts after this time, in which a topple gets under way.
     topple_s: float = 0.5
 
     # Stepping.
@@ -46,7 +46,7 @@ class Settings:
     # With 20, a free disc under a heavy load rolls over when it should not.
     solver_iterations: int = 50
     # What the solver leaves unsolved makes a lean creep downhill at some mm/s. So a lean that has moved for
-    # `still_s`, and has become this slow, gets this many. Sooner is truer, and slower.
+    # `linger_s`, and has become this slow, gets this many. With 50, sound leans creep off and fall.
     thorough_below_mm_s: float = 80.0
     thorough_iterations: int = 200
     # The share of last step's contact forces that `bullet` starts from. At 1 a tall stack rings for ever,
@@ -94,6 +94,9 @@ class Settings:
     least_braking_mm_s2: float = 100.0
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
+    # A freed joint that holds is locked again once it has stayed within `linger_mm` for this long.
+    # The solver lets a tall stack of free bodies sway, and is slow on it.
+    relock_s: float = 0.05
     # A contact point this near to a disc is on it.
     disc_skin_mm = _slops(5)
 
