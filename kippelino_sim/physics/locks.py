@@ -68,7 +68,7 @@ class Locks:
             tops = {joint.top for joint in joints}
             joints += [disc for disc in seated_discs(structure) if disc.top not in tops]
         if since:
-            limit_mm = world.settings.linger_mm
+            limit_mm = world.settings.lock_slip_mm
             joints = [joint for joint in joints if _shift_mm(world.masses, joint, since, state) < limit_mm]
         self._world = world
         self._masses = world.masses

@@ -190,7 +190,7 @@ class _Fall:
         most_bodies = len(self.world.bodies) - _LEAST_SAVED_BODIES
         if most_bodies <= 1:
             return
-        state, since = self.now.state, self.rest.before(self.settings.relock_s)
+        state, since = self.now.state, self.rest.before(self.settings.chunk_s)
         locks = Locks(self.world, self._statics(), state, seats_discs=self.seats_discs, since=since)
         if len(set(locks.roots) - {PLATE}) <= most_bodies:
             self.locks = locks

@@ -94,7 +94,7 @@ class Settings:
     least_braking_mm_s2: float = 100.0
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
-    # A freed joint that holds is locked again once it has stayed within `linger_mm` for this long.
+    # A freed joint that holds is locked again if it moves less than `lock_slip_mm` in a chunk. This is how often that is asked.
     # The solver lets a tall stack of free bodies sway, and is slow on it.
     relock_s: float = 0.05
     # A contact point this near to a disc is on it.
@@ -115,7 +115,7 @@ class Settings:
     still_s: float = 0.5
     give_up_s: float = 10.0
     # How often a tower is let go in all, while it rests with no proof and still shifts.
-    most_releases: int = 4
+    most_releases: int = 2
     # A recorded collapse is played on for this long after the touch,
     # or until nothing has moved this far in `linger_s`.
     play_out_s: float = 1.5
