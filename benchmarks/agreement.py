@@ -1,8 +1,8 @@
 """Whether an engine ends a move as MuJoCo does: python -m benchmarks.agreement [--moves N] [--seed N]
 
 Seeded games are played on `auto`, and each move that statics cannot prove is kept, with its poses.
-The engine and MuJoCo then let go of the same poses. Where they differ, MuJoCo is asked again at half the
-time step. That shows which moves are close calls, and changes no rate.
+The engine and MuJoCo then let go of the same poses. MuJoCo plays each move at two time steps, since at the
+longer one its discs chatter and shake leans down. A dispute is played at a third, which changes no rate.
 """
 
 import argparse
@@ -30,7 +30,7 @@ BUILDERS = ("novice", "steady")
 # Games take turns on these. A lopsided game has several times as many moving moves as any other.
 DECKS = (*["classic"] * 7, "treehouse", "hard") * 3 + ("lopsided",) * 2
 OUTCOMES = ("standing", "leaning", "collapsed")
-STEP_MS, HALF_STEP_MS = "1", "0.5"
+LONG_STEP_MS, STEP_MS, SHORT_STEP_MS = "1", "0.5", "0.25"
 _GAMES_A_SEED = 100_000  # so that two seeds share no game
 _PEER_REST_S = 0.1  # long enough for a slow topple to show
 
@@ -104,11 +104,10 @@ def main() -> None:
         handed_over += end.handed_over
         ours = outcome_of(end)
         results.append((case, ours))
-        if ours != (theirs := case.peer_outcome(STEP_MS)):
-            again = case.peer_outcome(HALF_STEP_MS)
-            print(
-                f"{len(results):4} {case.name}: {ours}; MuJoCo {theirs}, at half the step {again}", flush=True
-            )
+        case.peer_outcome(LONG_STEP_MS)
+        if ours != case.peer_outcome(STEP_MS):
+            case.peer_outcome(SHORT_STEP_MS)
+            print(f"{len(results):4} {case.name}: {ours}; MuJoCo, by its step in ms: {case.peer}", flush=True)
         if options.cache and len(case.peer) > known:
             with options.cache.open("a", encoding="utf-8") as file:
                 print(json.dumps(asdict(case)), file=file)
@@ -119,16 +118,23 @@ def main() -> None:
 
 
 def report(results: list[tuple[Case, str]]) -> None:
-    disputes = [(case, ours) for case, ours in results if ours != case.peer[STEP_MS]]
-    agreed = len(results) - len(disputes)
-    rate = proportion(agreed, len(results))
-    print(f"{agreed} of {len(results)} agree: {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%})")
-    print(f"  by deck: {dict(Counter(case.deck for case, _ in results))}")
-    print(f"  MuJoCo's outcomes: {dict(Counter(case.peer[STEP_MS] for case, _ in results))}")
-    firm = [(case, ours) for case, ours in disputes if case.peer[STEP_MS] == case.peer[HALF_STEP_MS]]
-    for title, some in (("disputes", disputes), ("in which MuJoCo agrees with itself", firm)):
-        milder = sum(OUTCOMES.index(ours) < OUTCOMES.index(case.peer[STEP_MS]) for case, ours in some)
-        print(f"  {len(some)} {title}: ours stands more in {milder}, and falls more in {len(some) - milder}")
+    print(f"By deck: {dict(Counter(case.deck for case, _ in results))}")
+    print(f"MuJoCo's outcomes: {dict(Counter(case.peer[STEP_MS] for case, _ in results))}")
+    rows = [(ours, case.peer[STEP_MS], case.peer[LONG_STEP_MS]) for case, ours in results]
+    compare(f"Ours against {STEP_MS} ms", [(ours, short) for ours, short, _ in rows])
+    compare(f"Ours against {LONG_STEP_MS} ms", [(ours, long) for ours, _, long in rows])
+    compare("Ours where both steps agree", [(ours, short) for ours, short, long in rows if short == long])
+    compare(f"MuJoCo at {LONG_STEP_MS} ms against {STEP_MS} ms", [(long, short) for _, short, long in rows])
+
+
+def compare(title: str, pairs: list[tuple[str, str]]) -> None:
+    agreed = sum(first == second for first, second in pairs)
+    milder = sum(OUTCOMES.index(first) < OUTCOMES.index(second) for first, second in pairs)
+    rate = proportion(agreed, len(pairs))
+    print(
+        f"{title}: {agreed} of {len(pairs)} agree, {rate.value:.1%} ({rate.low:.1%} to {rate.high:.1%}); "
+        f"it stands more in {milder}, and falls more in {len(pairs) - agreed - milder}"
+    )
 
 
 if __name__ == "__main__":

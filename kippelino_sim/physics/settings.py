@@ -94,8 +94,8 @@ class Settings:
     least_braking_mm_s2: float = 100.0
     # Fewer keeps more locked, and regroups more often.
     unlocks_at_once: int = 2
-    # A freed joint that holds is locked again if it moves less than `lock_slip_mm` in a chunk. This is how often that is asked.
-    # The solver lets a tall stack of free bodies sway, and is slow on it.
+    # A freed joint that holds is locked again if it moves less than `lock_slip_mm` in a chunk.
+    # This is how often that is asked. The solver lets a tall stack of free bodies sway, and is slow on it.
     relock_s: float = 0.05
     # A contact point this near to a disc is on it.
     disc_skin_mm = _slops(5)
