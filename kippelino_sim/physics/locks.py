@@ -127,10 +127,8 @@ class Locks:
             at_rest_mm_s2 = excess_mm_s2(table.carries @ weights / table.loads_g[:, None])
             braking_mm_s2 = np.maximum(-at_rest_mm_s2, settings.least_braking_mm_s2)
             stops_mm = stopping_mm(speeds_mm_s, slips_mm, braking_mm_s2).max(axis=0)
-            # Only the worst few, since each joint that gives way softens the blow for the others.
-            worst = np.argsort(-stops_mm, kind="stable")[: settings.unlocks_at_once]
             if stops_mm.max() > settings.lock_slip_mm:
-                self._free(rows[worst[stops_mm[worst] > settings.lock_slip_mm]])
+                self._free(rows[stops_mm > settings.lock_slip_mm])
                 return True
         self._speeds_mm_s[:, rows] = speeds_mm_s
         self._slips_mm[:, rows] = slips_mm

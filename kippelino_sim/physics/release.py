@@ -213,14 +213,11 @@ class _Fall:
     def _advance(self) -> None:
         """One chunk of steps. If a lock would not have held, the chunk is taken again without it."""
         settings = self.settings
-        iterations = (
-            settings.thorough_iterations if self._needs_thorough_solver() else settings.solver_iterations
-        )
-        self.world.set_iterations(iterations)
         if self.collapse or self.time_s >= settings.topple_s:
             self.world.resist_rolling()
         while True:
-            steps = self._step_count()
+            iterations, steps = self._iteration_count(), self._step_count()
+            self.world.set_iterations(iterations)
             step_s = self.settings.chunk_s / steps
             taken, touch = self.world.advance(steps, step_s, stops_at_touch=not self.collapse)
             after = self.world.read()
@@ -242,10 +239,15 @@ class _Fall:
         if self.on_frame:
             self.on_frame(self.time_s, after.state.poses)
 
-    def _needs_thorough_solver(self) -> bool:
-        is_late = self._since_release_s >= self.settings.linger_s or not self.seats_discs
-        is_slow = self.rest.top_speed_mm_s < self.settings.thorough_below_mm_s
-        return self.freezes and not self.collapse and self.rest.is_lean and is_late and is_slow
+    def _iteration_count(self) -> int:
+        settings = self.settings
+        if self.collapse or not self.freezes:
+            return settings.solver_iterations
+        is_late = self._since_release_s >= settings.linger_s or not self.seats_discs
+        if self.rest.is_lean and is_late and self.rest.top_speed_mm_s < settings.thorough_below_mm_s:
+            return settings.thorough_iterations
+        for_bodies = settings.iterations_a_body * len(self.world.bodies)
+        return max(settings.solver_iterations, min(settings.thorough_iterations, for_bodies))
 
     def _step_count(self) -> int:
         settings = self.settings

@@ -45,6 +45,8 @@ class Settings:
     most_steps_a_chunk: int = 200  # however fast a piece flies
     # With 20, a free disc under a heavy load rolls over when it should not.
     solver_iterations: int = 50
+    # An iteration passes a blow on by one contact, so `auto` gives a tall free stack more.
+    iterations_a_body: int = 10
     # What the solver leaves unsolved makes a lean creep downhill at some mm/s. So a lean that has moved for
     # `linger_s`, and has become this slow, gets this many. With 50, sound leans creep off and fall.
     thorough_below_mm_s: float = 80.0
@@ -92,8 +94,6 @@ class Settings:
     lock_slip_mm = _slops(1)
     # The braking that is assumed for a joint which gravity does not bring back.
     least_braking_mm_s2: float = 100.0
-    # Fewer keeps more locked, and regroups more often.
-    unlocks_at_once: int = 2
     # A freed joint that holds is locked again if it moves less than `lock_slip_mm` in a chunk.
     # This is how often that is asked. The solver lets a tall stack of free bodies sway, and is slow on it.
     relock_s: float = 0.05

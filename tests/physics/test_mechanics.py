@@ -54,16 +54,18 @@ def test_pybullet_has_the_textbook_inertia():
         assert np.array(info[2]) * UNIT_G * UNIT_MM**2 == pytest.approx(inertia, rel=0.01)
 
 
+@pytest.mark.parametrize("round_cones", [False, True])
 @pytest.mark.parametrize("friction", [0.2, 0.6])
-def test_a_rolling_disc_slows_as_its_rolling_resistance_says(friction):
+def test_a_rolling_disc_slows_as_its_rolling_resistance_says(friction, round_cones):
     """A solid cylinder slows at (2/3) g δ / r, whatever its friction."""
     on_its_rim = Piece("disc", (200, 0, 7.5), slope_quat(np.array([0.0, 1.0, 0.0])))
     structure = statics_of(even_deck(friction=friction), (on_its_rim,)).structure
     with IN_USE:
-        world = World(structure, SETTINGS, round_cones=True)
+        world = World(structure, SETTINGS, round_cones=round_cones)
         state = world.masses.at_rest(structure)
         rolling = world.masses.state(state.poses, np.array([[75.0, 0, 0]]), np.array([[0, 10.0, 0]]))
         world.arrange(rolling, [0])
+        world.resist_rolling()
         world.advance(400, 0.001, stops_at_touch=False)
         speed_mm_s = world.read().state.speeds_mm_s[0, 0]
     slowing_mm_s2 = 2 / 3 * G_MM_S2 * SETTINGS.rolling_resistance_mm / 7.5
