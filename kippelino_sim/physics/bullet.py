@@ -344,7 +344,7 @@ class _BodyMaker:
 
     Bullet has two solvers. That for maximal coordinates limits friction along two axes apart, so a contact
     grips up to √2 times too well, and a slide cannot turn. The other has the true cone, but starts each
-    step from no forces, so a tall stack of free bodies sags in it. `round_cones` chooses that one.
+    step from no forces, so a tall stack sags and a steep lean creeps in it. `round_cones` chooses that one.
     """
 
     def __init__(self, world: World, *, round_cones: bool) -> None:

@@ -107,10 +107,10 @@ class _Fall:
         self.frames = [(0.0, self.masses.at_rest(statics.structure).poses)]
 
     def follow(self, statics: Statics, at_least_s: float) -> Release:
-        """Follow it to a collapse, or to a rest that the next release would leave as it is.
+        """Follow it to a collapse, or to rest.
 
-        A rest with no proof may lean on contact points that PyBullet has kept from earlier steps. The next
-        move starts without them, so such a rest is let go again now.
+        A rest with no proof may lean on contact points that PyBullet has kept from earlier steps, or on too
+        good a grip. The next move starts without them, so such a rest is let go again now.
         """
         for _ in range(self.settings.most_releases if self.freezes else 1):
             self._let_go(statics)
@@ -126,13 +126,12 @@ class _Fall:
         """Start from rest at these poses, in a fresh world."""
         self.released = statics
         self.released_s = self._locked_s = self.time_s
-        self.at_release = self.masses.at_rest(statics.structure)
+        structure = statics.structure
+        self.at_release = self.masses.at_rest(structure)
         # The solver with round cones is slow, and lets a sound lean creep off. The usual one grips too well,
         # so it does not get a board that is steeper than friction holds.
-        structure = statics.structure
-        is_too_steep = max_tilt_deg(structure.pieces) > math.degrees(
-            math.atan(structure.shapes.deck.friction)
-        )
+        friction_deg = math.degrees(math.atan(structure.shapes.deck.friction))
+        is_too_steep = max_tilt_deg(structure.pieces) > friction_deg
         self.world = World(structure, self.settings, round_cones=self.freezes and is_too_steep)
         if not self.freezes:
             self.world.resist_rolling()
@@ -140,7 +139,7 @@ class _Fall:
         self.locks = Locks(self.world, statics, self.at_release, seats_discs=True) if self.freezes else None
         self._arrange(self.at_release)
         self.now = self.world.take_up_slack()
-        self.rest = _RestWatch(self.masses, self.settings, self.now, statics.structure.shapes.plate.radius_mm)
+        self.rest = _RestWatch(self.masses, self.settings, self.now, structure.shapes.plate.radius_mm)
 
     def _to_rest(self, at_least_s: float) -> Release:
         earlier_motion = self._motion() if self.time_s else None

@@ -11,6 +11,7 @@ from kippelino_sim.model.deck import Board, BoardStock
 from kippelino_sim.model.pieces import Piece, pose_array, slope_quat
 from kippelino_sim.physics.bullet import IN_USE, UNIT_G, UNIT_MM, World
 from kippelino_sim.physics.contacts import Structure
+from kippelino_sim.physics.kinematics import Masses
 from kippelino_sim.physics.release import release
 from kippelino_sim.physics.settings import SETTINGS
 from kippelino_sim.physics.shapes import shapes_of
@@ -70,6 +71,18 @@ def test_a_rolling_disc_slows_as_its_rolling_resistance_says(friction, round_con
         speed_mm_s = world.read().state.speeds_mm_s[0, 0]
     slowing_mm_s2 = 2 / 3 * G_MM_S2 * SETTINGS.rolling_resistance_mm / 7.5
     assert (75 - speed_mm_s) / 0.4 == pytest.approx(slowing_mm_s2, rel=0.05)
+
+
+def test_pieces_that_are_locked_again_keep_their_momentum_and_move_as_one():
+    structure = statics_of(SQUARE, (Piece("board", (0, 0, 50)), Piece("disc", (20, 5, 52.175)))).structure
+    masses = Masses(structure)
+    speeds_mm_s, spins_rad_s = np.random.default_rng(0).normal(size=(2, 2, 3))
+    apart = masses.state(pose_array(structure.pieces), speeds_mm_s, spins_rad_s)
+    merged = masses.merged(apart, [0, 0])
+    assert merged.momenta.sum(axis=0) == pytest.approx(apart.momenta.sum(axis=0))
+    assert merged.spins_rad_s[1] == pytest.approx(merged.spins_rad_s[0])
+    carried_mm_s = merged.speeds_mm_s[0] + np.cross(merged.spins_rad_s[0], (20, 5, 2.175))
+    assert merged.speeds_mm_s[1] == pytest.approx(carried_mm_s)
 
 
 def test_a_board_falls_as_galileo_says():
