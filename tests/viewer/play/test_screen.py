@@ -79,7 +79,7 @@ def test_every_board_of_a_fall_is_in_sight_and_the_prompt_says_so(tmp_path):
 def toppled(*seats):
     """The first seat lays the third board so far out that it sags onto the table."""
     match = match_of(*seats, laid=2, mode="versus", minus_point_limit=1)
-    match.play(PlaceBoard((0, -22), 0, tuple(map(match.view.board.spot_mm, match.view.raven))), exact=True)
+    match.play(PlaceBoard((0, -23), 0, tuple(map(match.view.board.spot_mm, match.view.raven))), exact=True)
     return match
 
 
@@ -90,7 +90,7 @@ def test_the_camera_goes_down_to_the_corner_of_a_heap_that_sagged(tmp_path):
         app.project(corner_mm)
         shot = app.screen.camera.shot
         assert (
-            corner_mm[2] < match.deck.disc.height_mm
+            corner_mm[2] < match.deck.board.thickness_mm
             and shot.pitch_deg < 8
             and not hidden_points(app, [corner_mm])
         )
