@@ -240,10 +240,11 @@ class _Fall:
 
     def _iteration_count(self) -> int:
         settings = self.settings
-        if self.collapse or not self.freezes:
+        only_sags = self.time_s > 0 and not self.rest.is_lean
+        if self.collapse or not self.freezes or only_sags:
             return settings.solver_iterations
         is_late = self._since_release_s >= settings.linger_s or not self.seats_discs
-        if self.rest.is_lean and is_late and self.rest.top_speed_mm_s < settings.thorough_below_mm_s:
+        if is_late and self.rest.top_speed_mm_s < settings.thorough_below_mm_s:
             return settings.thorough_iterations
         for_bodies = settings.iterations_a_body * len(self.world.bodies)
         return max(settings.solver_iterations, min(settings.thorough_iterations, for_bodies))
