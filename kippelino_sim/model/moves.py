@@ -105,9 +105,7 @@ def _number(value: Any) -> float:
 
 def _point(value: Any) -> Point:
     x, y = value
-    if not (math.isfinite(x) and math.isfinite(y)):
-        raise ValueError(value)
-    return (float(x), float(y))
+    return (_number(x), _number(y))
 
 
 def _angle_deg(value: Any) -> float:
