@@ -114,7 +114,7 @@ class Settings:
     still_deg: float = 0.5
     still_s: float = 0.5
     give_up_s: float = 10.0
-    # How often a tower is let go in all, if it rests with no proof. Each time costs a jolt of up to 1 mm.
+    # How often a tower is let go in all, if it rests with no proof. Each time costs a jolt of about 1 mm.
     most_releases: int = 2
     # A recorded collapse is played on for this long after the touch,
     # or until nothing has moved this far in `linger_s`.
