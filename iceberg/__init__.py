@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from iceberg.rules import VARIANTS, Colour, Move, Outcome, Position, Score, perft
     from iceberg.solver import Answer, Solver, move_values, solve
 
-__version__ = "1.2.1"
+__version__ = "1.2.2"
 
 __all__ = [
     "LEVELS",

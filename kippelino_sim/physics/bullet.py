@@ -133,7 +133,6 @@ class World:
         self.bullet.setPhysicsEngineParameter(
             numSolverIterations=settings.solver_iterations,
             warmStartingFactor=settings.warm_start,
-            contactERP=settings.push_out,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             **self.client,
@@ -182,6 +181,16 @@ class World:
 
     def set_iterations(self, count: int) -> None:
         self.bullet.setPhysicsEngineParameter(numSolverIterations=count, **self.client)
+
+    @property
+    def has_round_cones(self) -> bool:
+        return self._maker.has_round_cones
+
+    def change_solver(self) -> None:
+        """Go over to the other solver. It needs bodies of its own kind, so `arrange` must follow."""
+        self._maker.has_round_cones = not self.has_round_cones
+        while self.bodies:
+            self.bullet.removeBody(self.bodies.popitem()[1].id, **self.client)
 
     def resist_rolling(self) -> None:
         """From now on, give every contact its rolling resistance."""
@@ -352,12 +361,22 @@ class _BodyMaker:
         self._client = world.client
         self._solids = world.structure.solids
         self._masses = world.masses
-        self._has_round_cones = round_cones
+        self.has_round_cones = round_cones
         self._shape_ids: dict[Shape, int] = {}
         # Between two bodies Bullet takes f₁ f₂ as the friction, and r₁ f₂ + r₂ f₁ as the rolling resistance.
         friction = math.sqrt(world.structure.shapes.deck.friction)
         self._rolling = world.settings.rolling_resistance_mm / UNIT_MM / (2 * friction) if friction else 0.0
-        self._surface = {"lateralFriction": friction, "restitution": 0}
+        # It puts their springs in series, and adds their dampers. A low tower gets a whole one's springs:
+        # on softer ones it would sink at the release, with enough energy to tip a thin margin.
+        tower_g = max(world.structure.shapes.whole_tower_g, world.masses.masses_g.sum())
+        stiffness = world.settings.stiffness_g_s2(tower_g) / UNIT_G
+        self._surface = {
+            "lateralFriction": friction,
+            "restitution": 0,
+            "contactStiffness": 2 * stiffness,
+            "contactDamping": stiffness * world.settings.relax_s / 2,
+        }
+        self._hard_surface = {"contactDamping": stiffness * world.settings.table_relax_s}
 
     @property
     def resists_rolling(self) -> bool:
@@ -367,13 +386,14 @@ class _BodyMaker:
         """Give these bodies, and all later ones, their rolling resistance."""
         self._surface["rollingFriction"] = self._rolling
         for body_id in body_ids:
-            self._with_surface(body_id)
+            self._bullet.changeDynamics(body_id, -1, rollingFriction=self._rolling, **self._client)
 
     def ground(self) -> dict[int, int]:
         """Add the table and the plate. Returns which body is which."""
         table, plate = self._solids[TABLE].piece, self._solids[PLATE].piece
         plane = self._bullet.createCollisionShape(self._bullet.GEOM_PLANE, **self._client)
         table_id = self._single(plane, np.array([0, 0, 0, *table.quat]), 0.0)
+        self._bullet.changeDynamics(table_id, -1, **self._surface | self._hard_surface, **self._client)
         slab = self._shape_id(self._solids[PLATE].shape)
         return {table_id: TABLE, self._single(slab, np.array([*plate.at_mm, *plate.quat]), 0.0): PLATE}
 
@@ -422,7 +442,7 @@ class _BodyMaker:
             -1,
             (pose[:3] / UNIT_MM).tolist(),
             pose[3:].tolist(),
-            useMaximalCoordinates=not (mass_g and self._has_round_cones),
+            useMaximalCoordinates=not (mass_g and self.has_round_cones),
             **self._client,
         )
         return self._with_surface(body_id)
@@ -439,7 +459,7 @@ class _BodyMaker:
                 str(path),
                 (pose[:3] / UNIT_MM).tolist(),
                 pose[3:].tolist(),
-                useMaximalCoordinates=is_fixed or not self._has_round_cones,
+                useMaximalCoordinates=is_fixed or not self.has_round_cones,
                 useFixedBase=is_fixed,
                 flags=self._bullet.URDF_USE_IMPLICIT_CYLINDER
                 | self._bullet.URDF_USE_INERTIA_FROM_FILE

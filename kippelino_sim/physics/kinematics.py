@@ -96,6 +96,9 @@ class Masses:
         still = np.zeros((len(structure.pieces), 3))
         return self.state(pose_array(structure.pieces), still, still)
 
+    def has_board_steeper_than(self, tilt_rad: float, state: State) -> bool:
+        return bool((abs(state.rotations[self.is_board, 2, 2]) < np.cos(tilt_rad)).any())
+
     def seen_from(self, piece: int, state: State) -> State:
         """The poses in one piece's frame."""
         origin, poses = state.poses[piece], state.poses

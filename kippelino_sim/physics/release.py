@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices, max_tilt_deg
+from kippelino_sim.model.pieces import LEAN_DEG, Array, Pieces, board_indices
 from kippelino_sim.model.tower import Collapse, Motion
 from kippelino_sim.physics import fast
 from kippelino_sim.physics.bullet import IN_USE, Snapshot, World
@@ -128,11 +128,7 @@ class _Fall:
         self.released_s = self._locked_s = self.time_s
         structure = statics.structure
         self.at_release = self.masses.at_rest(structure)
-        # The solver with round cones is slow, and lets a sound lean creep off. The usual one grips too well,
-        # so it does not get a board that is steeper than friction holds.
-        friction_deg = math.degrees(math.atan(structure.shapes.deck.friction))
-        is_too_steep = max_tilt_deg(structure.pieces) > friction_deg
-        self.world = World(structure, self.settings, round_cones=self.freezes and is_too_steep)
+        self.world = World(structure, self.settings, round_cones=self._may_slide(self.at_release, 0.0))
         if not self.freezes:
             self.world.resist_rolling()
         self.seats_discs = self.freezes
@@ -152,6 +148,7 @@ class _Fall:
                     return Release(self.released.structure.pieces, self.released, motion=earlier_motion)
                 return Release(proof.structure.pieces, proof, motion=self._motion())
             if self.locks and round(self.time_s - self._locked_s, 9) >= self.settings.relock_s:
+                self._choose_solver()
                 self._relock()
             is_still = self.rest.is_still()
             if self.seats_discs and (is_still or self.rest.unproven):
@@ -164,6 +161,18 @@ class _Fall:
     @property
     def _since_release_s(self) -> float:
         return round(self.time_s - self.released_s, 9)
+
+    def _may_slide(self, state: State, top_speed_mm_s: float) -> bool:
+        """Whether a board is steeper than friction holds, or the blows are hard enough to shift one."""
+        friction_rad = math.atan(self.released.structure.shapes.deck.friction)
+        is_violent = top_speed_mm_s > self.settings.violent_mm_s
+        return self.freezes and (is_violent or self.masses.has_board_steeper_than(friction_rad, state))
+
+    def _choose_solver(self) -> None:
+        """The usual solver grips too well, and stops a slide too soon. The other lets a sound lean creep."""
+        if self._may_slide(self.now.state, self.rest.top_speed_mm_s) != self.world.has_round_cones:
+            self.world.change_solver()
+            self._arrange(self.now.state)
 
     def _only_crept(self) -> bool:
         """Friction held it as it was let go, and it has gone no further than the solver's own creep.
@@ -240,20 +249,22 @@ class _Fall:
 
     def _iteration_count(self) -> int:
         settings = self.settings
+        if not self.freezes:
+            return settings.unlocked_iterations
         only_sags = self.time_s > 0 and not self.rest.is_lean
-        if self.collapse or not self.freezes or only_sags:
+        if self.collapse or only_sags:
             return settings.solver_iterations
         is_late = self._since_release_s >= settings.linger_s or not self.seats_discs
-        if is_late and self.rest.top_speed_mm_s < settings.thorough_below_mm_s:
+        is_slow = self.rest.top_speed_mm_s < settings.thorough_below_mm_s
+        if self.world.has_round_cones or (is_late and is_slow):
             return settings.thorough_iterations
         for_bodies = settings.iterations_a_body * len(self.world.bodies)
         return max(settings.solver_iterations, min(settings.thorough_iterations, for_bodies))
 
     def _step_count(self) -> int:
         settings = self.settings
-        longest_s = settings.step_s if self.freezes or self.collapse else settings.step_s / 2
         for_speed = math.ceil(self.now.top_speed_mm_s * settings.chunk_s / settings.step_travel_mm)
-        return max(round(settings.chunk_s / longest_s), min(settings.most_steps_a_chunk, for_speed))
+        return max(round(settings.chunk_s / settings.step_s), min(settings.most_steps_a_chunk, for_speed))
 
     def _statics(self) -> Statics:
         return analyse(self.world.structure.changed(self._pieces()))
@@ -282,8 +293,7 @@ class _RestWatch:
         self._snapshots = deque([start], maxlen=round(settings.still_s / settings.chunk_s) + 1)
         self.unproven: Statics | None = None  # set when `proof` has just failed on a tower that lingers
         # It began tilted, or it has tipped. A level stack that only sags may be coming apart slowly.
-        uprights = start.state.rotations[masses.is_board, 2, 2]
-        self.is_lean = bool((abs(uprights) < math.cos(math.radians(LEAN_DEG))).any())
+        self.is_lean = masses.has_board_steeper_than(math.radians(LEAN_DEG), start.state)
         self._next_proof_s = settings.quiet_s
         self._worth_asking_mm = settings.quiet_mm
 

@@ -36,27 +36,28 @@ class Settings:
     topple_s: float = 0.5
 
     # Stepping.
-    # PyBullet's own 240 Hz fells every sound tower. `bullet`, which locks nothing, takes half of this.
-    step_s: float = 0.001
+    # PyBullet's own 240 Hz fells every sound tower. A step over `relax_s` damps a blow, which hides falls.
+    step_s: float = 0.0005
     # Steps shrink so that no point travels further in one. Bullet sees a contact coming about 1 mm ahead.
     step_travel_mm = _slops(40)
     # The world is looked at this often. Longer is faster, and smears a bump over more time.
     chunk_s: float = 0.01
     most_steps_a_chunk: int = 200  # however fast a piece flies
-    # With 20, a free disc under a heavy load rolls over when it should not.
-    solver_iterations: int = 50
+    # With too few, a free disc under a heavy load rolls over. `bullet`, which locks nothing, needs more.
+    solver_iterations: int = 30
+    unlocked_iterations: int = 50
     # An iteration passes a blow on by one contact, so `auto` gives a tall free stack more.
-    iterations_a_body: int = 10
+    iterations_a_body: int = 5
     # What the solver leaves unsolved makes a lean creep downhill at some mm/s. So a lean that has moved for
-    # `linger_s`, and has become this slow, gets this many. With 50, sound leans creep off and fall.
+    # `linger_s`, and has become this slow, gets this many. With fewer, sound leans creep off.
+    # So does the solver with round cones, since it starts each step from no forces.
     thorough_below_mm_s: float = 80.0
-    thorough_iterations: int = 200
+    thorough_iterations: int = 100
+    # Above this speed, that of a drop by one level, blows set joints sliding, so `auto` takes round cones.
+    violent_mm_s: float = 280.0
     # The share of last step's contact forces that `bullet` starts from. At 1 a tall stack rings for ever,
     # and at PyBullet's own 0.1 it sags.
     warm_start: float = 0.85
-    # The share of an overlap that one step pushes out. The push is energy from nowhere, so it is kept small;
-    # at 0.05, loaded pieces stay sunk in each other by 0.1 mm.
-    push_out: float = 0.1
     # How far a new disc's rim is dipped, unstepped, so that PyBullet finds its contact points.
     rock_mm = _slops(1.5)
     board_rock_share: float = 0.4  # of that angle, for the wider boards
@@ -64,6 +65,13 @@ class Settings:
     most_mass_ratio: float = 200.0
 
     # Contacts.
+    # A contact is a spring, of `stiffness_g_s2`, with a damper of this time. One piece of a full tower sinks
+    # by d = 0.001 mm, and the damper is critical for it: 2 √(d / g). Rigid contacts would swallow all of a
+    # blow, and let friction wedge a piece by a squeeze that nothing applied.
+    relax_s: float = 0.00064
+    # The table is hard, which in PyBullet takes a damper of many steps. On a spring, a rolling disc also
+    # bears on the last step's contact point, behind it, and loses up to a third of its rolling resistance.
+    table_relax_s: float = 0.01
     # A board this near the table or the plate touches it, and a tilted rim bears over this width.
     touch_mm = _slops(1)
     # Statics counts a gap this small as contact. Less rejects the solver's own noise; more freezes early.
@@ -90,8 +98,8 @@ class Settings:
 
     # Locks.
     # A locked joint is freed once its real load would have moved it this far. Whether a blow topples a
-    # level depends on how the other joints give: 0.15 mm hides falls, and at 0.001 mm a stack sags.
-    lock_slip_mm = _slops(1)
+    # level depends on how the other joints give, so this is about what a contact's spring gives under a load.
+    lock_slip_mm = _slops(0.2)
     # The braking that is assumed for a joint which gravity does not bring back.
     least_braking_mm_s2: float = 100.0
     # A freed joint that holds is locked again if it moves less than `lock_slip_mm` in a chunk.
@@ -120,6 +128,10 @@ class Settings:
     # or until nothing has moved this far in `linger_s`.
     play_out_s: float = 1.5
     played_out_mm = _slops(10)
+
+    def stiffness_g_s2(self, tower_g: float) -> float:
+        """That of a contact: the whole tower on one point sinks by the slop."""
+        return tower_g * GRAVITY_MM_S2 / self.slop_mm
 
 
 SETTINGS = Settings()

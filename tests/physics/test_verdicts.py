@@ -1,12 +1,17 @@
 """Towers that were once judged wrongly. The falls are those that MuJoCo finds at steps of 1 and 0.5 ms."""
 
 import cmath
+import json
 import math
 from pathlib import Path
 
 import pytest
 
-from kippelino_sim import Game, check, load_tower
+from kippelino_sim import check, load_tower
+from kippelino_sim.model.pieces import Piece
+from kippelino_sim.model.tower import Step
+from kippelino_sim.physics.release import release
+from kippelino_sim.physics.statics import statics_of
 from tests.towers import board, disc, free
 
 TOWERS = Path(__file__).parents[1] / "data" / "towers"
@@ -21,12 +26,20 @@ def test_a_lean_that_tips_a_thin_margin_below_it_collapses():
 
 
 def test_a_lean_that_is_steeper_than_friction_holds_slides_off():
-    """It rests at 21° on a friction angle of 19.3°, and MuJoCo too fells it at the next move."""
-    steep = tower("hidden-fall-2")
-    game = Game(steep.deck, steep.build.order, record=False)
-    for move in steep.build.moves[:7]:
-        game.play(move)
-    assert game.ending == "collapsed"
+    """It leans at 21°, on a friction angle of 19.3°."""
+    assert check(tower("hidden-fall-2")).outcome == "collapsed"
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [("hidden-fall-1", "collapsed"), ("hidden-fall-2", "collapsed"), ("hidden-lean", "leaning")],
+)
+def test_the_last_move_ends_as_in_mujoco_from_the_same_poses(name, outcome):
+    """The poses are those that release 1.1.0 let go, so no earlier fall can lead another way."""
+    pieces = json.loads((TOWERS.parent / "last-poses.json").read_text(encoding="utf-8"))[name]
+    poses = (Piece(p["kind"], tuple(p["at_mm"]), tuple(p["quat"]), p["board_id"]) for p in pieces)
+    end = release(statics_of(tower(name).deck, tuple(poses)))
+    assert Step(None, (), end.pieces, collapse=end.collapse).outcome == outcome
 
 
 @pytest.mark.xfail(strict=True, reason="auto differs from MuJoCo on these close calls")

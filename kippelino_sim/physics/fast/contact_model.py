@@ -46,7 +46,7 @@ from kippelino_sim.physics.fast.algebra import (
     tangential,
     vec,
 )
-from kippelino_sim.physics.fast.settings import RELAX_S, SLOW_ROLL_RAD_S
+from kippelino_sim.physics.fast.settings import SLOW_ROLL_RAD_S
 from kippelino_sim.physics.fast.world import World
 
 
@@ -55,7 +55,7 @@ def prepare(world: World) -> None:
     """Work out all that stays fixed during a step."""
     scene = world.scene[0]
     step = scene.step
-    scene.gain = scene.stiffness * step * (step + RELAX_S)
+    scene.gain = scene.stiffness * step * (step + scene.relax)
     for k in range(scene.manifold_count):
         manifold = world.manifolds[k]
         normal = vec(manifold.normal)
@@ -63,9 +63,9 @@ def prepare(world: World) -> None:
         put(manifold.rim, _rim_stiffness(world.bodies[manifold.a], normal, manifold.load, step))
         for c in range(manifold.start, manifold.stop):
             contact = world.contacts[c]
-            contact.bias = contact.gap / (step if contact.gap > 0 else step + RELAX_S)
+            contact.bias = contact.gap / (step if contact.gap > 0 else step + scene.relax)
             stretch = tangential(_stretch_at(manifold, vec(contact.point)), normal)
-            put(contact.shear, mul(stretch, 1 / (step + RELAX_S)))
+            put(contact.shear, mul(stretch, 1 / (step + scene.relax)))
 
 
 @kernel

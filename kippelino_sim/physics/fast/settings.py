@@ -1,8 +1,5 @@
 """The stepper's own numbers, each with its reason. Those that all engines share arrive in the `Scene`."""
 
-# A contact is a spring, so stiff that the whole tower on one point sinks by the slop. One piece of a full
-# tower then sinks by d = 0.001 mm, and this damper is critical for it: 2 √(d / g). Nothing bounces.
-RELAX_S = 0.00064
 # Edges are rounded by this much, six times the slop, so that even under a blow the distance between two cores
 # tells the depth. Flat sides and outlines keep their true size.
 SKIN_MM = 0.12

@@ -119,6 +119,7 @@ SCENE = _record(
     touch=_REAL,
     overlap=_REAL,
     stiffness=_REAL,
+    relax=_REAL,
     shortest_step=_REAL,
     longest_step=_REAL,
     still_span=_REAL,
@@ -184,7 +185,7 @@ def world_of(structure: Structure, settings: Settings) -> tuple[World, list[int]
     scene["friction"] = friction = structure.shapes.deck.friction
     scene["rolling_resistance"] = settings.rolling_resistance_mm if friction else 0.0
     scene["touch"], scene["overlap"] = settings.touch_mm, settings.overlap_mm
-    scene["stiffness"] = bodies["mass"].sum() * GRAVITY_MM_S2 / settings.slop_mm
+    scene["stiffness"], scene["relax"] = settings.stiffness_g_s2(bodies["mass"].sum()), settings.relax_s
     scene["shortest_step"], scene["longest_step"] = SHORTEST_STEP_S, LONGEST_STEP_S
     scene["still_span"], scene["still_travel"] = settings.still_s, settings.still_mm
     scene["still_tilt"], scene["until"] = math.radians(settings.still_deg), settings.give_up_s
