@@ -14,7 +14,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks.cases import Json
-from kippelino_sim.physics import fast
 
 _ENGINES = ("auto", "fast", "bullet", "MuJoCo, 1.5 s", "MuJoCo, early stop")
 _GROUPS = ("0.1 mm", "0.5 mm", "1 mm", "3 mm")
@@ -78,7 +77,9 @@ def main() -> None:
     options = parser.parse_args()
     if not find_spec("mujoco"):
         sys.exit('The peer is MuJoCo. Install it with: pip install ".[bench]"')
-    fast.compile_once()
+    # Not in this process: a child's peak memory starts from its parent's, and compiling takes the most.
+    compiling = "from kippelino_sim.physics import fast; fast.compile_once()"
+    subprocess.run([sys.executable, "-c", compiling], check=True)
     balance = table("Balance cases", "balance")
     table("Fall cases", "falls")
     sizes = run("sizes").result
