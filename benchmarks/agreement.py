@@ -1,8 +1,8 @@
 """Whether an engine ends a move as MuJoCo does: python -m benchmarks.agreement [--moves N] [--seed N]
 
 Seeded games are played on `auto`, and each move that statics cannot prove is kept, with its poses.
-The engine and MuJoCo then let go of the same poses. MuJoCo plays each move at two time steps, since at the
-longer one its discs chatter and shake leans down. A dispute is played at a third, which changes no rate.
+The engine and MuJoCo then let go of the same poses. MuJoCo plays each move at three time steps, since at
+longer ones its discs chatter and shake leans down.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cache
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 from benchmarks.decks import deck_named
@@ -30,7 +30,7 @@ BUILDERS = ("novice", "steady")
 # Games take turns on these. A lopsided game has several times as many moving moves as any other.
 DECKS = (*["classic"] * 7, "treehouse", "hard") * 3 + ("lopsided",) * 2
 OUTCOMES = ("standing", "leaning", "collapsed")
-LONG_STEP_MS, STEP_MS, SHORT_STEP_MS = "1", "0.5", "0.25"
+STEPS_MS = ("1", "0.5", "0.25")
 _GAMES_A_SEED = 100_000  # so that two seeds share no game
 _PEER_REST_S = 0.1  # long enough for a slow topple to show
 
@@ -104,9 +104,8 @@ def main() -> None:
         handed_over += end.handed_over
         ours = outcome_of(end)
         results.append((case, ours))
-        case.peer_outcome(LONG_STEP_MS)
-        if ours != case.peer_outcome(STEP_MS):
-            case.peer_outcome(SHORT_STEP_MS)
+        _, *finer = map(case.peer_outcome, STEPS_MS)
+        if set(finer) != {ours}:
             print(f"{len(results):4} {case.name}: {ours}; MuJoCo, by its step in ms: {case.peer}", flush=True)
         if options.cache and len(case.peer) > known:
             with options.cache.open("a", encoding="utf-8") as file:
@@ -119,12 +118,16 @@ def main() -> None:
 
 def report(results: list[tuple[Case, str]]) -> None:
     print(f"By deck: {dict(Counter(case.deck for case, _ in results))}")
-    print(f"MuJoCo's outcomes: {dict(Counter(case.peer[STEP_MS] for case, _ in results))}")
-    rows = [(ours, case.peer[STEP_MS], case.peer[LONG_STEP_MS]) for case, ours in results]
-    compare(f"Ours against {STEP_MS} ms", [(ours, short) for ours, short, _ in rows])
-    compare(f"Ours against {LONG_STEP_MS} ms", [(ours, long) for ours, _, long in rows])
-    compare("Ours where both steps agree", [(ours, short) for ours, short, long in rows if short == long])
-    compare(f"MuJoCo at {LONG_STEP_MS} ms against {STEP_MS} ms", [(long, short) for _, short, long in rows])
+    for step_ms in STEPS_MS:
+        print(
+            f"MuJoCo's outcomes at {step_ms} ms: {dict(Counter(case.peer[step_ms] for case, _ in results))}"
+        )
+        compare(f"Ours against {step_ms} ms", [(ours, case.peer[step_ms]) for case, ours in results])
+    for long_ms, short_ms in pairwise(STEPS_MS):
+        rows = [(ours, case.peer[long_ms], case.peer[short_ms]) for case, ours in results]
+        both = [(ours, short) for ours, long, short in rows if long == short]
+        compare(f"Ours where {long_ms} and {short_ms} ms agree", both)
+        compare(f"MuJoCo at {long_ms} ms against {short_ms} ms", [(long, short) for _, long, short in rows])
 
 
 def compare(title: str, pairs: list[tuple[str, str]]) -> None:
