@@ -143,9 +143,7 @@ class Shapes:
         half_size_mm = np.array([_TABLE_SIZE_MM / 2, _TABLE_SIZE_MM / 2, 1000.0])
         self.table = Shape(False, table, half_size_mm, 0.0, np.zeros(3), np.zeros((3, 3)))
         self._boards: dict[str | None, Shape] = {}
-        self.whole_tower_g = sum(
-            (board.mass_g or deck.board.mass_g) + 2 * deck.disc.mass_g for board in deck.boards
-        )
+        self.whole_tower_g = sum(deck.board_mass_g(board) + 2 * deck.disc.mass_g for board in deck.boards)
 
     def board(self, board_id: str | None) -> Shape:
         if board_id not in self._boards:
